@@ -1,0 +1,241 @@
+#include "policy.h"
+
+static bool is_real(const struct wp_verdict *verdict)
+{
+    return verdict->value == WALPROBE_VERDICT_REAL;
+}
+
+static struct wp_decision *decide(struct wp_report *report, int choice, int value, int origin)
+{
+    struct wp_decision *decision = &report->choices[choice];
+
+    decision->value = value;
+    decision->origin = origin;
+    decision->reason[0] = '\0';
+    return decision;
+}
+
+static void keep_default(struct wp_report *report, int choice, const char *why)
+{
+    const struct wp_wish *wish = &report->settings.wishes[choice];
+
+    if (wish->pinned != 0)
+        WP_SET(decide(report, choice, wish->pinned, WALPROBE_ORIGIN_PINNED)->reason, "as asked");
+    else
+        wp_format(decide(report, choice, wish->fallback, WALPROBE_ORIGIN_DEFAULT)->reason,
+                  WP_LINE_MAX, "%s", why);
+}
+
+void wp_keep_defaults(struct wp_report *report, const char *why)
+{
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        if (report->choices[choice].value == 0)
+            keep_default(report, choice, why);
+}
+
+bool wp_may_measure(const struct wp_report *report)
+{
+    int value =
+        wp_sync_verdict(report, report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback)->value;
+
+    /* An emulated O_DSYNC does sync, and can be a host's own default. */
+    return value == WALPROBE_VERDICT_REAL || value == WALPROBE_VERDICT_EMULATED;
+}
+
+bool wp_is_eligible(const struct wp_report *report, int choice, int method)
+{
+    const struct wp_method *row = wp_method(choice, method);
+    const struct wp_verdict *verdict;
+
+    if (row->caveat != NULL || !wp_is_offered(&report->settings, choice, method))
+        return false;
+    if (row->subject == WP_NO_SUBJECT)
+        return true;
+    verdict = &report->verdicts[row->subject];
+    return is_real(verdict) &&
+           (choice != WALPROBE_CHOICE_SYNC || verdict->flush == WALPROBE_FLUSH_SEEN ||
+            verdict->flush == WALPROBE_FLUSH_NOT_NEEDED);
+}
+
+/* Settles CHOICE without a race where the evidence leaves none to run. */
+static bool settle_by_evidence(struct wp_report *report, int choice)
+{
+    const struct wp_method *fallback = wp_method(choice, report->settings.wishes[choice].fallback);
+    int sync = report->choices[WALPROBE_CHOICE_SYNC].value;
+
+    if (report->settings.wishes[choice].pinned != 0) {
+        keep_default(report, choice, "");
+    } else if (choice == WALPROBE_CHOICE_PREALLOC && fallback->subject != WP_NO_SUBJECT &&
+               !is_real(&report->verdicts[fallback->subject])) {
+        int verdict = report->verdicts[fallback->subject].value;
+
+        if (verdict == WALPROBE_VERDICT_UNVERIFIED ||
+            !wp_is_eligible(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS))
+            keep_default(report, choice, "it is not known to be real, so it was not timed");
+        else
+            WP_SET(decide(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS, WALPROBE_ORIGIN_MEASURED)
+                       ->reason,
+                   "%s is %s", fallback->name, wp_word(WP_VERDICTS, verdict));
+    } else if (choice != WALPROBE_CHOICE_SYNC &&
+               wp_sync_verdict(report, sync)->value > WALPROBE_VERDICT_EMULATED) {
+        keep_default(report, choice, "not timed, since the sync method is not real");
+    }
+    return report->choices[choice].value != 0;
+}
+
+bool wp_enter_race(struct wp_report *report, const struct wp_traits *traits, int choice,
+                   struct wp_race *race)
+{
+    const struct wp_method *row;
+
+    if (settle_by_evidence(report, choice))
+        return false;
+    memset(race, 0, sizeof *race);
+    race->choice = choice;
+    race->incumbent = report->settings.wishes[choice].fallback;
+    race->named = report->settings.workload;
+    for (int method = 1; (row = wp_method(choice, method)) != NULL; method++)
+        race->entered[method] =
+            wp_is_offered(&report->settings, choice, method) && wp_method_exists(traits, row) &&
+            (row->subject == WP_NO_SUBJECT || is_real(&report->verdicts[row->subject]));
+    race->entered[race->incumbent] = true;
+    return true;
+}
+
+/* The first winner in the table, unless a later one is clearly faster than it. */
+static int find_winner(const struct wp_report *report, const struct wp_race *race)
+{
+    int winner = 0;
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        if (race->entered[method] && method != race->incumbent &&
+            wp_is_eligible(report, race->choice, method) && wp_standing(race, method) == WP_WON &&
+            (winner == 0 || wp_is_clearly_faster(race, method, winner)))
+            winner = method;
+    return winner;
+}
+
+/* "takes 0.52x the time on mixed, 1.00x on commit" */
+static void add_ratios(struct wp_decision *decision, const struct wp_race *race, int method)
+{
+    enum wp_workload deciding = wp_deciding_workload(race);
+
+    WP_ADD(decision->reason, "takes %sx the time of %s",
+           WP_FIXED(wp_time_ratio(race, method, race->incumbent, deciding), 2),
+           wp_method(race->choice, race->incumbent)->name);
+    if (race->choice == WALPROBE_CHOICE_TREE_SYNC)
+        return;
+    WP_ADD(decision->reason, " on %s", wp_word(WP_WORKLOADS, (int)deciding));
+    for (enum wp_workload other = WP_COMMIT; other <= WP_LAST_NAMEABLE; other++) {
+        double ratio = wp_time_ratio(race, method, race->incumbent, other);
+
+        if (other != deciding && ratio > 0)
+            WP_ADD(decision->reason, ", %sx on %s", WP_FIXED(ratio, 2),
+                   wp_word(WP_WORKLOADS, (int)other));
+    }
+}
+
+/* The challenger worth telling of: the one that won though it may not be chosen, or else the one
+ * that came closest among those that may. */
+static int find_runner_up(const struct wp_report *report, const struct wp_race *race)
+{
+    double best = 0;
+    int runner_up = 0;
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+        double ratio = wp_time_ratio(race, method, race->incumbent, wp_deciding_workload(race));
+
+        if (method == race->incumbent || ratio <= 0 ||
+            wp_method(race->choice, method)->caveat != NULL)
+            continue;
+        if (!wp_is_eligible(report, race->choice, method) && wp_standing(race, method) == WP_WON)
+            return method;
+        if (runner_up == 0 || ratio < best) {
+            runner_up = method;
+            best = ratio;
+        }
+    }
+    return runner_up;
+}
+
+static bool is_undecided(const struct wp_race *race)
+{
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        if (race->entered[method] && method != race->incumbent &&
+            wp_method(race->choice, method)->caveat == NULL && wp_standing(race, method) == WP_OPEN)
+            return true;
+    return false;
+}
+
+static void keep_incumbent(struct wp_report *report, const struct wp_race *race)
+{
+    struct wp_decision *decision =
+        decide(report, race->choice, race->incumbent, WALPROBE_ORIGIN_MEASURED);
+    int runner_up = find_runner_up(report, race);
+
+    if (race->obstacle != 0 && is_undecided(race)) {
+        decision->origin = WALPROBE_ORIGIN_DEFAULT;
+        WP_SET(decision->reason, "the timing ended early: %s", wp_error_text(race->obstacle));
+    } else if (runner_up == 0) {
+        WP_SET(decision->reason, "no other method is real and may be chosen");
+    } else if (wp_standing(race, runner_up) == WP_WON) {
+        decision->origin = WALPROBE_ORIGIN_DEFAULT;
+        WP_SET(decision->reason, "%s is faster, but its flush could not be confirmed",
+               wp_method(race->choice, runner_up)->name);
+    } else {
+        WP_SET(decision->reason, "nothing is clearly better: the nearest, %s, ",
+               wp_method(race->choice, runner_up)->name);
+        add_ratios(decision, race, runner_up);
+    }
+}
+
+void wp_choose_by_race(struct wp_report *report, const struct wp_race *race)
+{
+    int winner = find_winner(report, race);
+    struct wp_decision *decision;
+
+    if (winner == 0) {
+        keep_incumbent(report, race);
+        return;
+    }
+    decision = decide(report, race->choice, winner, WALPROBE_ORIGIN_MEASURED);
+    WP_SET(decision->reason, "clearly faster: it ");
+    add_ratios(decision, race, winner);
+}
+
+void wp_choose_extend(struct wp_report *report)
+{
+    const int choice = WALPROBE_CHOICE_EXTEND;
+    int verdict = report->verdicts[WP_POSIX_FALLOCATE].value;
+    bool real = verdict == WALPROBE_VERDICT_REAL;
+
+    if (report->settings.wishes[choice].pinned != 0 || verdict == WALPROBE_VERDICT_UNVERIFIED)
+        keep_default(report, choice, "posix_fallocate is unverified");
+    else if (real && report->system.compressed)
+        WP_SET(
+            decide(report, choice, WALPROBE_EXTEND_WRITE_ZEROS, WALPROBE_ORIGIN_MEASURED)->reason,
+            "posix_fallocate would switch compression off");
+    else
+        WP_SET(decide(report, choice,
+                      real ? WALPROBE_EXTEND_POSIX_FALLOCATE : WALPROBE_EXTEND_WRITE_ZEROS,
+                      WALPROBE_ORIGIN_MEASURED)
+                   ->reason,
+               "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
+}
+
+void wp_audit_flushes(struct wp_report *report)
+{
+    for (unsigned i = 0; i < report->timing_count; i++) {
+        const struct wp_timing *timing = &report->timings[i];
+        struct wp_verdict *verdict;
+
+        if (timing->choice != WALPROBE_CHOICE_SYNC || timing->method == 0)
+            continue;
+        verdict = &report->verdicts[wp_method(timing->choice, timing->method)->subject];
+        if (verdict->flush == WALPROBE_FLUSH_SEEN && timing->flushes >= 0 && timing->flushes < 1) {
+            wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE,
+                           "some commits return without the disk's cache being flushed");
+            verdict->flush = WALPROBE_FLUSH_MISSING;
+        }
+    }
+}

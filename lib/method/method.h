@@ -1,0 +1,20 @@
+/* The operations that a database performs, and that the probes time. */
+#ifndef WP_METHOD_H
+#define WP_METHOD_H
+
+#include "table.h"
+
+/* The flags that a sync method adds to open: 0 if it syncs with a call. */
+int wp_sync_open_flags(const struct wp_os *os, int method);
+/* Ends a commit. Never retried: after a failure the kernel may have dropped the data. */
+int wp_sync(const struct wp_os *os, int fd, int method);
+/* Syncs a file or directory with all its metadata, as far as the platform can. */
+int wp_sync_fully(const struct wp_os *os, int fd);
+
+/* Grows FD to SIZE with a WALPROBE_PREALLOC_* method; returns the method that did it. */
+int wp_grow(const struct wp_os *os, int fd, uint64_t size, int method);
+/* Creates NAME in DIR durably, or leaves nothing; returns the method that did it. */
+int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_t size,
+                      unsigned mode, int method);
+
+#endif

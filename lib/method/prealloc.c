@@ -1,0 +1,114 @@
+/* Giving a file its space before the data comes. */
+#include "method.h"
+
+enum { ZEROS_PER_WRITE = 256 * 1024, ALLOCATE_MAX_INTERRUPTS = 1000 };
+
+static int grow_with_zeros(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
+{
+    void *zeros = wp_aligned(ZEROS_PER_WRITE);
+    int result = zeros == NULL ? -ENOMEM : 0;
+
+    for (; result == 0 && at < size; at += ZEROS_PER_WRITE)
+        result = wp_write_all(os, fd, zeros, (size_t)WP_MIN(size - at, ZEROS_PER_WRITE), at);
+    free(zeros);
+    return result;
+}
+
+/* Reserves without libc's help. Where the filesystem refuses, glibc's posix_fallocate writes a byte
+ * per block: a sync each under O_DSYNC, and EBADF under O_APPEND or O_WRONLY. */
+static int grow_by_reserving(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
+{
+    uint64_t got = 0;
+    int result;
+
+    if (os->traits.has_fallocate)
+        return os->allocate_raw(os, fd, at, size - at);
+    if (os->traits.has_posix_fallocate)
+        return os->allocate_libc(os, fd, at, size - at);
+    /* macOS's F_PREALLOCATE may give less than was asked, and does not set the size. */
+    result = os->allocate_some(os, fd, size - at, &got);
+    if (result < 0)
+        return result;
+    return got < size - at ? -EOPNOTSUPP : os->set_size(os, fd, size);
+}
+
+static int grow_by_call(const struct wp_os *os, int fd, uint64_t at, uint64_t size, int method)
+{
+    int result = -EINTR;
+
+    for (int tries = 0; result == -EINTR && tries < ALLOCATE_MAX_INTERRUPTS; tries++) {
+        if (method == WALPROBE_PREALLOC_SPARSE)
+            result = os->set_size(os, fd, size);
+        else if (method == WALPROBE_PREALLOC_FALLOCATE_ZEROES)
+            result = os->allocate_zeroes(os, fd, at, size - at);
+        else
+            result = grow_by_reserving(os, fd, at, size);
+    }
+    return result;
+}
+
+/* Checks a call that reported success: ZFS on Linux and some sandboxes reserve nothing. */
+static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *before,
+                          uint64_t size, int method)
+{
+    /* Less than this may fit in the file's last block. */
+    const uint64_t largest_block = 64 * WP_KIB;
+    struct wp_stat after;
+    int result = os->stat_fd(os, fd, &after);
+
+    if (result < 0)
+        return result;
+    if (after.size < size)
+        return -EOPNOTSUPP;
+    if (method == WALPROBE_PREALLOC_SPARSE)
+        return 0;
+    return after.allocated + (before->size > 0 ? largest_block : 0) >= size - before->size
+               ? 0
+               : -EOPNOTSUPP;
+}
+
+int wp_grow(const struct wp_os *os, int fd, uint64_t size, int method)
+{
+    struct wp_stat before;
+    uint64_t limit = UINT64_MAX;
+    int result = os->stat_fd(os, fd, &before);
+
+    if (result < 0)
+        return result;
+    if (wp_method(WALPROBE_CHOICE_PREALLOC, method) == NULL || before.kind != WP_FILE_REGULAR)
+        return -EINVAL;
+    if (before.size >= size)
+        return method;
+    /* Past the limit the kernel would send SIGXFSZ, which kills by default. */
+    if (size > INT64_MAX || (os->size_limit(os, &limit) == 0 && size > limit))
+        return -EFBIG;
+    if (method != WALPROBE_PREALLOC_WRITE_ZEROS) {
+        result = grow_by_call(os, fd, before.size, size, method);
+        if (result == 0)
+            result = confirm_growth(os, fd, &before, size, method);
+        if (!wp_error_is_refusal(result))
+            return result < 0 ? result : method;
+    }
+    result = grow_with_zeros(os, fd, before.size, size);
+    return result < 0 ? result : WALPROBE_PREALLOC_WRITE_ZEROS;
+}
+
+int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_t size,
+                      unsigned mode, int method)
+{
+    int fd = os->open_at(os, dir, name, O_RDWR | O_CREAT | O_EXCL, mode);
+    int used;
+    int result;
+    int closed;
+
+    if (fd < 0)
+        return fd;
+    used = wp_grow(os, fd, size, method);
+    result = used < 0 ? used : wp_sync_fully(os, fd);
+    closed = os->close(os, fd);
+    if (result == 0)
+        result = closed < 0 ? closed : wp_sync_fully(os, dir);
+    if (result < 0)
+        (void)os->remove_at(os, dir, name, 0);
+    return result < 0 ? result : used;
+}

@@ -1,0 +1,68 @@
+/* Whole transfers on top of the table. */
+#include "os.h"
+
+/* A call that is interrupted this often in a row will never get through. */
+enum { IO_MAX_INTERRUPTS = 1000 };
+
+int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, uint64_t at)
+{
+    size_t done = 0;
+
+    for (int interrupts = 0; done < size;) {
+        ssize_t count = os->write_at(os, fd, (const char *)from + done, size - done, at + done);
+
+        if (count == -EINTR && ++interrupts < IO_MAX_INTERRUPTS)
+            continue;
+        if (count <= 0)
+            return count < 0 ? (int)count : -ENOSPC;
+        done += (size_t)count;
+        interrupts = 0;
+    }
+    return 0;
+}
+
+ssize_t wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at)
+{
+    size_t done = 0;
+
+    for (int interrupts = 0; done < size;) {
+        ssize_t count = os->read_at(os, fd, (char *)to + done, size - done, at + done);
+
+        if (count == -EINTR && ++interrupts < IO_MAX_INTERRUPTS)
+            continue;
+        if (count < 0)
+            return count;
+        if (count == 0)
+            break;
+        done += (size_t)count;
+    }
+    return (ssize_t)done;
+}
+
+int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size)
+{
+    int fd = os->open_path(os, path, O_RDONLY);
+    ssize_t count = fd < 0 ? fd : wp_read_all(os, fd, to, size - 1, 0);
+
+    wp_close(os, &fd);
+    if (count > 0 && to[count - 1] == '\n')
+        count--;
+    to[count > 0 ? count : 0] = '\0';
+    return count < 0 ? (int)count : 0;
+}
+
+void wp_close(const struct wp_os *os, int *fd)
+{
+    if (*fd >= 0)
+        (void)os->close(os, *fd);
+    *fd = -1;
+}
+
+void *wp_aligned(size_t size)
+{
+    void *memory = NULL;
+
+    if (posix_memalign(&memory, 64 * WP_KIB, size) != 0)
+        return NULL;
+    return memset(memory, 0, size);
+}

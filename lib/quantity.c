@@ -1,0 +1,98 @@
+#include "quantity.h"
+
+struct quantity_unit {
+    const char *suffix; /* in lower case; NULL ends a list */
+    uint64_t scale;
+};
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool read_digits(const char **text, uint64_t *value)
+{
+    const char *start = *text;
+
+    for (*value = 0; is_digit(**text); (*text)++) {
+        uint64_t digit = (uint64_t)(**text - '0');
+
+        if (*value > (UINT64_MAX - digit) / 10)
+            return false;
+        *value = *value * 10 + digit;
+    }
+    return *text > start;
+}
+
+static bool suffix_matches(const char *text, const char *suffix)
+{
+    for (; *suffix != '\0'; text++, suffix++)
+        if (*text != *suffix && !(*text >= 'A' && *text <= 'Z' && *text - 'A' + 'a' == *suffix))
+            return false;
+    return *text == '\0';
+}
+
+/* Refuses a fraction that does not come to a whole number of the smallest unit. */
+static bool parse_quantity(const char *text, const struct quantity_unit *unit, uint64_t *result)
+{
+    uint64_t whole = 0;
+    uint64_t fraction = 0;
+    uint64_t divisor = 1;
+
+    if (!read_digits(&text, &whole) && !(text[0] == '.' && is_digit(text[1])))
+        return false;
+    if (*text == '.') {
+        const char *digit = ++text;
+
+        if (!read_digits(&text, &fraction) || text - digit > 6)
+            return false;
+        for (; digit < text; digit++)
+            divisor *= 10;
+    }
+    if (text[0] == ' ' && text[1] != '\0')
+        text++;
+    while (unit->suffix != NULL && !suffix_matches(text, unit->suffix))
+        unit++;
+    if (unit->suffix == NULL || whole >= (uint64_t)INT64_MAX / unit->scale ||
+        fraction * unit->scale % divisor != 0)
+        return false;
+    *result = whole * unit->scale + fraction * unit->scale / divisor;
+    return true;
+}
+
+bool wp_parse_count(const char *text, uint64_t *count)
+{
+    return read_digits(&text, count) && *text == '\0';
+}
+
+bool wp_parse_size(const char *text, uint64_t *bytes)
+{
+    static const struct quantity_unit units[] = {
+        {"", 1},         {"b", 1},       {"k", WP_KIB},   {"kb", WP_KIB},
+        {"kib", WP_KIB}, {"m", WP_MIB},  {"mb", WP_MIB},  {"mib", WP_MIB},
+        {"g", WP_GIB},   {"gb", WP_GIB}, {"gib", WP_GIB}, {NULL, 0},
+    };
+
+    return parse_quantity(text, units, bytes);
+}
+
+bool wp_parse_time(const char *text, uint64_t *nanoseconds)
+{
+    static const struct quantity_unit units[] = {
+        {"", WP_SECOND},         {"us", WP_MICROSECOND},  {"ms", WP_MILLISECOND},
+        {"s", WP_SECOND},        {"sec", WP_SECOND},      {"m", 60 * WP_SECOND},
+        {"min", 60 * WP_SECOND}, {"h", 3600 * WP_SECOND}, {NULL, 0},
+    };
+
+    return parse_quantity(text, units, nanoseconds);
+}
+
+bool wp_parse_percent(const char *text, double *fraction)
+{
+    static const struct quantity_unit units[] = {{"", 1000000}, {"%", 1000000}, {NULL, 0}};
+    uint64_t millionths = 0;
+    bool valid = parse_quantity(text, units, &millionths);
+
+    *fraction = (double)millionths / 1e8;
+    return valid;
+}

@@ -1,0 +1,67 @@
+/* The report as lines for a log: config.log, or a caller's callback. */
+#include "formats.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+struct listener {
+    walprobe_log_fn *log;
+    void *data;
+};
+
+static void tell(const struct listener *listener, const char *format, ...) WP_PRINTF(2, 3);
+static void tell(const struct listener *listener, const char *format, ...)
+{
+    char raw[WP_PATH_MAX + 4 * WP_LINE_MAX];
+    struct wp_text text = {0};
+    char *line = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    wp_put_printable(&text, raw);
+    if (wp_text_finish(&text, &line) == 0)
+        listener->log(listener->data, line);
+    free(line);
+}
+
+static void tell_timing(const struct listener *listener, const struct wp_timing *timing)
+{
+    tell(listener, "%s %s on %s: p50 %s, quartiles %s to %s, %u sample%s, flushes per commit %s",
+         wp_choice_info(timing->choice)->name, wp_timing_name(timing),
+         wp_word(WP_WORKLOADS, (int)timing->workload), WP_DURATION(timing->p50_us),
+         WP_DURATION(timing->p25_us), WP_DURATION(timing->p75_us), timing->samples,
+         wp_plural(timing->samples),
+         timing->flushes < 0 ? "unknown" : WP_FIXED(timing->flushes, 2));
+}
+
+void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void *data)
+{
+    const struct listener listener = {log, data};
+    const struct wp_system *system = &report->system;
+    char storage[WP_LINE_MAX];
+
+    tell(&listener, "directory %s: %s, mounted %s", system->directory,
+         wp_describe_storage(storage, system), system->mount_options);
+    tell(&listener, "%s %s, %s, built against %s", system->identity.kernel,
+         system->identity.machine, system->identity.libc, system->identity.libc_built);
+    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
+        const struct wp_verdict *verdict = &report->verdicts[subject];
+
+        tell(&listener, "%s is %s: %s", wp_subject_method(subject)->name,
+             wp_word(WP_VERDICTS, verdict->value), verdict->reason);
+        if (verdict->evidence[0] != '\0')
+            tell(&listener, "  evidence: %s", verdict->evidence);
+    }
+    for (unsigned i = 0; i < report->timing_count; i++)
+        tell_timing(&listener, &report->timings[i]);
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        tell(&listener, "%s is %s (%s): %s", wp_choice_info(choice)->name,
+             wp_chosen_name(report, choice), wp_word(WP_ORIGINS, report->choices[choice].origin),
+             report->choices[choice].reason);
+    for (unsigned i = 0; i < report->notes.count; i++)
+        tell(&listener, "note: %s", report->notes.lines[i]);
+    tell(&listener, "took %s s and wrote %s", WP_FIXED(report->elapsed_s, 2),
+         WP_SIZE(report->bytes_written));
+}

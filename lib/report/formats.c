@@ -1,0 +1,47 @@
+#include "formats.h"
+
+static const struct wp_format format_table[] = {
+    {"text", wp_write_terminal, false, false},      {"json", wp_write_json, false, false},
+    {"header", wp_write_header, false, false},      {"site", wp_write_site, true, false},
+    {"configure", wp_write_configure, false, true}, {NULL, NULL, false, false},
+};
+
+const struct wp_format *wp_formats(void)
+{
+    return format_table;
+}
+
+const struct wp_format *wp_format_named(const char *name)
+{
+    for (const struct wp_format *format = format_table; format->name != NULL; format++)
+        if (strcmp(format->name, name) == 0)
+            return format;
+    return NULL;
+}
+
+const char *wp_describe_storage(char *to, const struct wp_system *system)
+{
+    wp_format(to, WP_LINE_MAX, "%s",
+              system->filesystem[0] != '\0' ? system->filesystem : "an unknown filesystem");
+    if (system->device[0] != '\0')
+        wp_append(to, WP_LINE_MAX, " on %s", system->device);
+    if (system->write_cache[0] != '\0')
+        wp_append(to, WP_LINE_MAX, " (%s cache)", system->write_cache);
+    return to;
+}
+
+bool wp_begin_advice(struct wp_text *out, const struct wp_report *report)
+{
+    const struct wp_system *system = &report->system;
+    bool sound = wp_report_status(report) == WALPROBE_RUN_OK;
+    char storage[WP_LINE_MAX];
+
+    WP_PUT_COMMENT(out, "walprobe %s probed %s: %s, %s, %s.", report->version, system->directory,
+                   wp_describe_storage(storage, system), system->identity.kernel,
+                   system->identity.libc);
+    if (!sound)
+        WP_PUT_COMMENT(out, "Nothing can be recommended from that place.");
+    for (unsigned i = 0; i < report->warnings.count; i++)
+        WP_PUT_COMMENT(out, "Warning: %s", report->warnings.lines[i]);
+    return sound;
+}

@@ -1,0 +1,119 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* clang-format off */
+#define SYSTEM_STRING(key, member) \
+    {key, offsetof(struct wp_system, member), sizeof((struct wp_system *)NULL)->member}
+#define SYSTEM_FLAG(key, member) {key, offsetof(struct wp_system, member), 0}
+/* clang-format on */
+
+const struct wp_system_field *wp_system_fields(void)
+{
+    static const struct wp_system_field fields[] = {
+        SYSTEM_STRING("kernel", identity.kernel),
+        SYSTEM_STRING("machine", identity.machine),
+        SYSTEM_STRING("libc", identity.libc),
+        SYSTEM_STRING("libc_built", identity.libc_built),
+        SYSTEM_STRING("directory", directory),
+        SYSTEM_STRING("filesystem", filesystem),
+        SYSTEM_STRING("mount_options", mount_options),
+        SYSTEM_FLAG("compressed", compressed),
+        SYSTEM_FLAG("copy_on_write", copy_on_write),
+        SYSTEM_FLAG("direct_ignored", direct_ignored),
+        SYSTEM_STRING("device", device),
+        SYSTEM_STRING("write_cache", write_cache),
+        SYSTEM_FLAG("fua", fua),
+        SYSTEM_FLAG("rotational", rotational),
+        SYSTEM_STRING("lowest_layer", lowest_layer),
+        {NULL, 0, 0},
+    };
+
+    return fields;
+}
+
+void wp_report_init(struct wp_report *report, const struct wp_settings *settings)
+{
+    memset(report, 0, sizeof *report);
+    WP_SET(report->version, "%s", WALPROBE_VERSION);
+    report->settings = *settings;
+}
+
+void wp_report_give_up(struct wp_report *report, const char *why)
+{
+    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
+        struct wp_verdict *verdict = &report->verdicts[subject];
+
+        if (verdict->value == 0)
+            wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "could not be tested: %s", why);
+        if (verdict->flush == 0 && wp_subject_method(subject)->choice == WALPROBE_CHOICE_SYNC)
+            verdict->flush = WALPROBE_FLUSH_UNOBSERVED;
+    }
+}
+
+void wp_verdict_set(struct wp_verdict *verdict, int value, const char *format, ...)
+{
+    va_list arguments;
+
+    verdict->value = value;
+    va_start(arguments, format);
+    vsnprintf(verdict->reason, sizeof verdict->reason, format, arguments);
+    va_end(arguments);
+}
+
+void wp_remark(struct wp_remarks *remarks, const char *format, ...)
+{
+    va_list arguments;
+
+    if (remarks->count == WP_MAX_REMARKS)
+        return;
+    va_start(arguments, format);
+    vsnprintf(remarks->lines[remarks->count++], WP_LINE_MAX, format, arguments);
+    va_end(arguments);
+}
+
+const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int method)
+{
+    return &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, method)->subject];
+}
+
+const char *wp_chosen_name(const struct wp_report *report, int choice)
+{
+    return wp_method(choice, report->choices[choice].value)->name;
+}
+
+const char *wp_timing_name(const struct wp_timing *timing)
+{
+    return timing->method == 0 ? "unsynced" : wp_method(timing->choice, timing->method)->name;
+}
+
+const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
+                                       enum wp_workload workload)
+{
+    for (unsigned i = 0; i < report->timing_count; i++) {
+        const struct wp_timing *timing = &report->timings[i];
+
+        if (timing->choice == choice && timing->method == method && timing->workload == workload)
+            return timing;
+    }
+    return NULL;
+}
+
+bool wp_is_fast(const struct wp_report *report, enum wp_subject subject)
+{
+    const struct wp_method *method = wp_subject_method(subject);
+    const struct wp_decision *decision = &report->choices[method->choice];
+
+    return decision->value == method->value && decision->origin == WALPROBE_ORIGIN_MEASURED &&
+           report->verdicts[subject].value == WALPROBE_VERDICT_REAL;
+}
+
+int wp_report_status(const struct wp_report *report)
+{
+    int method = report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback;
+
+    if (wp_sync_verdict(report, method)->value == WALPROBE_VERDICT_FAKE)
+        return WALPROBE_RUN_FAKE;
+    return report->probed ? WALPROBE_RUN_OK : WALPROBE_RUN_UNTESTED;
+}

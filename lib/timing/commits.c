@@ -1,0 +1,141 @@
+/* The two races of commits. Sync methods share one track, as they would share a segment.
+ * Preallocation methods each have their own, and pay for creating it and for its first pass. */
+#include "timing.h"
+
+struct commit_race {
+    struct wp_session *session;
+    struct wp_race *race;
+    int sync_method;                            /* in the preallocation race; 0 in the sync race */
+    struct wp_track tracks[WP_MAX_METHODS + 1]; /* by preallocation method; 0 is the shared one */
+    struct wp_plan plan;
+};
+
+static void plan_round(struct wp_heat *heat)
+{
+    struct commit_race *state = heat->data;
+
+    state->plan = wp_plan_workload(heat->workload, &heat->session->random);
+}
+
+static int run_plan(struct commit_race *state, int method, int64_t deadline,
+                    struct wp_sample *sample)
+{
+    if (state->sync_method == 0)
+        return wp_track_run(&state->tracks[0], method, &state->plan, deadline, sample);
+    return wp_track_run(&state->tracks[method], state->sync_method, &state->plan, deadline, sample);
+}
+
+static int sample_commits(struct wp_heat *heat, int method, struct wp_sample *sample)
+{
+    return run_plan(heat->data, method, heat->deadline, sample);
+}
+
+/* Noise only ever adds time, and there are few creations, so the quickest stands for them all. */
+static double quickest_creation(const struct wp_track *track)
+{
+    double quickest = track->creation_us[0];
+
+    for (unsigned i = 1; i < track->creations; i++)
+        quickest = WP_MIN(quickest, track->creation_us[i]);
+    return quickest;
+}
+
+/* Creation has a fixed part, paid once a segment, and a part that grows with the length. The
+ * quickest method's time is taken as the fixed part. */
+static void charge_creation(struct commit_race *state, enum wp_workload workload, uint64_t bytes)
+{
+    double segment = (double)state->session->settings->segment_size;
+    double fixed = quickest_creation(&state->tracks[state->race->incumbent]);
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        if (state->race->entered[method])
+            fixed = WP_MIN(fixed, quickest_creation(&state->tracks[method]));
+    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+        const struct wp_track *track = &state->tracks[method];
+
+        if (state->race->entered[method])
+            state->race->series[workload][method].surcharge_us =
+                (double)bytes *
+                (fixed / segment + (quickest_creation(track) - fixed) / (double)track->size);
+    }
+}
+
+static int open_tracks(struct commit_race *state)
+{
+    struct wp_session *session = state->session;
+    const struct wp_wish *wish = &session->settings->wishes[WALPROBE_CHOICE_PREALLOC];
+    int prealloc = wish->pinned != 0 ? wish->pinned : wish->fallback;
+    int result = 0;
+
+    if (state->sync_method == 0)
+        return wp_track_open(&state->tracks[0], session, prealloc,
+                             prealloc != WALPROBE_PREALLOC_WRITE_ZEROS);
+    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+        if (state->race->entered[method])
+            result = wp_track_open(&state->tracks[method], session, method, true);
+    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+        if (state->race->entered[method])
+            result = wp_track_renew(&state->tracks[method]);
+    return result;
+}
+
+static int warm_up(struct commit_race *state, int64_t deadline)
+{
+    struct wp_sample ignored;
+    int result = 0;
+
+    state->plan = wp_plan_workload(WP_COMMIT, &state->session->random);
+    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+        if (state->race->entered[method])
+            result = run_plan(state, method, deadline, &ignored);
+    return result;
+}
+
+static int run_commit_heat(struct commit_race *state, enum wp_workload workload, int64_t deadline)
+{
+    struct wp_heat heat = {state->session, state->race, workload,      workload, deadline, 0,
+                           state,          plan_round,  sample_commits};
+
+    plan_round(&heat);
+    heat.bytes =
+        state->session->settings->block_size * state->plan.total_writes / state->plan.commits;
+    if (state->sync_method != 0)
+        charge_creation(state, workload, heat.bytes);
+    return wp_run_heat(&heat);
+}
+
+static void record_creations(const struct commit_race *state)
+{
+    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+        const struct wp_track *track = &state->tracks[method];
+
+        if (track->creations > 0)
+            wp_record_timing(state->session->report, WALPROBE_CHOICE_PREALLOC, method, WP_CREATE,
+                             track->creation_us, track->creations)
+                ->bytes = track->size;
+    }
+}
+
+void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t deadline)
+{
+    struct commit_race state = {.session = session, .race = race};
+    enum wp_workload deciding = wp_deciding_workload(race);
+    int result;
+
+    if (race->choice == WALPROBE_CHOICE_PREALLOC)
+        state.sync_method = session->report->choices[WALPROBE_CHOICE_SYNC].value;
+    result = open_tracks(&state);
+    if (result == 0)
+        result = warm_up(&state, deadline);
+    /* The deciding workload goes first, so that its losers need only a glance at the others. */
+    if (result == 0)
+        result = run_commit_heat(&state, deciding, deadline);
+    for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_NAMEABLE; workload++)
+        if (result == 0 && workload != deciding)
+            result = run_commit_heat(&state, workload, deadline);
+    race->obstacle = result;
+    record_creations(&state);
+    for (size_t i = 0; i < WP_COUNT(state.tracks); i++)
+        wp_track_close(&state.tracks[i]);
+    wp_scratch_empty(&session->scratch);
+}

@@ -1,0 +1,125 @@
+/* One workload of a race: interleaved rounds, until the policy has its answer. */
+#include "timing.h"
+#include "../decide/policy.h"
+#include "../random.h"
+
+/* Spare rounds only make the reported figures steadier, and end with their slice of time. */
+struct heat_limits {
+    unsigned incumbent_least, spare, most;
+};
+
+static const struct heat_limits normal_limits[] = {
+    [WP_COMMIT] = {8, 100, 128},
+    [WP_MIXED] = {2, 12, 48},
+    [WP_BULK] = {1, 5, 24},
+    [WP_TREE] = {2, 3, 24},
+};
+
+static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
+{
+    struct heat_limits limits = normal_limits[heat->label];
+
+    *slice = 50 * WP_MILLISECOND;
+    if (heat->session->settings->effort == WP_QUICK) {
+        limits.incumbent_least = WP_MIN(limits.incumbent_least, 3);
+        limits.most /= 2;
+        *slice = 0;
+    } else if (heat->session->settings->effort == WP_THOROUGH) {
+        limits =
+            (struct heat_limits){2 * limits.incumbent_least, 2 * limits.spare, 2 * limits.most};
+        *slice = WP_SECOND;
+    }
+    return limits;
+}
+
+static bool is_contender(const struct wp_heat *heat, int method)
+{
+    const struct wp_race *race = heat->race;
+
+    return method != race->incumbent && wp_method(race->choice, method)->caveat == NULL &&
+           wp_standing(race, method) != WP_LOST;
+}
+
+/* Drops the methods that need no more samples; false once nobody runs. Contenders stay as long as
+ * one of them is undecided, so that they can be compared with each other. */
+static bool update_field(const struct wp_heat *heat, bool *running, unsigned round,
+                         unsigned incumbent_least)
+{
+    const struct wp_race *race = heat->race;
+    bool undecided = false;
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        undecided |= running[method] && is_contender(heat, method) &&
+                     wp_heat_standing(race, method, heat->workload) == WP_OPEN;
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        if (method != race->incumbent)
+            running[method] = running[method] && undecided && is_contender(heat, method);
+    return undecided || round < incumbent_least;
+}
+
+static int run_round(struct wp_heat *heat, const bool *running, double *fewest_flushes)
+{
+    struct wp_session *session = heat->session;
+    /* A sample must span this many steps of the clock. */
+    const double least_time_us = 10 * (double)session->clock_step / 1e3;
+    int order[WP_MAX_METHODS];
+    unsigned count = 0;
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        if (running[method])
+            order[count++] = method;
+    wp_random_shuffle(&session->random, order, count);
+    heat->begin_round(heat);
+    for (unsigned i = 0; i < count; i++) {
+        struct wp_series *series = &heat->race->series[heat->workload][order[i]];
+        double *fewest = &fewest_flushes[order[i]];
+        struct wp_sample sample;
+        int result = heat->take_sample(heat, order[i], &sample);
+
+        if (result < 0)
+            return result;
+        if (sample.time_us <= least_time_us)
+            return -ERANGE;
+        if (series->count == 0 || sample.flushes < *fewest)
+            *fewest = sample.flushes;
+        series->time_us[series->count++] = sample.time_us;
+    }
+    return 0;
+}
+
+int wp_run_heat(struct wp_heat *heat)
+{
+    struct wp_session *session = heat->session;
+    const struct wp_race *race = heat->race;
+    int64_t slice;
+    struct heat_limits limits = limits_for(heat, &slice);
+    int64_t start = wp_now(session);
+    bool running[WP_MAX_METHODS + 1];
+    /* Other programs can only add flushes, so the least of any sample is ours. */
+    double fewest_flushes[WP_MAX_METHODS + 1] = {0};
+    int result = 0;
+
+    memcpy(running, race->entered, sizeof running);
+    for (unsigned round = 0; result == 0 && round < limits.most; round++) {
+        bool spare = round == 0 || (round < limits.spare && wp_now(session) - start < slice);
+
+        if (!spare && !update_field(heat, running, round, limits.incumbent_least))
+            break;
+        result = run_round(heat, running, fewest_flushes);
+    }
+    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+        const struct wp_series *series = &race->series[heat->workload][method];
+        struct wp_timing *timing;
+
+        if (series->count == 0)
+            continue;
+        timing = wp_record_timing(session->report, race->choice, method, heat->label,
+                                  series->time_us, series->count);
+        timing->bytes = heat->bytes;
+        timing->flushes =
+            session->device.stacked && fewest_flushes[method] < 1 ? -1 : fewest_flushes[method];
+        if (race->choice == WALPROBE_CHOICE_PREALLOC)
+            timing->creation_us = wp_as_stored(series->surcharge_us);
+    }
+    return result;
+}
