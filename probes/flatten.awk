@@ -1,0 +1,39 @@
+# Makes one C file of the probe: each #include "..." gives way to that file, the first time it is met.
+# usage: awk -v licence=FILE -v version=VERSION -f flatten.awk probes/walprobe-probe.c
+
+function resolve(from, name,    path) {
+    path = from
+    sub(/[^\/]*$/, "", path)
+    while (sub(/^\.\.\//, "", name))
+        sub(/[^\/]*\/$/, "", path)
+    return path name
+}
+
+function emit(path,    line, status, parts) {
+    if (path in seen)
+        return
+    seen[path] = 1
+    while ((status = (getline line < path)) > 0) {
+        if (line ~ /^#include "/) {
+            split(line, parts, "\"")
+            emit(resolve(path, parts[2]))
+        } else if (line !~ /^\/\* NOLINT(BEGIN|END)/) {
+            print line
+        }
+    }
+    if (status < 0) {
+        print "flatten.awk: cannot read " path > "/dev/stderr"
+        exit 1
+    }
+    close(path)
+}
+
+BEGIN {
+    print "/* walprobe-probe.c, generated from the sources of walprobe " version ". Do not edit."
+    print " *"
+    while ((getline text < licence) > 0)
+        print (text == "" ? " *" : " * " text)
+    print " */"
+    print ""
+    emit(ARGV[1])
+}
