@@ -61,7 +61,7 @@ void wp_run_races(struct wp_session *session)
             continue;
         wp_progress(session, races[i].stage, races[i].percent);
         races[i].run(session, &race, after_share(session, races[i].share));
-        wp_audit_flushes(report);
+        wp_audit(report, &race);
         wp_choose_by_race(report, &race);
     }
 }

@@ -108,12 +108,14 @@ int wp_scratch_create(struct wp_scratch *scratch, const struct wp_os *os, int pa
 {
     int64_t time = 0;
     uint64_t state;
-    int result = -EEXIST;
+    int result;
 
-    /* A sandbox that kills on these should do so while there is nothing to leave behind. */
+    /* A sandbox that forbids these should say so while there is nothing to leave behind. No entry
+     * has an empty name, so none is removed. */
     (void)os->try_lock(os, -1);
-    if (os->remove_at(os, -1, SCRATCH_LOCK, 0) == -WP_EKILLED)
-        return -WP_EKILLED;
+    result = os->remove_at(os, parent, "", 0);
+    if (result == -WP_EKILLED || result == -EPERM || result == -ENOSYS)
+        return result;
     (void)os->now(os, &time);
     state = (uint64_t)time ^ (uint64_t)(uintptr_t)scratch;
     for (int tries = 0; tries < SCRATCH_TRIES; tries++) {

@@ -1,9 +1,9 @@
 /* What happens to the data when a sync method is used?
  *
  * A round is a commit and then a control: the same blocks written twice more with no sync, and an
- * idle spell as long as the commit. The kernel charges a thread when it turns a clean page dirty,
- * so the first unsynced write is charged only if the commit cleaned the page, and the second must
- * not be. The page cache and the device's counters are read after both halves too. */
+ * idle spell at least as long as the commit. The kernel charges a thread when it turns a clean page
+ * dirty, so the first unsynced write is charged only if the commit cleaned the page, and the second
+ * must not be. The page cache and the device's counters are read after both halves too. */
 #include "check.h"
 #include "../method/method.h"
 #include "../random.h"
@@ -28,6 +28,7 @@ struct sync_rig {
     size_t size;
     unsigned blocks;
     uint64_t offsets[2];
+    int64_t last_length; /* of a commit */
     char *data, *readback;
 };
 
@@ -154,6 +155,14 @@ static void observe_idle_spell(struct sync_rig *rig, int64_t length)
     }
 }
 
+/* A write queues behind another program's flush, so commits fall into step with a steady neighbour:
+ * each ends just after one of its flushes, and an equal spell ends just before the next. A spell
+ * longer than two commits together breaks the step. */
+static int64_t idle_length(const struct sync_rig *rig, int64_t length)
+{
+    return rig->evidence->rounds % 3 == 2 ? (length + rig->last_length) * 5 / 4 : length;
+}
+
 static int observe_round(struct sync_rig *rig, int64_t deadline)
 {
     struct wp_session *session = rig->session;
@@ -177,7 +186,8 @@ static int observe_round(struct sync_rig *rig, int64_t deadline)
     /* No idle spell once it can prove nothing, or would take the time that the rounds need. */
     if (session->clock_step > 0 && evidence->idle_rounds == evidence->rounds &&
         evidence->idle_flushed <= MAX_STRAY_FLUSHES && start + 3 * length < deadline)
-        observe_idle_spell(rig, length);
+        observe_idle_spell(rig, idle_length(rig, length));
+    rig->last_length = length;
     evidence->rounds++;
     return 0;
 }
@@ -244,7 +254,12 @@ static int prepare_rig(struct sync_rig *rig, int flags, bool second_descriptor)
 int wp_what_does_sync_do(struct wp_session *session, int method, bool second_descriptor,
                          int64_t deadline, struct wp_sync_evidence *evidence)
 {
-    struct sync_rig rig = {session, evidence, method, -1, -1, -1, 0, 0, {0, 0}, NULL, NULL};
+    struct sync_rig rig = {.session = session,
+                           .evidence = evidence,
+                           .method = method,
+                           .plain = -1,
+                           .writer = -1,
+                           .syncer = -1};
     int flags = wp_sync_open_flags(session->os, method);
     int64_t start = wp_now(session);
     int result = wp_must_stop(session, session->deadline);

@@ -223,8 +223,13 @@ void wp_choose_extend(struct wp_report *report)
                "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
 }
 
-void wp_audit_flushes(struct wp_report *report)
+void wp_audit(struct wp_report *report, const struct wp_race *race)
 {
+    if (race->failed_sync != 0)
+        wp_verdict_set(
+            &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, race->failed_sync)->subject],
+            WALPROBE_VERDICT_UNVERIFIED, "a commit failed while it was timed: %s",
+            wp_error_text(race->obstacle));
     for (unsigned i = 0; i < report->timing_count; i++) {
         const struct wp_timing *timing = &report->timings[i];
         struct wp_verdict *verdict;

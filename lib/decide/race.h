@@ -21,7 +21,8 @@ struct wp_race {
     int incumbent;
     enum wp_workload named; /* the only one that counts, if any */
     bool entered[WP_MAX_METHODS + 1];
-    int obstacle; /* why it ended early, as a negative errno value; or 0 */
+    int obstacle;    /* why it ended early, as a negative errno value; or 0 */
+    int failed_sync; /* the sync method whose own failure that was, or 0 */
     struct wp_series series[WP_LAST_NAMEABLE + 1][WP_MAX_METHODS + 1];
 };
 

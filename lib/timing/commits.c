@@ -135,7 +135,9 @@ void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t d
             result = run_commit_heat(&state, workload, deadline);
     race->obstacle = result;
     record_creations(&state);
-    for (size_t i = 0; i < WP_COUNT(state.tracks); i++)
+    for (size_t i = 0; i < WP_COUNT(state.tracks); i++) {
+        race->failed_sync = WP_MAX(race->failed_sync, state.tracks[i].failed_sync);
         wp_track_close(&state.tracks[i]);
+    }
     wp_scratch_empty(&session->scratch);
 }

@@ -31,6 +31,7 @@ struct wp_track {
     uint64_t size, position;
     char *blocks;
     uint64_t block_count;
+    int failed_sync; /* a sync method that reported failure, or 0 */
     unsigned creations;
     double creation_us[WP_MAX_ROUNDS];
 };

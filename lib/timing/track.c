@@ -109,8 +109,9 @@ int wp_track_run(struct wp_track *track, int method, const struct wp_plan *plan,
                                       track->position % track->size);
             track->position += block;
         }
-        if (result == 0 && method != 0)
-            result = wp_sync(session->os, track->fds[method], method);
+        if (result == -EIO || (result == 0 && method != 0 &&
+                               (result = wp_sync(session->os, track->fds[method], method)) < 0))
+            track->failed_sync = method;
     }
     wp_stopwatch_stop(session, &watch, plan->commits, sample);
     return result;
