@@ -1,0 +1,52 @@
+# shellcheck shell=sh
+# Making and reading host projects. Sourced after tap.sh.
+
+# make_plain_host DIR [MACROS]: a configure script that needs nothing but Autoconf.
+make_plain_host() {
+    mkdir -p "$1"
+    cp "$BUILD/walprobe.m4" "$BUILD/walprobe-probe.c" "$1"
+    cat >"$1/configure.ac" <<END
+AC_INIT([host], [1])
+m4_include([walprobe.m4])
+AC_CONFIG_HEADERS([config.h])
+${2:-WALPROBE_CHECK
+WALPROBE_HEADER}
+AC_OUTPUT
+END
+    (cd "$1" && autoconf -f -Wall -Werror && autoheader -f)
+}
+
+# macro DIR NAME: the value of WALPROBE_NAME in the host's standalone header.
+macro() {
+    sed -n "s/^#define WALPROBE_$2 //p" "$1/walprobe_config.h"
+}
+
+# Installs walprobe under ./stage, and puts its programs first in PATH. Sets $prefix.
+install_walprobe() {
+    "$MAKE" -C "$BUILD" install DESTDIR="$work/stage" >install.log 2>&1 || {
+        echo "Bail out! make install failed: $(tail -n 3 install.log)"
+        exit 1
+    }
+    prefix=$(dirname "$(dirname "$(find "$work/stage" -name walprobize -type f)")")
+    PATH=$prefix/bin:$PATH
+}
+
+# Makes the locale $comma_locale, whose decimal point is a comma, under $LOCPATH.
+make_comma_locale() {
+    comma_locale=de_DE.ISO-8859-1
+    LOCPATH=$work/locales
+    export LOCPATH
+    mkdir -p "$LOCPATH" && localedef -i de_DE -f ISO-8859-1 "$LOCPATH/$comma_locale" 2>/dev/null
+}
+
+# can NAME PROGRAM...: true if they are all there; otherwise skips the test NAME.
+can() {
+    can_name=$1
+    shift
+    for needed; do
+        command -v "$needed" >/dev/null || {
+            skip "$can_name" "needs $needed"
+            return 1
+        }
+    done
+}

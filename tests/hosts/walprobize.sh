@@ -1,0 +1,51 @@
+#!/bin/sh
+# Where walprobize puts its files, and what it leaves alone.
+. "$SRC/tests/tap.sh"
+. "$SRC/tests/hosts/host.sh"
+enter_work "$BUILD"
+install_walprobe
+
+# copies_to NAME CONFIGURE.AC FILES [OPTION]...
+copies_to() {
+    name=$1 wanted=$3
+    rm -rf "a host" && mkdir "a host" && printf '%b' "$2" >"a host/configure.ac"
+    shift 3
+    run walprobize "$@" "a host"
+    is "$name" "$status $(cd "a host" && find . -name 'walprobe*' -type f | sort | tr '\n' ' ')" "0 $wanted "
+}
+
+copies_to "no directories declared" 'AC_INIT\n' "./m4/walprobe.m4 ./walprobe-probe.c"
+has "it says what to add" "$out" "m4_include([m4/walprobe.m4])
+    WALPROBE_CHECK"
+copies_to "unquoted, as in PostgreSQL" 'AC_CONFIG_AUX_DIR(config)\n' "./config/walprobe-probe.c ./config/walprobe.m4"
+copies_to "comments, CRLF and a list on two lines" \
+    'AC_CONFIG_MACRO_DIRS(\r\n [ a/b c ])\r\nAC_CONFIG_AUX_DIR([aux]) dnl AC_CONFIG_AUX_DIR([x])\r\n# AC_CONFIG_MACRO_DIR([y])\r\n' \
+    "./a/b/walprobe.m4 ./aux/walprobe-probe.c"
+copies_to "directories as options" 'AC_CONFIG_AUX_DIR([aux])\n' "./m/walprobe.m4 ./x/walprobe-probe.c" --macro-dir m --aux-dir=x
+has "another aux directory needs source=" "$out" "WALPROBE_CHECK([source=x/walprobe-probe.c])"
+copies_to "the CMake module" '' "./cmake/walprobe/walprobe-config.cmake ./cmake/walprobe/walprobe-probe.c" --cmake
+
+copies_to "a fresh copy" 'AC_CONFIG_MACRO_DIR([m4])\n' "./m4/walprobe.m4 ./walprobe-probe.c"
+check "passes --check" walprobize --check "a host"
+echo '# a later release' >>"$prefix/share/walprobe/walprobe.m4"
+run walprobize --check "a host"
+is "--check reports a stale copy" "$status $out" "1 a host/m4/walprobe.m4 is stale
+a host/walprobe-probe.c is current"
+echo '/* mine */' >>"a host/walprobe-probe.c"
+run walprobize "a host"
+has "an edited copy stops it" "$status $err" "1 walprobize: 'a host/walprobe-probe.c' was edited"
+is "before anything is replaced" "$(walprobize --check "a host" | sed 's/.* //' | tr '\n' ' ')" "stale edited "
+cp "$prefix/share/walprobe/walprobe-probe.c" "a host"
+check "a stale copy is replaced unasked" walprobize "a host"
+echo '/* mine */' >>"a host/walprobe-probe.c"
+walprobize --force "a host" >/dev/null
+check "and an edited one with --force" walprobize --check "a host"
+
+mkdir empty
+refuses "no configure.ac" "no configure.ac in 'empty'" walprobize empty
+refuses "no directory" "'nowhere'" walprobize nowhere
+refuses "an unknown option" "'--all'" walprobize --all
+# shellcheck disable=SC2016
+echo 'AC_CONFIG_AUX_DIR([$(touch pwned)])' >empty/configure.ac
+refuses "a directory that only the shell knows" "give --aux-dir" walprobize empty
+finish

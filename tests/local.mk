@@ -1,0 +1,70 @@
+# make check needs no root. What mounts is in make check-lab.
+
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = $(SHELL)
+test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(MAKE)'; \
+	export SRC BUILD MAKE;
+AM_TESTS_ENVIRONMENT = $(test_environment)
+
+unit_tests = tests/bin/api tests/bin/faults tests/bin/policy tests/bin/races tests/bin/text \
+	tests/bin/verdicts
+check_PROGRAMS =
+
+if HAVE_CMOCKA
+check_PROGRAMS += $(unit_tests)
+check_LTLIBRARIES = tests/libsim.la
+unit_tests_here = $(unit_tests)
+endif
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
+LDADD = tests/libsim.la libinternal.la $(CMOCKA_LIBS)
+tests_libsim_la_SOURCES = tests/unit/sim.c tests/unit/sim.h tests/unit/unit.h
+tests_bin_api_SOURCES = tests/unit/api.c
+tests_bin_api_LDADD = libwalprobe.la $(CMOCKA_LIBS)
+tests_bin_faults_SOURCES = tests/unit/faults.c
+tests_bin_policy_SOURCES = tests/unit/policy.c
+tests_bin_races_SOURCES = tests/unit/races.c
+tests_bin_text_SOURCES = tests/unit/text.c
+tests_bin_verdicts_SOURCES = tests/unit/verdicts.c
+
+# Tools for the shell tests. The preloaded library takes none of the user's flags, since a
+# sanitizer's would break the programs that it is loaded into.
+if ON_LINUX
+check_PROGRAMS += tests/bin/ledger tests/bin/sandbox
+check_DATA = tests/bin/preload.so
+if HAVE_FUSE
+check_PROGRAMS += tests/bin/labdisk
+endif
+endif
+tests_bin_labdisk_SOURCES = tests/lab/labdisk.c
+tests_bin_labdisk_CPPFLAGS = $(FUSE_CFLAGS) -D_FILE_OFFSET_BITS=64
+tests_bin_labdisk_LDADD = libinternal.la $(FUSE_LIBS)
+tests_bin_ledger_SOURCES = tests/lab/ledger.c
+tests_bin_ledger_LDADD = libinternal.la
+tests_bin_sandbox_SOURCES = tests/tools/sandbox.c
+tests_bin_sandbox_LDADD = libinternal.la
+
+tests/bin/preload.so: tests/tools/preload.c
+	$(AM_V_CC)$(MKDIR_P) tests/bin && \
+	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
+
+cli_tests = tests/cli/exports.sh tests/cli/harmless.sh tests/cli/run.sh
+host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/packagers.sh \
+	tests/hosts/walprobize.sh
+lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/liars.sh tests/lab/power-cut.sh
+
+TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
+EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/hosts/projects tests/hosts/postgres.sh \
+	tests/tap.sh tests/hosts/host.sh tests/lab/lab.sh \
+	tests/tools/preload.c
+CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
+
+# One at a time: they share a disk.
+check-lab: all $(check_PROGRAMS) $(check_DATA)
+	MAKEFLAGS= $(MAKE) check-TESTS TESTS='$(lab_tests)' TEST_SUITE_LOG=lab.log
+
+check-postgres: all $(check_DATA)
+	@$(test_environment) PG_SOURCE="$(PG_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/postgres.sh
+
+.PHONY: check-lab check-postgres

@@ -1,0 +1,370 @@
+/* A library for LD_PRELOAD that bends syncs, preallocation and the clock.
+ *
+ *   PRELOAD_SYNC    a row of sync_modes; it applies to the calls and to the open flags alike
+ *   PRELOAD_ALLOC   a row of alloc_modes
+ *   PRELOAD_CLOCK   frozen, or a step in microseconds
+ *   PRELOAD_DELAY   microseconds added to each honest fsync and fdatasync
+ *   PRELOAD_SLOWER  percent added to the time of each honest fdatasync
+ *   PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs what an unbent fdatasync does
+ */
+#undef _FORTIFY_SOURCE
+#define _GNU_SOURCE 1
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+enum { MOST_FDS = 1024 };
+
+/* The sync flags that open was asked for and kept from the kernel. */
+static int withheld[MOST_FDS];
+
+static long setting(const char *name)
+{
+    return getenv(name) != NULL ? strtol(getenv(name), NULL, 10) : 0;
+}
+
+static bool mode_is(const char *variable, const char *name)
+{
+    const char *value = getenv(variable);
+
+    return value != NULL && strcmp(value, name) == 0;
+}
+
+static int64_t true_time(void)
+{
+    struct timespec now;
+
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000;
+}
+
+static int honest(int fd)
+{
+    return (int)syscall(SYS_fdatasync, fd);
+}
+
+static int nothing(int fd)
+{
+    (void)fd;
+    return 0;
+}
+
+static int sleepy(int fd)
+{
+    usleep(2000);
+    return nothing(fd);
+}
+
+static int write_and_wait(int fd)
+{
+    return sync_file_range(
+        fd, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+}
+
+static int write_and_sleep(int fd)
+{
+    return write_and_wait(fd) | sleepy(fd);
+}
+
+static int start_writing(int fd)
+{
+    return sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+static int advise(int fd)
+{
+    return posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+static int map_async(int fd)
+{
+    void *map = mmap(NULL, 4096, PROT_READ, MAP_SHARED, fd, 0);
+
+    return map == MAP_FAILED ? 0 : msync(map, 4096, MS_ASYNC) | munmap(map, 4096);
+}
+
+static int alternate(int fd)
+{
+    static unsigned calls;
+
+    return calls++ % 2 == 0 ? honest(fd) : 0;
+}
+
+static int one_in_five(int fd)
+{
+    static unsigned calls;
+
+    return ++calls % 5 == 0 ? write_and_wait(fd) : honest(fd);
+}
+
+/* Makes the disk write and flush, but for a neighbouring file. */
+static int other_file(int fd)
+{
+    static int decoy = -1;
+    char link[64];
+    char path[4096] = "";
+
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    if (decoy < 0 && readlink(link, path, sizeof path - 1) > 0) {
+        *strrchr(path, '/') = '\0';
+        decoy = (int)syscall(SYS_openat, AT_FDCWD, path, O_TMPFILE | O_RDWR, 0600);
+    }
+    return syscall(SYS_pwrite64, decoy, link, sizeof link, 0) < 0 ? -1 : honest(decoy);
+}
+
+static int first_page(int fd)
+{
+    return sync_file_range(fd, 0, 4096, SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER) |
+           other_file(fd);
+}
+
+static void *sync_later(void *data)
+{
+    int fd = *(int *)data;
+
+    free(data);
+    usleep(500);
+    honest(fd);
+    close(fd);
+    return NULL;
+}
+
+static int in_background(int fd)
+{
+    int *copy = malloc(sizeof *copy);
+    pthread_t thread;
+
+    if (copy == NULL)
+        return -1;
+    *copy = dup(fd);
+    return pthread_create(&thread, NULL, sync_later, copy) || pthread_detach(thread);
+}
+
+static int twice(int fd)
+{
+    int result = honest(fd);
+
+    return result < 0 ? result : honest(fd);
+}
+
+static const struct sync_mode {
+    const char *name;
+    int (*sync)(int fd);
+    int flags; /* given to the kernel in place of O_DSYNC and O_SYNC */
+} sync_modes[] = {
+    {"stub", nothing, 0},
+    {"sly", nothing, 0}, /* and, as all below, refuses a pipe and lies in F_GETFL */
+    {"sleepy", sleepy, 0},
+    {"write_and_wait", write_and_wait, 0},
+    {"write_and_sleep", write_and_sleep, 0},
+    {"start_writing", start_writing, 0},
+    {"advise", advise, 0},
+    {"map_async", map_async, 0},
+    {"alternate", alternate, 0},
+    {"one_in_five", one_in_five, 0},
+    {"other_file", other_file, 0},
+    {"first_page", first_page, 0},
+    {"background", in_background, 0},
+    {"direct", nothing, O_DIRECT},
+    {"swallow", honest, 0}, /* pwrite stores other bytes than it was given */
+    /* Honest ones. */
+    {"by_hand", honest, 0},
+    {"twice", twice, 0},
+};
+
+static const struct sync_mode *sync_mode(void)
+{
+    for (size_t i = 0; i < COUNT(sync_modes); i++)
+        if (mode_is("PRELOAD_SYNC", sync_modes[i].name))
+            return &sync_modes[i];
+    if (getenv("PRELOAD_SYNC") != NULL)
+        abort();
+    return NULL;
+}
+
+static int bent_sync(int fd, long call, long slower_percent)
+{
+    const struct sync_mode *mode = sync_mode();
+    int64_t start = true_time();
+    struct stat status;
+    int result;
+
+    if (mode != NULL &&
+        (mode == sync_modes || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))))
+        return mode->sync(fd);
+    result = (int)syscall(call, fd);
+    if (result == 0)
+        usleep(
+            (useconds_t)(setting("PRELOAD_DELAY") + (true_time() - start) * slower_percent / 100));
+    return result;
+}
+
+int fsync(int fd)
+{
+    return bent_sync(fd, getenv("PRELOAD_FSYNC_IS_DATASYNC") != NULL ? SYS_fdatasync : SYS_fsync,
+                     0);
+}
+
+int fdatasync(int fd)
+{
+    return bent_sync(fd, SYS_fdatasync, setting("PRELOAD_SLOWER"));
+}
+
+static int bent_open(int dir, const char *path, int flags, va_list rest)
+{
+    const struct sync_mode *mode = sync_mode();
+    int sync_flags = mode != NULL ? flags & O_SYNC : 0;
+    int permissions = (flags & (O_CREAT | O_TMPFILE)) != 0 ? va_arg(rest, int) : 0;
+    int fd = (int)syscall(SYS_openat, dir, path,
+                          sync_flags != 0 ? (flags & ~O_SYNC) | mode->flags : flags, permissions);
+
+    if (fd >= 0 && fd < MOST_FDS)
+        withheld[fd] = sync_flags;
+    return fd;
+}
+
+int open(const char *path, int flags, ...)
+{
+    va_list rest;
+    int fd;
+
+    va_start(rest, flags);
+    fd = bent_open(AT_FDCWD, path, flags, rest);
+    va_end(rest);
+    return fd;
+}
+
+int openat(int dir, const char *path, int flags, ...)
+{
+    va_list rest;
+    int fd;
+
+    va_start(rest, flags);
+    fd = bent_open(dir, path, flags, rest);
+    va_end(rest);
+    return fd;
+}
+
+static int withheld_from(int fd)
+{
+    return fd >= 0 && fd < MOST_FDS ? withheld[fd] : 0;
+}
+
+int fcntl(int fd, int command, ...)
+{
+    va_list rest;
+    int result;
+
+    va_start(rest, command);
+    result = (int)syscall(SYS_fcntl, fd, command, va_arg(rest, void *));
+    va_end(rest);
+    return command == F_GETFL && result >= 0 && sync_mode() != sync_modes
+               ? result | withheld_from(fd)
+               : result;
+}
+
+ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
+{
+    static const char other_bytes[65536];
+    bool swallow = mode_is("PRELOAD_SYNC", "swallow") && size <= sizeof other_bytes;
+    ssize_t count = syscall(SYS_pwrite64, fd, swallow ? other_bytes : from, size, at);
+
+    return count > 0 && withheld_from(fd) != 0 && sync_mode()->sync(fd) < 0 ? -1 : count;
+}
+
+static int reserve(int fd, int mode, off_t at, off_t size)
+{
+    return (int)syscall(SYS_fallocate, fd, mode, at, size);
+}
+
+static int alloc_nothing(int fd, off_t end)
+{
+    (void)end;
+    return nothing(fd);
+}
+
+static int alloc_half(int fd, off_t end)
+{
+    return reserve(fd, 0, 0, end / 2) | ftruncate(fd, end);
+}
+
+static int alloc_first_mebibyte(int fd, off_t end)
+{
+    return reserve(fd, 0, 0, end < 1048576 ? end : 1048576) | ftruncate(fd, end);
+}
+
+static int alloc_without_size(int fd, off_t end)
+{
+    return reserve(fd, FALLOC_FL_KEEP_SIZE, 0, end);
+}
+
+static int alloc_past_the_end(int fd, off_t end)
+{
+    return ftruncate(fd, end) | reserve(fd, FALLOC_FL_KEEP_SIZE, end, end);
+}
+
+static int alloc_last_byte(int fd, off_t end)
+{
+    return pwrite(fd, "", 1, end - 1) == 1 ? 0 : -1;
+}
+
+static int alloc_by_writing(int fd, off_t end)
+{
+    for (off_t at = 4096; at <= end; at += 4096)
+        if (alloc_last_byte(fd, at) < 0)
+            return -1;
+    return 0;
+}
+
+static const struct {
+    const char *name;
+    int (*allocate)(int fd, off_t end);
+} alloc_modes[] = {
+    {"stub", alloc_nothing},
+    {"truncate", ftruncate},
+    {"half", alloc_half},
+    {"first_mebibyte", alloc_first_mebibyte},
+    {"without_size", alloc_without_size},
+    {"past_the_end", alloc_past_the_end},
+    {"last_byte", alloc_last_byte},
+    {"by_writing", alloc_by_writing},
+};
+
+int fallocate(int fd, int mode, off_t at, off_t size)
+{
+    for (size_t i = 0; i < COUNT(alloc_modes); i++)
+        if (mode_is("PRELOAD_ALLOC", alloc_modes[i].name))
+            return alloc_modes[i].allocate(fd, at + size);
+    if (getenv("PRELOAD_ALLOC") != NULL)
+        abort();
+    return reserve(fd, mode, at, size);
+}
+
+int posix_fallocate(int fd, off_t at, off_t size)
+{
+    return fallocate(fd, 0, at, size) < 0 ? errno : 0;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    long step = setting("PRELOAD_CLOCK") * 1000;
+    int result = (int)syscall(SYS_clock_gettime, clock, now);
+
+    if (mode_is("PRELOAD_CLOCK", "frozen"))
+        *now = (struct timespec){1000, 0};
+    else if (step > 0)
+        now->tv_nsec -= now->tv_nsec % step;
+    return result;
+}

@@ -1,0 +1,141 @@
+/* Whole races on modelled machines. */
+#include "unit.h"
+#include "sim.h"
+
+static const struct wp_timing *sync_timing(const struct sim *sim, int method,
+                                           enum wp_workload workload)
+{
+    const struct wp_timing *timing =
+        wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, method, workload);
+
+    assert_non_null(timing);
+    return timing;
+}
+
+static void an_ordinary_disk_confirms_the_defaults(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_run(sim);
+    assert_choice(&sim->report, SYNC, "fdatasync", "measured");
+    assert_choice(&sim->report, PREALLOC, "write_zeros", "measured");
+    assert_choice(&sim->report, EXTEND, "posix_fallocate", "measured");
+    assert_choice(&sim->report, TREE_SYNC, "hinted", "default");
+    assert_in_range(sync_timing(sim, WALPROBE_SYNC_FDATASYNC, WP_COMMIT)->p50_us, 8080, 8090);
+    assert_int_equal(sync_timing(sim, WALPROBE_SYNC_FSYNC, WP_COMMIT)->flushes, 2);
+    assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_MIXED)->flushes, 4);
+    assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_BULK)->flushes, 32);
+    assert_int_equal(sim->report.bytes_written, sim->written);
+}
+
+static void slow_sync_calls_let_open_datasync_win(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->flush_time = 200 * WP_MICROSECOND;
+    sim->call_delay = 30 * WP_MILLISECOND;
+    sim->noise_percent = 50;
+    assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
+    assert_true(wp_is_fast(&sim->report, WP_OPEN_DATASYNC));
+    sim_option(sim, "sync-methods", "fdatasync,open_sync");
+    assert_choice(sim_run(sim), SYNC, "open_sync", "measured");
+}
+
+static void a_win_that_loses_in_bulk_needs_its_workload_named(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->flush_time = 500 * WP_MICROSECOND;
+    sim->call_delay = 4 * WP_MILLISECOND;
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "measured");
+    sim_option(sim, "workload", "commit");
+    assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "2.60x on bulk");
+}
+
+static void creation_counts_and_sparse_is_never_chosen(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->flush_time = 20 * WP_MICROSECOND;
+    sim->unwritten_is_free = true;
+    assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
+    sim->allocation = SIM_REFUSES;
+    assert_choice(sim_run(sim), PREALLOC, "write_zeros", "measured");
+    assert_non_null(
+        wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC, WALPROBE_PREALLOC_SPARSE, WP_MIXED));
+}
+
+static void a_pinned_method_is_used_in_the_other_race(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "sync-method", "open_datasync");
+    assert_choice(sim_run(sim), SYNC, "open_datasync", "pinned");
+    assert_false(wp_is_fast(&sim->report, WP_OPEN_DATASYNC));
+    assert_int_equal(wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC,
+                                    WALPROBE_PREALLOC_WRITE_ZEROS, WP_BULK)
+                         ->flushes,
+                     32);
+    sim->flags = SIM_IDLE;
+    assert_choice(sim_run(sim), PREALLOC, "write_zeros", "default");
+    assert_contains(sim->report.warnings.lines[0], "pinned sync_method open_datasync is fake");
+
+    wp_settings_init(&sim->settings);
+    sim_option(sim, "prealloc-method", "posix_fallocate");
+    assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "pinned");
+    assert_int_equal(sync_timing(sim, WALPROBE_SYNC_FDATASYNC, WP_COMMIT)->flushes, 2);
+}
+
+static void compression_keeps_posix_fallocate_from_data_files(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "no-timing", NULL);
+    sim_mount(sim, "btrfs", "rw,compress=zstd:3");
+    assert_choice(sim_run(sim), EXTEND, "write_zeros", "measured");
+    sim_mount(sim, "btrfs", "rw,compress=no");
+    assert_choice(sim_run(sim), EXTEND, "posix_fallocate", "measured");
+}
+
+static void limits_give_the_default_and_a_reason(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "max-time", "900ms");
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "time limit");
+    assert_true(sim->report.elapsed_s < 1);
+
+    wp_settings_init(&sim->settings);
+    sim_option(sim, "max-bytes", "1M");
+    sim->written = 0;
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "limit on bytes");
+    assert_true(sim->written <= WP_MIB);
+}
+
+static void a_larger_segment_writes_no_more(void **state)
+{
+    struct sim *sim = *state;
+    uint64_t usual = sim_run(sim)->bytes_written;
+
+    sim_option(sim, "segment-size", "1GiB");
+    assert_int_equal(sim_run(sim)->bytes_written, usual);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SIM_TEST(an_ordinary_disk_confirms_the_defaults),
+        SIM_TEST(slow_sync_calls_let_open_datasync_win),
+        SIM_TEST(a_win_that_loses_in_bulk_needs_its_workload_named),
+        SIM_TEST(creation_counts_and_sparse_is_never_chosen),
+        SIM_TEST(a_pinned_method_is_used_in_the_other_race),
+        SIM_TEST(compression_keeps_posix_fallocate_from_data_files),
+        SIM_TEST(limits_give_the_default_and_a_reason),
+        SIM_TEST(a_larger_segment_writes_no_more),
+    };
+
+    return RUN_AS_TAP(tests);
+}

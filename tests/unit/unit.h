@@ -1,0 +1,21 @@
+/* What every unit test includes. */
+#ifndef WP_UNIT_H
+#define WP_UNIT_H
+
+#include "../../lib/base.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define assert_contains(text, part)                                                                \
+    do {                                                                                           \
+        if (strstr(text, part) == NULL)                                                            \
+            fail_msg("'%s' is not in: %s", part, text);                                            \
+    } while (0)
+
+#define RUN_AS_TAP(tests)                                                                          \
+    (cmocka_set_message_output(CM_OUTPUT_TAP), cmocka_run_group_tests(tests, NULL, NULL))
+
+#endif

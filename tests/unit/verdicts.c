@@ -1,0 +1,191 @@
+/* Verdicts on modelled machines. */
+#include "unit.h"
+#include "sim.h"
+
+static void an_honest_disk_is_real(void **state)
+{
+    const struct wp_report *report = sim_run(*state);
+
+    for (enum wp_subject subject = WP_FDATASYNC; subject <= WP_OPEN_SYNC; subject++) {
+        assert_verdict(report, subject, "real");
+        assert_flush(report, subject, "seen");
+    }
+    assert_verdict(report, WP_FSYNC_WRITETHROUGH, "unsupported");
+    assert_verdict(report, WP_POSIX_FALLOCATE, "real");
+    assert_verdict(report, WP_FALLOCATE_ZEROES, "unsupported");
+    assert_string_equal(report->system.device, "sda");
+    assert_string_equal(report->system.lowest_layer, "block device");
+    assert_int_equal(report->warnings.count, 0);
+}
+
+static void each_kind_of_lie_is_fake(void **state)
+{
+    static const struct {
+        enum sim_sync lie;
+        const char *reason;
+    } cases[] = {
+        {SIM_STUB, "eatmydata"},
+        {SIM_IDLE, "still in the page cache"},
+        {SIM_NO_FLUSH, "write cache"},
+    };
+    struct sim *sim = *state;
+
+    for (size_t i = 0; i < WP_COUNT(cases); i++) {
+        sim->calls = sim->flags = cases[i].lie;
+        sim_run(sim);
+        for (enum wp_subject subject = WP_FDATASYNC; subject <= WP_OPEN_SYNC; subject++) {
+            assert_verdict(&sim->report, subject, "fake");
+            assert_contains(sim->report.verdicts[subject].reason, cases[i].reason);
+        }
+        assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_FAKE);
+        assert_int_equal(sim->report.warnings.count, 1);
+        assert_int_equal(sim->report.timing_count, 0);
+        assert_choice(&sim->report, EXTEND, "posix_fallocate", "default");
+    }
+}
+
+static void a_lie_that_begins_after_the_check_is_caught_in_the_race(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->calls = SIM_SKIPS_LATER;
+    sim_run(sim);
+    assert_verdict(&sim->report, WP_FDATASYNC, "fake");
+    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "some commits");
+    assert_choice(&sim->report, SYNC, "fdatasync", "default");
+}
+
+static void either_page_signal_is_enough_and_none_is_unverified(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "no-timing", NULL);
+    sim->flags = SIM_IDLE;
+    for (int missing = 1; missing <= 2; missing++) {
+        sim->no_accounting = missing == 1;
+        sim->no_cachestat = missing == 2;
+        sim_run(sim);
+        assert_verdict(&sim->report, WP_FDATASYNC, "real");
+        assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
+    }
+    sim->no_accounting = true;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
+    assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_OK);
+    assert_int_equal(sim->report.warnings.count, 1);
+}
+
+static void other_programs_flushes_are_not_taken_for_ours(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->busy_neighbours = true;
+    sim->flags = SIM_NO_FLUSH;
+    sim_run(sim);
+    assert_verdict(&sim->report, WP_FDATASYNC, "real");
+    assert_flush(&sim->report, WP_FDATASYNC, "unobserved");
+    assert_flush(&sim->report, WP_OPEN_DATASYNC, "unobserved");
+    assert_choice(&sim->report, SYNC, "fdatasync", "default");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "could not be confirmed");
+}
+
+static void mount_options_and_types_count(void **state)
+{
+    static const char *const cases[][3] = {
+        {"ext4", "rw,nobarrier", "fake"},
+        {"ext3", "rw,barrier=0", "fake"},
+        {"ext4", "rw,barrier=1", "real"},
+        {"f2fs", "rw,fsync_mode=nobarrier", "fake"},
+        {"overlay", "rw,volatile", "fake"},
+        {"overlay", "rw,fsync=volatile", "fake"},
+        {"overlay", "lowerdir=/nobarrier", "real"},
+        {"tmpfs", "rw", "fake"},
+        {"nfs4", "rw", "unverified"},
+        {"fuse.sshfs", "rw", "unverified"},
+    };
+    struct sim *sim = *state;
+
+    sim_option(sim, "no-timing", NULL);
+    for (size_t i = 0; i < WP_COUNT(cases); i++) {
+        sim_mount(sim, cases[i][0], cases[i][1]);
+        assert_verdict(sim_run(sim), WP_FDATASYNC, cases[i][2]);
+        assert_string_equal(sim->report.system.filesystem, cases[i][0]);
+    }
+}
+
+static void a_write_through_disk_needs_no_flush(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_put(sim, "/sys/block/sda/queue/write_cache", "write through");
+    sim_mount(sim, "ext4", "rw,nobarrier");
+    sim->calls = sim->flags = SIM_NO_FLUSH;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
+    assert_flush(&sim->report, WP_FDATASYNC, "not_needed");
+}
+
+static void a_mapped_device_is_followed_but_never_accused(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_put(sim, "/sys/block/sda/sda1/partition", "1");
+    sim_link(sim, "/sys/block/dm-0/slaves/sda1", "/sys/block/sda/sda1");
+    sim_link(sim, "/sys/dev/block/8:0", "/sys/block/dm-0");
+    sim->flags = SIM_NO_FLUSH;
+    assert_flush(sim_run(sim), WP_FDATASYNC, "seen");
+    assert_string_equal(sim->report.system.device, "sda");
+    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "real");
+    assert_flush(&sim->report, WP_OPEN_DATASYNC, "unobserved");
+}
+
+static void o_dsync_that_is_o_sync_is_emulated(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->os.traits.o_dsync = sim->os.traits.o_sync;
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "emulated");
+    assert_null(
+        wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_OPEN_DATASYNC, WP_MIXED));
+}
+
+static void preallocation_has_every_verdict(void **state)
+{
+    static const struct {
+        enum sim_allocation allocation;
+        int refusal;
+        const char *verdict, *extend, *origin;
+    } cases[] = {
+        {SIM_LIBC_WRITES, EOPNOTSUPP, "emulated", "write_zeros", "measured"},
+        {SIM_ONLY_GROWS, 0, "fake", "write_zeros", "measured"},
+        {SIM_REFUSES, EOPNOTSUPP, "unsupported", "write_zeros", "measured"},
+        {SIM_REFUSES, EINVAL, "unsupported", "write_zeros", "measured"},
+        {SIM_REFUSES, ENOSPC, "unverified", "posix_fallocate", "default"},
+        {SIM_REFUSES, EDQUOT, "unverified", "posix_fallocate", "default"},
+    };
+    struct sim *sim = *state;
+
+    sim_option(sim, "no-timing", NULL);
+    for (size_t i = 0; i < WP_COUNT(cases); i++) {
+        sim->allocation = cases[i].allocation;
+        sim->refusal = cases[i].refusal;
+        assert_verdict(sim_run(sim), WP_POSIX_FALLOCATE, cases[i].verdict);
+        assert_choice(&sim->report, EXTEND, cases[i].extend, cases[i].origin);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SIM_TEST(an_honest_disk_is_real),
+        SIM_TEST(each_kind_of_lie_is_fake),
+        SIM_TEST(a_lie_that_begins_after_the_check_is_caught_in_the_race),
+        SIM_TEST(either_page_signal_is_enough_and_none_is_unverified),
+        SIM_TEST(other_programs_flushes_are_not_taken_for_ours),
+        SIM_TEST(mount_options_and_types_count),
+        SIM_TEST(a_write_through_disk_needs_no_flush),
+        SIM_TEST(a_mapped_device_is_followed_but_never_accused),
+        SIM_TEST(o_dsync_that_is_o_sync_is_emulated),
+        SIM_TEST(preallocation_has_every_verdict),
+    };
+
+    return RUN_AS_TAP(tests);
+}
