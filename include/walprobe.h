@@ -116,6 +116,44 @@ const char *walprobe_get_warning(const walprobe *probe, unsigned index);
 /* The report in a format of walprobe(1), such as "json". The caller frees *TEXT with free. */
 int walprobe_format_report(const walprobe *probe, const char *format, char **text);
 
+/* The methods themselves: the code that the probes time. None needs a context. */
+
+/* The name of a method of a WALPROBE_CHOICE_*, a static string; NULL if there is none. */
+const char *walprobe_method_name(int choice, int method);
+
+/* The method of that name. Fails with -EINVAL. */
+int walprobe_method_value(int choice, const char *name);
+
+/* The flags to add to open for a sync method; 0 if it needs none. -ENOSYS if the system lacks it.
+ */
+int walprobe_sync_open_flags(int sync_method);
+
+/* Makes the writes to FD durable; call it to end every commit, whatever the method. If FD lacks
+ * the method's open flags, it falls back to fsync. It never retries, and neither may the caller:
+ * after a failure the kernel may have dropped the data and would report success. */
+int walprobe_sync(int fd, int sync_method);
+
+/* Creates PATH with SIZE bytes of zeros and the permissions MODE, and makes its contents and its
+ * directory entry durable. Returns the method used: WALPROBE_PREALLOC_WRITE_ZEROS if the one asked
+ * for was refused. Fails with -EEXIST if PATH exists; any other failure leaves no file. */
+int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int prealloc_method);
+
+/* Grows FD with zeros until it is SIZE bytes long. It changes no existing byte and not the file
+ * offset, and does not sync. Returns the method used, as above. A failure may leave part of the
+ * growth. Nothing else may append to the file meanwhile. */
+int walprobe_file_extend(int fd, uint64_t size, int extend_method);
+
+/* Call it for each new file of a tree after the last write, before closing FD. It is optional, but
+ * the methods are timed with it. */
+int walprobe_tree_note_file(int fd, int tree_sync_method);
+
+/* For walprobe_tree_sync: every file went through walprobe_tree_note_file with the same method. */
+#define WALPROBE_TREE_FILES_NOTED 1U
+
+/* Makes everything under DIRECTORY durable, and its own entry. Symbolic links in it are not
+ * followed. FLAGS is 0 or the flag above. It stops at the first failure. */
+int walprobe_tree_sync(const char *directory, int tree_sync_method, unsigned flags);
+
 #ifdef __cplusplus
 }
 #endif

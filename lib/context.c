@@ -118,11 +118,11 @@ const char *walprobe_get_warning(const walprobe *probe, unsigned index)
 int walprobe_format_report(const walprobe *probe, const char *format, char **text)
 {
     const struct wp_format *writer = format != NULL ? wp_format_named(format) : NULL;
-    const struct wp_style plain = {false};
+    const struct wp_style plain = {.colour = false};
     struct wp_text out = {0};
 
     *text = NULL;
-    if (writer == NULL)
+    if (writer == NULL || writer->internal)
         return -EINVAL;
     if (!probe->has_report)
         return -ENOENT;

@@ -19,7 +19,8 @@ enum wp_effort { WP_QUICK = 1, WP_NORMAL, WP_THOROUGH };
 
 enum wp_vocabulary { WP_VERDICTS, WP_FLUSHES, WP_ORIGINS, WP_WORKLOADS, WP_EFFORTS };
 
-/* NULL if VALUE has no word. */
+int wp_word_count(enum wp_vocabulary vocabulary);
+/* Empty if VALUE has no word. */
 const char *wp_word(enum wp_vocabulary vocabulary, int value);
 /* 0 if WORD is unknown. */
 int wp_word_value(enum wp_vocabulary vocabulary, const char *word);

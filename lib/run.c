@@ -38,10 +38,15 @@ static void check_all(struct wp_session *session)
         wp_progress(session, "checking what is real", 5 + 3 * (int)subject);
         check_subject(session, subject);
     }
+    if (session->settings->effort == WP_THOROUGH && !session->settings->direct)
+        wp_is_sync_real(session,
+                        session->os->traits.has_full_fsync ? WALPROBE_SYNC_FSYNC_WRITETHROUGH
+                                                           : WALPROBE_SYNC_FSYNC,
+                        true, after_share(session, 1.0 / 3), &session->report->second_descriptor);
     wp_scratch_empty(&session->scratch);
 }
 
-void wp_run_races(struct wp_session *session)
+const char *wp_run_races(struct wp_session *session)
 {
     static const struct {
         int choice;
@@ -51,7 +56,8 @@ void wp_run_races(struct wp_session *session)
         void (*run)(struct wp_session *session, struct wp_race *race, int64_t deadline);
     } races[] = {
         {WALPROBE_CHOICE_SYNC, "timing sync methods", 25, 0.8, wp_race_commits},
-        {WALPROBE_CHOICE_PREALLOC, "timing preallocation", 65, 0.95, wp_race_commits},
+        {WALPROBE_CHOICE_PREALLOC, "timing preallocation", 65, 0.9, wp_race_commits},
+        {WALPROBE_CHOICE_TREE_SYNC, "timing file trees", 80, 0.95, wp_race_trees},
     };
     struct wp_report *report = session->report;
     struct wp_race race;
@@ -64,6 +70,7 @@ void wp_run_races(struct wp_session *session)
         wp_audit(report, &race);
         wp_choose_by_race(report, &race);
     }
+    return "";
 }
 
 /* Returns the reason for the choices that it leaves open. */
@@ -81,8 +88,7 @@ static const char *measure(struct wp_session *session, wp_timing_stage *timing)
         return "not timed, since O_DIRECT is ignored";
     if (session->clock_step == 0)
         return wp_error_text(-ERANGE);
-    timing(session);
-    return "timed only with --effort=thorough";
+    return timing(session);
 }
 
 /* Returns 0 with the reason for what is left open in *WHY, or fails with a message in ERROR. */

@@ -4,9 +4,9 @@
 
 #include "session.h"
 
-/* What a run does once it knows what is real. */
-typedef void wp_timing_stage(struct wp_session *session);
-void wp_run_races(struct wp_session *session);
+/* What a run does once it knows what is real. Returns the reason for the choices left open. */
+typedef const char *wp_timing_stage(struct wp_session *session);
+const char *wp_run_races(struct wp_session *session);
 
 struct wp_request {
     const struct wp_os *os;

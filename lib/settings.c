@@ -202,6 +202,12 @@ int wp_settings_set(struct wp_settings *settings, const char *name, const char *
     return 0;
 }
 
+const char *wp_workload_name(const struct wp_settings *settings)
+{
+    return settings->workload == WP_ANY_WORKLOAD ? "any"
+                                                 : wp_word(WP_WORKLOADS, (int)settings->workload);
+}
+
 bool wp_is_offered(const struct wp_settings *settings, int choice, int method)
 {
     unsigned offered = settings->wishes[choice].offered;

@@ -42,6 +42,8 @@ int wp_settings_set(struct wp_settings *settings, const char *name, const char *
 /* Checks the settings against each other and the platform, and fills in what was left open. */
 int wp_settings_complete(struct wp_settings *settings, const struct wp_traits *traits, char *error);
 
+/* "any" if none is named. */
+const char *wp_workload_name(const struct wp_settings *settings);
 bool wp_is_offered(const struct wp_settings *settings, int choice, int method);
 
 #endif

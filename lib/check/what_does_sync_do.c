@@ -247,7 +247,8 @@ static int prepare_rig(struct sync_rig *rig, int flags, bool second_descriptor)
     rig->writer = rig->syncer = wp_open_for_commits(session, name, rig->method);
     rig->evidence->call_failed = rig->writer < 0 && flags != 0;
     if (rig->writer >= 0 && second_descriptor)
-        rig->syncer = wp_scratch_open(&session->scratch, name, 0);
+        rig->syncer =
+            session->os->open_at(session->os, session->scratch.dir, name, O_RDONLY | O_NOFOLLOW, 0);
     return WP_MIN(rig->syncer, 0);
 }
 

@@ -35,11 +35,8 @@ void wp_keep_defaults(struct wp_report *report, const char *why)
 
 bool wp_may_measure(const struct wp_report *report)
 {
-    int value =
-        wp_sync_verdict(report, report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback)->value;
-
-    /* An emulated O_DSYNC does sync, and can be a host's own default. */
-    return value == WALPROBE_VERDICT_REAL || value == WALPROBE_VERDICT_EMULATED;
+    return wp_does_sync(
+        wp_sync_verdict(report, report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback));
 }
 
 bool wp_is_eligible(const struct wp_report *report, int choice, int method)
@@ -57,30 +54,47 @@ bool wp_is_eligible(const struct wp_report *report, int choice, int method)
             verdict->flush == WALPROBE_FLUSH_NOT_NEEDED);
 }
 
-/* Settles CHOICE without a race where the evidence leaves none to run. */
-static bool settle_by_evidence(struct wp_report *report, int choice)
+/* Sets a measured choice, and returns the place for its reason, of WP_LINE_MAX bytes. */
+static char *settle(struct wp_report *report, int choice, int value)
 {
+    return decide(report, choice, value, WALPROBE_ORIGIN_MEASURED)->reason;
+}
+
+static void settle_prealloc_by_evidence(struct wp_report *report)
+{
+    const int choice = WALPROBE_CHOICE_PREALLOC;
     const struct wp_method *fallback = wp_method(choice, report->settings.wishes[choice].fallback);
-    int sync = report->choices[WALPROBE_CHOICE_SYNC].value;
+    int verdict = fallback->subject != WP_NO_SUBJECT ? report->verdicts[fallback->subject].value
+                                                     : WALPROBE_VERDICT_REAL;
 
-    if (report->settings.wishes[choice].pinned != 0) {
-        keep_default(report, choice, "");
-    } else if (choice == WALPROBE_CHOICE_PREALLOC && fallback->subject != WP_NO_SUBJECT &&
-               !is_real(&report->verdicts[fallback->subject])) {
-        int verdict = report->verdicts[fallback->subject].value;
-
-        if (verdict == WALPROBE_VERDICT_UNVERIFIED ||
-            !wp_is_eligible(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS))
-            keep_default(report, choice, "it is not known to be real, so it was not timed");
-        else
-            WP_SET(decide(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS, WALPROBE_ORIGIN_MEASURED)
-                       ->reason,
-                   "%s is %s", fallback->name, wp_word(WP_VERDICTS, verdict));
-    } else if (choice != WALPROBE_CHOICE_SYNC &&
-               wp_sync_verdict(report, sync)->value > WALPROBE_VERDICT_EMULATED) {
+    if (!wp_does_sync(wp_sync_verdict(report, report->choices[WALPROBE_CHOICE_SYNC].value)))
         keep_default(report, choice, "not timed, since the sync method is not real");
-    }
-    return report->choices[choice].value != 0;
+    else if (verdict == WALPROBE_VERDICT_REAL)
+        return;
+    else if (verdict == WALPROBE_VERDICT_UNVERIFIED ||
+             !wp_is_eligible(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS))
+        keep_default(report, choice, "it is not known to be real, so it was not timed");
+    else
+        wp_format(settle(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS), WP_LINE_MAX, "%s is %s",
+                  fallback->name, wp_word(WP_VERDICTS, verdict));
+}
+
+/* Hinted and deferred syncing open each file a second time to sync it. */
+static void settle_tree_by_evidence(struct wp_report *report)
+{
+    const int choice = WALPROBE_CHOICE_TREE_SYNC;
+
+    if (report->settings.effort != WP_THOROUGH)
+        keep_default(report, choice, "timed only with --effort=thorough");
+    else if (report->settings.direct)
+        keep_default(report, choice,
+                     "trees are written buffered, so they are not timed with --direct");
+    else if (report->second_descriptor.value == WALPROBE_VERDICT_FAKE &&
+             is_real(&report->verdicts[WP_FSYNC]))
+        wp_format(settle(report, choice, WALPROBE_TREE_SYNC_FSYNC_EACH), WP_LINE_MAX,
+                  "an fsync through a second descriptor does not sync what the first one wrote");
+    else if (!is_real(&report->second_descriptor))
+        keep_default(report, choice, "not timed, since fsync was not shown to be real");
 }
 
 bool wp_enter_race(struct wp_report *report, const struct wp_traits *traits, int choice,
@@ -88,12 +102,19 @@ bool wp_enter_race(struct wp_report *report, const struct wp_traits *traits, int
 {
     const struct wp_method *row;
 
-    if (settle_by_evidence(report, choice))
+    if (report->settings.wishes[choice].pinned != 0)
+        keep_default(report, choice, "");
+    else if (choice == WALPROBE_CHOICE_PREALLOC)
+        settle_prealloc_by_evidence(report);
+    else if (choice == WALPROBE_CHOICE_TREE_SYNC)
+        settle_tree_by_evidence(report);
+    if (report->choices[choice].value != 0)
         return false;
     memset(race, 0, sizeof *race);
     race->choice = choice;
     race->incumbent = report->settings.wishes[choice].fallback;
-    race->named = report->settings.workload;
+    /* Trees have one workload of their own, which takes the place of the first. */
+    race->named = choice == WALPROBE_CHOICE_TREE_SYNC ? WP_COMMIT : report->settings.workload;
     for (int method = 1; (row = wp_method(choice, method)) != NULL; method++)
         race->entered[method] =
             wp_is_offered(&report->settings, choice, method) && wp_method_exists(traits, row) &&
@@ -212,15 +233,12 @@ void wp_choose_extend(struct wp_report *report)
     if (report->settings.wishes[choice].pinned != 0 || verdict == WALPROBE_VERDICT_UNVERIFIED)
         keep_default(report, choice, "posix_fallocate is unverified");
     else if (real && report->system.compressed)
-        WP_SET(
-            decide(report, choice, WALPROBE_EXTEND_WRITE_ZEROS, WALPROBE_ORIGIN_MEASURED)->reason,
-            "posix_fallocate would switch compression off");
+        wp_format(settle(report, choice, WALPROBE_EXTEND_WRITE_ZEROS), WP_LINE_MAX,
+                  "posix_fallocate would switch compression off");
     else
-        WP_SET(decide(report, choice,
-                      real ? WALPROBE_EXTEND_POSIX_FALLOCATE : WALPROBE_EXTEND_WRITE_ZEROS,
-                      WALPROBE_ORIGIN_MEASURED)
-                   ->reason,
-               "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
+        wp_format(settle(report, choice,
+                         real ? WALPROBE_EXTEND_POSIX_FALLOCATE : WALPROBE_EXTEND_WRITE_ZEROS),
+                  WP_LINE_MAX, "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
 }
 
 void wp_audit(struct wp_report *report, const struct wp_race *race)

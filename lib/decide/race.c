@@ -1,10 +1,8 @@
 #include "race.h"
 #include "stats.h"
 
-/* A challenger must take at most this share of the incumbent's time on the deciding workload... */
-#define CLEARLY_FASTER 0.85
 #define ODDS_TO_WIN 500.0
-/* ...and at most this on the others. */
+/* The most that a challenger may take on the workloads that do not decide. */
 #define NO_WORSE 1.05
 #define ODDS_TO_KEEP_UP 30.0
 /* Dropping a challenger only keeps the default, so it takes less evidence. */
@@ -53,7 +51,7 @@ enum wp_workload wp_deciding_workload(const struct wp_race *race)
 enum wp_standing wp_heat_standing(const struct wp_race *race, int method, enum wp_workload workload)
 {
     if (workload == wp_deciding_workload(race))
-        return contest(race, method, race->incumbent, workload, CLEARLY_FASTER, ODDS_TO_WIN);
+        return contest(race, method, race->incumbent, workload, WP_CLEARLY_FASTER, ODDS_TO_WIN);
     if (race->named != WP_ANY_WORKLOAD)
         return WP_WON;
     return contest(race, method, race->incumbent, workload, NO_WORSE, ODDS_TO_KEEP_UP);
@@ -76,8 +74,8 @@ enum wp_standing wp_standing(const struct wp_race *race, int method)
 
 bool wp_is_clearly_faster(const struct wp_race *race, int method, int rival)
 {
-    return contest(race, method, rival, wp_deciding_workload(race), CLEARLY_FASTER, ODDS_TO_WIN) ==
-           WP_WON;
+    return contest(race, method, rival, wp_deciding_workload(race), WP_CLEARLY_FASTER,
+                   ODDS_TO_WIN) == WP_WON;
 }
 
 double wp_time_ratio(const struct wp_race *race, int method, int rival, enum wp_workload workload)

@@ -10,6 +10,9 @@
 
 enum { WP_MAX_ROUNDS = 256 };
 
+/* A challenger must take at most this share of the incumbent's time on the deciding workload. */
+#define WP_CLEARLY_FASTER 0.85
+
 struct wp_series {
     unsigned count;
     double time_us[WP_MAX_ROUNDS];

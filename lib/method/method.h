@@ -17,4 +17,10 @@ int wp_grow(const struct wp_os *os, int fd, uint64_t size, int method);
 int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_t size,
                       unsigned mode, int method);
 
+/* For each new file of a tree, once it is written. */
+int wp_tree_note_file(const struct wp_os *os, int fd, int method);
+/* Makes all under DIR durable, and its own entry. FILES_NOTED: every file has had the call above.
+ */
+int wp_tree_sync(const struct wp_os *os, int dir, int method, bool files_noted);
+
 #endif

@@ -54,6 +54,10 @@ void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void
         if (verdict->evidence[0] != '\0')
             tell(&listener, "  evidence: %s", verdict->evidence);
     }
+    if (report->second_descriptor.value != 0)
+        tell(&listener, "fsync through a second descriptor is %s: %s",
+             wp_word(WP_VERDICTS, report->second_descriptor.value),
+             report->second_descriptor.reason);
     for (unsigned i = 0; i < report->timing_count; i++)
         tell_timing(&listener, &report->timings[i]);
     for (int choice = 1; choice <= WP_CHOICES; choice++)

@@ -3,6 +3,7 @@
 static const struct wp_format format_table[] = {
     {"text", wp_write_terminal, false, false},      {"json", wp_write_json, false, false},
     {"header", wp_write_header, false, false},      {"site", wp_write_site, true, false},
+    {"conf", wp_write_conf, true, false},           {"tap", wp_write_tap, false, false},
     {"configure", wp_write_configure, false, true}, {NULL, NULL, false, false},
 };
 
@@ -30,18 +31,24 @@ const char *wp_describe_storage(char *to, const struct wp_system *system)
     return to;
 }
 
-bool wp_begin_advice(struct wp_text *out, const struct wp_report *report)
+void wp_put_origin(struct wp_text *out, const struct wp_report *report)
 {
     const struct wp_system *system = &report->system;
-    bool sound = wp_report_status(report) == WALPROBE_RUN_OK;
     char storage[WP_LINE_MAX];
 
     WP_PUT_COMMENT(out, "walprobe %s probed %s: %s, %s, %s.", report->version, system->directory,
                    wp_describe_storage(storage, system), system->identity.kernel,
                    system->identity.libc);
-    if (!sound)
-        WP_PUT_COMMENT(out, "Nothing can be recommended from that place.");
     for (unsigned i = 0; i < report->warnings.count; i++)
         WP_PUT_COMMENT(out, "Warning: %s", report->warnings.lines[i]);
+}
+
+bool wp_begin_advice(struct wp_text *out, const struct wp_report *report)
+{
+    bool sound = wp_report_status(report) == WALPROBE_RUN_OK;
+
+    wp_put_origin(out, report);
+    if (!sound)
+        WP_PUT_COMMENT(out, "Nothing can be recommended from that place.");
     return sound;
 }

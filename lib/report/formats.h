@@ -3,10 +3,11 @@
 #define WP_FORMATS_H
 
 #include "escape.h"
-#include "report.h"
+#include "../decide/expect.h"
 
 struct wp_style {
     bool colour;
+    struct wp_expectations expectations;
 };
 
 typedef void wp_writer(struct wp_text *out, const struct wp_report *report,
@@ -24,11 +25,21 @@ const struct wp_format *wp_formats(void);
 /* NULL for an unknown name. */
 const struct wp_format *wp_format_named(const char *name);
 
-wp_writer wp_write_terminal, wp_write_json, wp_write_header, wp_write_site, wp_write_configure;
+wp_writer wp_write_terminal, wp_write_json, wp_write_header, wp_write_site, wp_write_conf,
+    wp_write_tap, wp_write_configure;
 
 /* "ext4 on vda (write back cache)", in TO of WP_LINE_MAX bytes. */
 const char *wp_describe_storage(char *to, const struct wp_system *system);
-/* Begins a file for a server with where it was measured; false if that is all it may hold. */
+/* Where the report was made, and its warnings, as comments. */
+void wp_put_origin(struct wp_text *out, const struct wp_report *report);
+void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome outcome,
+                       const char *words);
+/* BEFORE, then "KEY": "VALUE". */
+void wp_put_json_member(struct wp_text *out, const char *before, const char *key,
+                        const char *value);
+/* A top-level array, with its comma. */
+void wp_put_json_remarks(struct wp_text *out, const char *key, const struct wp_remarks *remarks);
+/* Begins a file for a server with its origin; false if that is all it may hold. */
 bool wp_begin_advice(struct wp_text *out, const struct wp_report *report);
 /* Passes all that the report knows to LOG, a printable line at a time. */
 void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void *data);

@@ -16,7 +16,6 @@ static const char *upper_case(char *to, const char *word)
 static void put_constants(struct wp_text *out)
 {
     const struct wp_method *method;
-    const char *word;
 
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         const struct wp_choice_info *info = wp_choice_info(choice);
@@ -25,9 +24,9 @@ static void put_constants(struct wp_text *out)
             wp_put(out, "\n/* One way to %s. */\n#define WALPROBE_%s_%s %d\n", info->purpose,
                    info->stem, UPPER_CASE(method->name), value);
     }
-    for (int value = 1; (word = wp_word(WP_VERDICTS, value)) != NULL; value++)
+    for (int value = 1; value <= wp_word_count(WP_VERDICTS); value++)
         wp_put(out, "\n/* The verdict on a method that is %s. */\n#define WALPROBE_VERDICT_%s %d\n",
-               word, UPPER_CASE(word), value);
+               wp_word(WP_VERDICTS, value), UPPER_CASE(wp_word(WP_VERDICTS, value)), value);
 }
 
 static void put_header_choice(struct wp_text *out, const struct wp_report *report, int choice)

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static void put_member(struct wp_text *out, const char *before, const char *key, const char *value)
+void wp_put_json_member(struct wp_text *out, const char *before, const char *key, const char *value)
 {
     wp_put(out, "%s\"%s\": ", before, key);
     wp_put_json_string(out, value);
@@ -29,7 +29,7 @@ static void put_json_system(struct wp_text *out, const struct wp_system *system)
         const char *member = (const char *)system + field->offset;
 
         if (field->size > 0)
-            put_member(out, before, field->key, member);
+            wp_put_json_member(out, before, field->key, member);
         else
             wp_put(out, "%s\"%s\": %s", before, field->key, json_boolean(*(const bool *)member));
         before = ",\n    ";
@@ -39,23 +39,21 @@ static void put_json_system(struct wp_text *out, const struct wp_system *system)
 
 static void put_json_settings(struct wp_text *out, const struct wp_settings *settings)
 {
-    const char *workload = wp_word(WP_WORKLOADS, (int)settings->workload);
-
     wp_put(out, "  \"settings\": {\n    \"block_size\": %" PRIu64 ", \"segment_size\": %" PRIu64,
            settings->block_size, settings->segment_size);
-    put_member(out, ", ", "workload", workload != NULL ? workload : "any");
-    put_member(out, ",\n    ", "effort", wp_word(WP_EFFORTS, (int)settings->effort));
+    wp_put_json_member(out, ", ", "workload", wp_workload_name(settings));
+    wp_put_json_member(out, ",\n    ", "effort", wp_word(WP_EFFORTS, (int)settings->effort));
     wp_put(out, ", \"direct\": %s, \"timing\": %s, \"seed\": %" PRIu64 "\n  },\n",
            json_boolean(settings->direct), json_boolean(!settings->no_timing), settings->seed);
 }
 
 static void put_json_verdict(struct wp_text *out, const struct wp_verdict *verdict)
 {
-    put_member(out, "{", "value", wp_word(WP_VERDICTS, verdict->value));
+    wp_put_json_member(out, "{", "value", wp_word(WP_VERDICTS, verdict->value));
     if (verdict->flush != 0)
-        put_member(out, ", ", "flush", wp_word(WP_FLUSHES, verdict->flush));
-    put_member(out, ",\n      ", "reason", verdict->reason);
-    put_member(out, ",\n      ", "evidence", verdict->evidence);
+        wp_put_json_member(out, ", ", "flush", wp_word(WP_FLUSHES, verdict->flush));
+    wp_put_json_member(out, ",\n      ", "reason", verdict->reason);
+    wp_put_json_member(out, ",\n      ", "evidence", verdict->evidence);
     wp_put(out, "}");
 }
 
@@ -75,11 +73,12 @@ static void put_json_answers(struct wp_text *out, const struct wp_report *report
     wp_put(out, "  \"choices\": {");
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         wp_put(out, "%s\n    \"%s\": ", choice > 1 ? "," : "", wp_choice_info(choice)->name);
-        put_member(out, "{", "value", wp_chosen_name(report, choice));
-        put_member(out, ", ", "origin", wp_word(WP_ORIGINS, report->choices[choice].origin));
-        put_member(out, ", ", "default",
-                   wp_method(choice, report->settings.wishes[choice].fallback)->name);
-        put_member(out, ",\n      ", "reason", report->choices[choice].reason);
+        wp_put_json_member(out, "{", "value", wp_chosen_name(report, choice));
+        wp_put_json_member(out, ", ", "origin",
+                           wp_word(WP_ORIGINS, report->choices[choice].origin));
+        wp_put_json_member(out, ", ", "default",
+                           wp_method(choice, report->settings.wishes[choice].fallback)->name);
+        wp_put_json_member(out, ",\n      ", "reason", report->choices[choice].reason);
         wp_put(out, "}");
     }
     wp_put(out, "\n  },\n");
@@ -91,12 +90,14 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
     for (unsigned i = 0; i < report->timing_count; i++) {
         const struct wp_timing *timing = &report->timings[i];
 
-        put_member(out, i > 0 ? ",\n    {" : "\n    {", "choice",
-                   wp_choice_info(timing->choice)->name);
-        put_member(out, ", ", "method", wp_timing_name(timing));
-        put_member(out, ", ", "workload", wp_word(WP_WORKLOADS, (int)timing->workload));
+        wp_put_json_member(out, i > 0 ? ",\n    {" : "\n    {", "choice",
+                           wp_choice_info(timing->choice)->name);
+        wp_put_json_member(out, ", ", "method", wp_timing_name(timing));
+        wp_put_json_member(out, ", ", "workload", wp_word(WP_WORKLOADS, (int)timing->workload));
         wp_put(out, ", \"bytes\": %" PRIu64 ",\n      \"samples\": %u", timing->bytes,
                timing->samples);
+        if (timing->workload == WP_SWEEP)
+            wp_put(out, ", \"writes\": %" PRIu64, timing->bytes / report->settings.block_size);
         put_known(out, "p25_us", timing->p25_us, 1);
         put_known(out, "p50_us", timing->p50_us, 1);
         put_known(out, "p75_us", timing->p75_us, 1);
@@ -108,7 +109,7 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
     wp_put(out, "%s],\n", report->timing_count > 0 ? "\n  " : "");
 }
 
-static void put_json_remarks(struct wp_text *out, const char *key, const struct wp_remarks *remarks)
+void wp_put_json_remarks(struct wp_text *out, const char *key, const struct wp_remarks *remarks)
 {
     wp_put(out, "  \"%s\": [", key);
     for (unsigned i = 0; i < remarks->count; i++) {
@@ -123,14 +124,14 @@ void wp_write_json(struct wp_text *out, const struct wp_report *report,
 {
     (void)style;
     wp_put(out, "{\n  \"format\": %d,\n", WP_JSON_FORMAT);
-    put_member(out, "  ", "version", report->version);
+    wp_put_json_member(out, "  ", "version", report->version);
     wp_put(out, ",\n  \"probed\": %s,\n", json_boolean(report->probed));
     put_json_system(out, &report->system);
     put_json_settings(out, &report->settings);
     put_json_answers(out, report);
     put_json_timings(out, report);
-    put_json_remarks(out, "warnings", &report->warnings);
-    put_json_remarks(out, "notes", &report->notes);
+    wp_put_json_remarks(out, "warnings", &report->warnings);
+    wp_put_json_remarks(out, "notes", &report->notes);
     wp_put(out, "  \"elapsed_s\": %s,\n  \"bytes_written\": %" PRIu64 "\n}\n",
            WP_FIXED(report->elapsed_s, 3), report->bytes_written);
 }

@@ -73,6 +73,11 @@ void wp_remark(struct wp_remarks *remarks, const char *format, ...)
     va_end(arguments);
 }
 
+bool wp_does_sync(const struct wp_verdict *verdict)
+{
+    return verdict->value == WALPROBE_VERDICT_REAL || verdict->value == WALPROBE_VERDICT_EMULATED;
+}
+
 const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int method)
 {
     return &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, method)->subject];

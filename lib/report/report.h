@@ -78,6 +78,8 @@ void wp_report_give_up(struct wp_report *report, const char *why);
 void wp_verdict_set(struct wp_verdict *verdict, int value, const char *format, ...) WP_PRINTF(3, 4);
 void wp_remark(struct wp_remarks *remarks, const char *format, ...) WP_PRINTF(2, 3);
 
+/* An emulated O_DSYNC does sync. */
+bool wp_does_sync(const struct wp_verdict *verdict);
 const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int method);
 const char *wp_chosen_name(const struct wp_report *report, int choice);
 const char *wp_timing_name(const struct wp_timing *timing);

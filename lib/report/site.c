@@ -15,7 +15,6 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
                    const struct wp_style *style)
 {
     const struct wp_settings *settings = &report->settings;
-    const char *workload = wp_word(WP_WORKLOADS, (int)settings->workload);
 
     (void)style;
     if (!wp_begin_advice(out, report))
@@ -37,6 +36,6 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
     wp_put(out, "\n# configure warns if its own settings differ from these.\n");
     wp_put(out, ": ${walprobe_site_block_size=%" PRIu64 "}\n", settings->block_size);
     wp_put(out, ": ${walprobe_site_segment_size=%" PRIu64 "}\n", settings->segment_size);
-    wp_put(out, ": ${walprobe_site_workload=%s}\n", workload != NULL ? workload : "any");
+    wp_put(out, ": ${walprobe_site_workload=%s}\n", wp_workload_name(settings));
     wp_put(out, ": ${walprobe_site_direct=%s}\n", settings->direct ? "yes" : "no");
 }

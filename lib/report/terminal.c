@@ -32,19 +32,19 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
         [WALPROBE_RUN_UNTESTED] = "Nothing could be tested here. These are only the defaults:",
     };
     int status = wp_report_status(report);
-    int sync = wp_sync_verdict(report, report->choices[WALPROBE_CHOICE_SYNC].value)->value;
+    bool syncs = wp_does_sync(wp_sync_verdict(report, report->choices[WALPROBE_CHOICE_SYNC].value));
     char line[WP_LINE_MAX];
 
     if (status != WALPROBE_RUN_OK)
         WP_SET(line, "%s", troubles[status]);
-    else if (sync > WALPROBE_VERDICT_EMULATED)
+    else if (!syncs)
         WP_SET(line, "Commits with %s were not shown to be durable here.",
                wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
     else
         WP_SET(line, "Commit with %s; create log segments with %s.",
                wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
                wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC));
-    put_painted(out, style, sync > WALPROBE_VERDICT_EMULATED ? RED : BOLD, line, 0);
+    put_painted(out, style, syncs ? BOLD : RED, line, 0);
     wp_put(out, "\n\n");
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         wp_put(out, "  %-20s", wp_choice_info(choice)->name);

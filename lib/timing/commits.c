@@ -63,16 +63,13 @@ static void charge_creation(struct commit_race *state, enum wp_workload workload
 static int open_tracks(struct commit_race *state)
 {
     struct wp_session *session = state->session;
-    const struct wp_wish *wish = &session->settings->wishes[WALPROBE_CHOICE_PREALLOC];
-    int prealloc = wish->pinned != 0 ? wish->pinned : wish->fallback;
     int result = 0;
 
     if (state->sync_method == 0)
-        return wp_track_open(&state->tracks[0], session, prealloc,
-                             prealloc != WALPROBE_PREALLOC_WRITE_ZEROS);
+        return wp_track_open_shared(&state->tracks[0], session, WP_BULK_WRITES);
     for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
-            result = wp_track_open(&state->tracks[method], session, method, true);
+            result = wp_track_open(&state->tracks[method], session, method, true, WP_BULK_WRITES);
     for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
             result = wp_track_renew(&state->tracks[method]);

@@ -12,7 +12,7 @@ static const struct heat_limits normal_limits[] = {
     [WP_COMMIT] = {8, 100, 128},
     [WP_MIXED] = {2, 12, 48},
     [WP_BULK] = {1, 5, 24},
-    [WP_TREE] = {2, 3, 24},
+    [WP_TREE] = {1, 3, 12},
 };
 
 static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
@@ -60,8 +60,6 @@ static bool update_field(const struct wp_heat *heat, bool *running, unsigned rou
 static int run_round(struct wp_heat *heat, const bool *running, double *fewest_flushes)
 {
     struct wp_session *session = heat->session;
-    /* A sample must span this many steps of the clock. */
-    const double least_time_us = 10 * (double)session->clock_step / 1e3;
     int order[WP_MAX_METHODS];
     unsigned count = 0;
 
@@ -69,7 +67,8 @@ static int run_round(struct wp_heat *heat, const bool *running, double *fewest_f
         if (running[method])
             order[count++] = method;
     wp_random_shuffle(&session->random, order, count);
-    heat->begin_round(heat);
+    if (heat->begin_round != NULL)
+        heat->begin_round(heat);
     for (unsigned i = 0; i < count; i++) {
         struct wp_series *series = &heat->race->series[heat->workload][order[i]];
         double *fewest = &fewest_flushes[order[i]];
@@ -78,7 +77,7 @@ static int run_round(struct wp_heat *heat, const bool *running, double *fewest_f
 
         if (result < 0)
             return result;
-        if (sample.time_us <= least_time_us)
+        if (!wp_is_measurable(session, &sample))
             return -ERANGE;
         if (series->count == 0 || sample.flushes < *fewest)
             *fewest = sample.flushes;
@@ -116,8 +115,7 @@ int wp_run_heat(struct wp_heat *heat)
         timing = wp_record_timing(session->report, race->choice, method, heat->label,
                                   series->time_us, series->count);
         timing->bytes = heat->bytes;
-        timing->flushes =
-            session->device.stacked && fewest_flushes[method] < 1 ? -1 : fewest_flushes[method];
+        timing->flushes = fewest_flushes[method];
         if (race->choice == WALPROBE_CHOICE_PREALLOC)
             timing->creation_us = wp_as_stored(series->surcharge_us);
     }

@@ -7,7 +7,8 @@ void wp_stopwatch_start(struct wp_session *session, struct wp_stopwatch *watch)
 {
     struct wp_counters counters = wp_read_counters(session);
 
-    watch->counting = counters.has_flushes;
+    /* Some devices have the counter but never move it. */
+    watch->counting = counters.has_flushes && !(session->device.stacked && counters.flushes == 0);
     watch->flushes = counters.flushes;
     watch->start = wp_now(session);
 }
@@ -22,6 +23,13 @@ void wp_stopwatch_stop(struct wp_session *session, const struct wp_stopwatch *wa
     sample->flushes = watch->counting && counters.has_flushes
                           ? (double)(counters.flushes - watch->flushes) / commits
                           : -1;
+}
+
+bool wp_is_measurable(const struct wp_session *session, const struct wp_sample *sample)
+{
+    const double least_steps = 10;
+
+    return sample->time_us > least_steps * (double)session->clock_step / 1e3;
 }
 
 double wp_as_stored(double time_us)

@@ -25,7 +25,7 @@ struct wp_sample {
 struct wp_track {
     struct wp_session *session;
     int prealloc_method;
-    bool first_pass_only; /* then it is created afresh when it runs out, instead of rewritten */
+    bool is_raced; /* its preallocation method is what is being timed */
     char name[WP_NAME_MAX];
     int fds[WP_MAX_METHODS + 1]; /* by sync method; 0 is unsynced */
     uint64_t size, position;
@@ -38,7 +38,9 @@ struct wp_track {
 
 /* A track that failed to open must be closed too. */
 int wp_track_open(struct wp_track *track, struct wp_session *session, int prealloc_method,
-                  bool first_pass_only);
+                  bool is_raced, unsigned most_writes);
+/* The track that sync methods share: made the pinned or default way, for commits of MOST_WRITES. */
+int wp_track_open_shared(struct wp_track *track, struct wp_session *session, unsigned most_writes);
 /* Moves on to a new file, and times its creation. */
 int wp_track_renew(struct wp_track *track);
 /* Times PLAN with a sync METHOD, or with none if that is 0. */
@@ -56,6 +58,8 @@ void wp_stopwatch_start(struct wp_session *session, struct wp_stopwatch *watch);
 void wp_stopwatch_stop(struct wp_session *session, const struct wp_stopwatch *watch,
                        unsigned commits, struct wp_sample *sample);
 
+/* Did it last long enough for the clock? */
+bool wp_is_measurable(const struct wp_session *session, const struct wp_sample *sample);
 /* Rounded as JSON stores it, so that a stored report prints as the original did. */
 double wp_as_stored(double time_us);
 /* Adds a row to the report from COUNT > 0 times. */
@@ -72,12 +76,16 @@ struct wp_heat {
     int64_t deadline;
     uint64_t bytes; /* per commit */
     void *data;
-    void (*begin_round)(struct wp_heat *heat);
+    void (*begin_round)(struct wp_heat *heat); /* may be NULL */
     int (*take_sample)(struct wp_heat *heat, int method, struct wp_sample *sample);
 };
 int wp_run_heat(struct wp_heat *heat);
 
 /* The sync race or the preallocation race, as RACE says. A failure becomes its obstacle. */
 void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t deadline);
+void wp_race_trees(struct wp_session *session, struct wp_race *race, int64_t deadline);
+
+/* A timing stage of a run, in place of the races. */
+const char *wp_sweep(struct wp_session *session);
 
 #endif

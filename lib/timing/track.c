@@ -32,26 +32,34 @@ int wp_track_renew(struct wp_track *track)
         track->creation_us[track->creations++] = (double)(wp_now(session) - start) / 1e3;
     track->position = 0;
     /* A fall back to zeros must not be timed under another method's name. */
-    return result == track->prealloc_method || !track->first_pass_only ? 0 : -EOPNOTSUPP;
+    return result == track->prealloc_method || !track->is_raced ? 0 : -EOPNOTSUPP;
 }
 
 int wp_track_open(struct wp_track *track, struct wp_session *session, int prealloc_method,
-                  bool first_pass_only)
+                  bool is_raced, unsigned most_writes)
 {
     uint64_t block = session->settings->block_size;
-    uint64_t blocks = WP_MAX(2 * WP_MIB / block, WP_BULK_WRITES);
+    uint64_t blocks = WP_MAX(2 * WP_MIB / block, most_writes);
 
     memset(track, 0, sizeof *track);
     memset(track->fds, -1, sizeof track->fds);
     track->session = session;
     track->prealloc_method = prealloc_method;
-    track->first_pass_only = first_pass_only;
+    track->is_raced = is_raced;
     track->size = WP_MIN(session->settings->segment_size, blocks * block);
     track->size = WP_MIN(track->size, session->size_limit / block * block);
     if (track->size == 0)
         return -EFBIG;
     track->block_count = WP_MAX(1, WP_MIN(WP_BULK_WRITES, 256 * WP_KIB / block));
     return wp_track_renew(track);
+}
+
+int wp_track_open_shared(struct wp_track *track, struct wp_session *session, unsigned most_writes)
+{
+    const struct wp_wish *wish = &session->settings->wishes[WALPROBE_CHOICE_PREALLOC];
+    int method = wish->pinned != 0 ? wish->pinned : wish->fallback;
+
+    return wp_track_open(track, session, method, false, most_writes);
 }
 
 void wp_track_close(struct wp_track *track)
@@ -68,9 +76,12 @@ static int prepare_sample(struct wp_track *track, int method, const struct wp_pl
 {
     struct wp_session *session = track->session;
     uint64_t block = session->settings->block_size;
+    /* Zeros are like old data, so sync methods may rewrite them as in a recycled segment. */
+    bool first_pass_only =
+        track->is_raced || track->prealloc_method != WALPROBE_PREALLOC_WRITE_ZEROS;
     int result = wp_spend(session, plan->total_writes * block);
 
-    if (result == 0 && track->first_pass_only && track->position > 0 &&
+    if (result == 0 && first_pass_only && track->position > 0 &&
         track->position + plan->total_writes * block > track->size)
         result = wp_track_renew(track);
     if (result < 0)
@@ -79,6 +90,10 @@ static int prepare_sample(struct wp_track *track, int method, const struct wp_pl
         track->fds[method] = wp_open_for_commits(session, track->name, method);
     if (track->fds[method] < 0)
         return track->fds[method];
+    /* Creation leaves zeros in the page cache, which each direct write would first have to evict.
+     */
+    if (session->settings->direct && track->position == 0)
+        (void)session->os->drop_cache(session->os, track->fds[method]);
     if (track->blocks == NULL)
         track->blocks = wp_aligned((size_t)(track->block_count * block));
     if (track->blocks == NULL)

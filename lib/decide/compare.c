@@ -1,0 +1,230 @@
+/* Comparing set-ups, verdicts and choices. */
+#include "compare.h"
+
+#include <inttypes.h>
+
+enum { SETTINGS = 4 };
+static const char *const setting_names[SETTINGS] = {"block-size", "segment-size", "workload",
+                                                    "direct"};
+
+static void describe_settings(const struct wp_report *report, char words[SETTINGS][WP_NUMBER_MAX])
+{
+    const struct wp_settings *settings = &report->settings;
+
+    WP_SET(words[0], "%" PRIu64, settings->block_size);
+    WP_SET(words[1], "%" PRIu64, settings->segment_size);
+    WP_SET(words[2], "%s", wp_workload_name(settings));
+    WP_SET(words[3], "%s", settings->direct ? "yes" : "no");
+}
+
+const char *wp_differing_setting(const struct wp_report *a, const struct wp_report *b)
+{
+    char first[SETTINGS][WP_NUMBER_MAX];
+    char second[SETTINGS][WP_NUMBER_MAX];
+
+    describe_settings(a, first);
+    describe_settings(b, second);
+    for (int i = 0; i < SETTINGS; i++)
+        if (strcmp(first[i], second[i]) != 0)
+            return setting_names[i];
+    return NULL;
+}
+
+struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topic topic,
+                                  const char *name)
+{
+    struct wp_finding *finding = &comparison->findings[comparison->finding_count++];
+
+    finding->topic = topic;
+    WP_SET(finding->name, "%s", name);
+    return finding;
+}
+
+static struct wp_finding *add_pair(struct wp_comparison *comparison, enum wp_topic topic,
+                                   const char *name, const char *before, const char *after)
+{
+    struct wp_finding *finding = wp_add_finding(comparison, topic, name);
+
+    finding->changed = strcmp(before, after) != 0;
+    WP_SET(finding->before, "%s", before[0] != '\0' ? before : "unknown");
+    WP_SET(finding->after, "%s", after[0] != '\0' ? after : "unknown");
+    return finding;
+}
+
+static const char *system_text(const struct wp_report *report, const struct wp_system_field *field)
+{
+    const char *member = (const char *)&report->system + field->offset;
+
+    return field->size > 0 ? member : *(const bool *)member ? "yes" : "no";
+}
+
+static void compare_setup(struct wp_comparison *comparison, const struct wp_report *old,
+                          const struct wp_report *new)
+{
+    char before[SETTINGS][WP_NUMBER_MAX];
+    char after[SETTINGS][WP_NUMBER_MAX];
+
+    for (const struct wp_system_field *field = wp_system_fields(); field->key != NULL; field++)
+        add_pair(comparison, WP_SETUP, field->key, system_text(old, field),
+                 system_text(new, field));
+    describe_settings(old, before);
+    describe_settings(new, after);
+    for (int i = 0; i < SETTINGS; i++)
+        add_pair(comparison, WP_SETUP, setting_names[i], before[i], after[i]);
+    add_pair(comparison, WP_SETUP, "walprobe", old->version, new->version);
+}
+
+static int verdict_weight(const struct wp_verdict *verdict)
+{
+    static const int weights[] = {[WALPROBE_VERDICT_UNVERIFIED] = 0,
+                                  [WALPROBE_VERDICT_REAL] = 2,
+                                  [WALPROBE_VERDICT_EMULATED] = 4,
+                                  [WALPROBE_VERDICT_UNSUPPORTED] = 6,
+                                  [WALPROBE_VERDICT_FAKE] = 8};
+
+    return weights[verdict->value] + (verdict->flush != WALPROBE_FLUSH_UNOBSERVED);
+}
+
+const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, enum wp_subject subject)
+{
+    const struct wp_verdict *worst = &batch->reports[0].verdicts[subject];
+
+    for (unsigned i = 1; i < batch->count; i++)
+        if (verdict_weight(&batch->reports[i].verdicts[subject]) > verdict_weight(worst))
+            worst = &batch->reports[i].verdicts[subject];
+    return worst;
+}
+
+static const char *describe_verdict(char *to, const struct wp_verdict *verdict)
+{
+    wp_format(to, WP_NAME_MAX, "%s", wp_word(WP_VERDICTS, verdict->value));
+    if (verdict->value == WALPROBE_VERDICT_REAL && verdict->flush != 0)
+        wp_append(to, WP_NAME_MAX, " (flush %s)", wp_word(WP_FLUSHES, verdict->flush));
+    return to;
+}
+
+static void compare_verdict(struct wp_comparison *comparison, const char *name,
+                            const struct wp_verdict *old, const struct wp_verdict *new)
+{
+    char before[WP_NAME_MAX];
+    char after[WP_NAME_MAX];
+    struct wp_finding *finding = add_pair(
+        comparison, WP_VERDICT, name, describe_verdict(before, old), describe_verdict(after, new));
+
+    if (!finding->changed)
+        return;
+    if (old->value != new->value &&new->value == WALPROBE_VERDICT_REAL) {
+        WP_SET(finding->remark, "it became real%s",
+               old->value == WALPROBE_VERDICT_FAKE
+                   ? ", and is slower if anything because it now does the work"
+                   : "");
+    } else if (old->value == WALPROBE_VERDICT_UNVERIFIED ||
+               new->value == WALPROBE_VERDICT_UNVERIFIED) {
+        bool old_is_open = old->value == WALPROBE_VERDICT_UNVERIFIED;
+
+        finding->outcome = WP_CANNOT_TELL;
+        WP_SET(finding->remark, "%s; to settle it, remove that cause and make the %s report again",
+               (old_is_open ? old : new)->reason, old_is_open ? "old" : "new");
+    } else {
+        if (old->value != new->value &&
+            (old->value == WALPROBE_VERDICT_REAL || new->value == WALPROBE_VERDICT_FAKE))
+            finding->outcome = WP_FAILED;
+        WP_SET(finding->remark, "%s", new->reason);
+    }
+}
+
+/* The report whose choice is the commonest in its batch. */
+static const struct wp_report *typical_report(const struct wp_batch *batch, int choice)
+{
+    unsigned votes[WP_MAX_METHODS + 1] = {0};
+    const struct wp_report *typical = batch->reports;
+
+    for (unsigned i = 0; i < batch->count; i++)
+        if (++votes[batch->reports[i].choices[choice].value] >
+            votes[typical->choices[choice].value])
+            typical = &batch->reports[i];
+    return typical;
+}
+
+static void compare_choice(struct wp_comparison *comparison, const struct wp_batch *old,
+                           const struct wp_batch *new, int choice)
+{
+    const struct wp_report *now = typical_report(new, choice);
+    struct wp_finding *finding =
+        add_pair(comparison, WP_CHOICE, wp_choice_info(choice)->name,
+                 wp_chosen_name(typical_report(old, choice), choice), wp_chosen_name(now, choice));
+
+    if (finding->changed)
+        WP_SET(finding->remark, "%s: %s", wp_word(WP_ORIGINS, now->choices[choice].origin),
+               now->choices[choice].reason);
+}
+
+/* An expectation fails if it does in any report, and is met if it is in any other. */
+static void check_expectation(struct wp_comparison *comparison, const struct wp_batch *new,
+                              const struct wp_expectations *expectations, int answer)
+{
+    struct wp_finding *finding = wp_add_finding(comparison, WP_EXPECTATION, wp_answer_name(answer));
+
+    finding->changed = true;
+    WP_SET(finding->before, "%s expected", wp_answer_word(answer, expectations->values[answer]));
+    for (unsigned i = 0; i < new->count && finding->outcome != WP_FAILED; i++) {
+        char words[WP_LINE_MAX];
+        enum wp_outcome outcome = wp_judge_answer(expectations, &new->reports[i], answer, words);
+
+        if (i > 0 && outcome == WP_CANNOT_TELL)
+            continue;
+        finding->outcome = outcome;
+        WP_SET(finding->after, "%s found",
+               wp_answer_word(answer, wp_answer_value(&new->reports[i], answer)));
+    }
+}
+
+static bool any_probed(const struct wp_batch *batch)
+{
+    for (unsigned i = 0; i < batch->count; i++)
+        if (batch->reports[i].probed)
+            return true;
+    return false;
+}
+
+void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
+                const struct wp_batch *new, double threshold,
+                const struct wp_expectations *expectations)
+{
+    const char *differing = wp_differing_setting(old->reports, new->reports);
+
+    memset(comparison, 0, sizeof *comparison);
+    comparison->old_count = old->count;
+    comparison->new_count = new->count;
+    comparison->threshold = threshold;
+    compare_setup(comparison, old->reports, new->reports);
+    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++)
+        compare_verdict(comparison, wp_subject_method(subject)->name,
+                        wp_batch_verdict(old, subject), wp_batch_verdict(new, subject));
+    if (old->reports->second_descriptor.value != 0 && new->reports->second_descriptor.value != 0)
+        compare_verdict(comparison, "second_descriptor", &old->reports->second_descriptor,
+                        &new->reports->second_descriptor);
+    if (differing == NULL)
+        wp_compare_timings(comparison, old, new, WP_FLUSH_COUNT);
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        compare_choice(comparison, old, new, choice);
+    if (differing == NULL)
+        wp_compare_timings(comparison, old, new, WP_SPEED);
+    else
+        wp_remark(&comparison->advice,
+                  "Speed and flush counts were not compared: make both reports with the same --%s.",
+                  differing);
+    for (int answer = 0; answer < WP_ANSWERS; answer++)
+        if (expectations->values[answer] != 0)
+            check_expectation(comparison, new, expectations, answer);
+
+    if (!any_probed(old) || !any_probed(new)) {
+        comparison->outcome = WP_CANNOT_TELL;
+        wp_remark(&comparison->advice,
+                  "The %s side could not probe: remove the cause that its warning names, and run "
+                  "it again.",
+                  any_probed(old) ? "new" : "old");
+    }
+    for (unsigned i = 0; i < comparison->finding_count; i++)
+        comparison->outcome = WP_MAX(comparison->outcome, comparison->findings[i].outcome);
+}

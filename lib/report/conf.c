@@ -1,0 +1,53 @@
+/* A postgresql.conf fragment. A server refuses to start on a setting that it does not know, so only
+ * wal_sync_method, which every release has, is in force. */
+#include "formats.h"
+
+static void put_conf_reason(struct wp_text *out, const struct wp_report *report, int choice)
+{
+    wp_put(out, "\n");
+    WP_PUT_COMMENT(out, "%s (%s): %s.", wp_chosen_name(report, choice),
+                   wp_word(WP_ORIGINS, report->choices[choice].origin),
+                   report->choices[choice].reason);
+}
+
+static void put_conf_segments(struct wp_text *out, const struct wp_report *report)
+{
+    int method = report->choices[WALPROBE_CHOICE_PREALLOC].value;
+
+    put_conf_reason(out, report, WALPROBE_CHOICE_PREALLOC);
+    if (report->system.copy_on_write)
+        WP_PUT_COMMENT(
+            out,
+            "This filesystem is copy-on-write, so neither zeros nor a recycled segment reserve any "
+            "space. Try these two (PostgreSQL 12 and later):");
+    else if (method == WALPROBE_PREALLOC_SPARSE)
+        WP_PUT_COMMENT(out, "For sparse segments (PostgreSQL 12 and later):");
+    else
+        WP_PUT_COMMENT(out, "PostgreSQL fills new log segments with zeros%s.",
+                       method == WALPROBE_PREALLOC_WRITE_ZEROS
+                           ? " already"
+                           : ", and has no setting for this method");
+    if (report->system.copy_on_write || method == WALPROBE_PREALLOC_SPARSE)
+        wp_put(out, "#wal_init_zero = off\n");
+    if (report->system.copy_on_write)
+        wp_put(out, "#wal_recycle = off\n");
+}
+
+void wp_write_conf(struct wp_text *out, const struct wp_report *report,
+                   const struct wp_style *style)
+{
+    (void)style;
+    if (!wp_begin_advice(out, report))
+        return;
+    put_conf_reason(out, report, WALPROBE_CHOICE_SYNC);
+    wp_put(out, "wal_sync_method = %s\n", wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+    if (report->settings.direct) {
+        WP_PUT_COMMENT(out, "That was measured with O_DIRECT, which the log uses only with this "
+                            "(PostgreSQL 16 and later):");
+        wp_put(out, "#debug_io_direct = 'wal'\n");
+    }
+    put_conf_segments(out, report);
+    put_conf_reason(out, report, WALPROBE_CHOICE_EXTEND);
+    WP_PUT_COMMENT(out, "Known to PostgreSQL 18.2 and later, and to recent releases of 16 and 17:");
+    wp_put(out, "#file_extend_method = %s\n", wp_chosen_name(report, WALPROBE_CHOICE_EXTEND));
+}

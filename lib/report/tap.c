@@ -1,0 +1,33 @@
+/* One test point for each verdict and choice. Only an expectation can fail one; a fake method that
+ * none names is shown as a known failure. */
+#include "formats.h"
+
+void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome outcome,
+                       const char *words)
+{
+    wp_put(out, "%sok %u - %s%s\n", outcome == WP_FAILED ? "not " : "", number, words,
+           outcome == WP_CANNOT_TELL ? " # SKIP cannot tell" : "");
+}
+
+void wp_write_tap(struct wp_text *out, const struct wp_report *report, const struct wp_style *style)
+{
+    wp_put(out, "TAP version 13\n1..%d\n", WP_ANSWERS);
+    wp_put_origin(out, report);
+    for (int answer = 0; answer < WP_ANSWERS; answer++) {
+        char words[WP_LINE_MAX];
+        enum wp_outcome outcome = wp_judge_answer(&style->expectations, report, answer, words);
+        bool is_free_verdict = answer < WP_SUBJECTS && style->expectations.values[answer] == 0;
+        int value = wp_answer_value(report, answer);
+
+        if (is_free_verdict && value == WALPROBE_VERDICT_FAKE) {
+            WP_ADD(words, " # TODO no expectation was given");
+            outcome = WP_FAILED;
+        } else if (is_free_verdict && value == WALPROBE_VERDICT_UNVERIFIED) {
+            outcome = WP_CANNOT_TELL;
+        }
+        wp_put_test_point(out, (unsigned)answer + 1, outcome, words);
+        WP_PUT_COMMENT(out, "%s",
+                       answer < WP_SUBJECTS ? report->verdicts[answer].reason
+                                            : report->choices[answer - WP_SUBJECTS + 1].reason);
+    }
+}
