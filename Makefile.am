@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -I$(srcdir)/include
+AM_CPPFLAGS = -I$(srcdir)/include $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=c99 -Wall -Wextra
 
 EXTRA_DIST = LICENSE README.md bootstrap lib/walprobe.map
@@ -18,18 +18,20 @@ libinternal_la_SOURCES = \
 	lib/session.h lib/settings.c lib/settings.h lib/text.c lib/text.h \
 	lib/os/durability.c lib/os/errors.c lib/os/evidence.c lib/os/features.h lib/os/files.c \
 	lib/os/gate.c lib/os/io.c lib/os/native.c lib/os/os.h \
-	lib/method/method.h lib/method/prealloc.c lib/method/sync.c lib/method/table.c \
-	lib/method/table.h \
+	lib/method/method.h lib/method/prealloc.c lib/method/public.c lib/method/sync.c \
+	lib/method/table.c lib/method/table.h lib/method/tree.c \
 	lib/check/check.h lib/check/how_fine_is_the_clock.c lib/check/how_much_room.c \
 	lib/check/is_direct_honoured.c lib/check/is_prealloc_real.c lib/check/is_sync_real.c \
 	lib/check/what_does_sync_do.c lib/check/which_device.c lib/check/which_filesystem.c \
 	lib/timing/commits.c lib/timing/heat.c lib/timing/sample.c lib/timing/timing.h \
-	lib/timing/track.c lib/timing/workload.c \
-	lib/decide/policy.c lib/decide/policy.h lib/decide/race.c lib/decide/race.h \
-	lib/decide/remarks.c lib/decide/stats.c lib/decide/stats.h \
-	lib/report/configure.c lib/report/escape.c lib/report/escape.h lib/report/evidence.c \
-	lib/report/formats.c lib/report/formats.h lib/report/header.c lib/report/json.c \
-	lib/report/report.c lib/report/report.h lib/report/site.c lib/report/terminal.c
+	lib/timing/track.c lib/timing/trees.c lib/timing/workload.c \
+	lib/decide/expect.c lib/decide/expect.h lib/decide/policy.c lib/decide/policy.h \
+	lib/decide/race.c lib/decide/race.h lib/decide/remarks.c lib/decide/stats.c \
+	lib/decide/stats.h \
+	lib/report/conf.c lib/report/configure.c lib/report/escape.c lib/report/escape.h \
+	lib/report/evidence.c lib/report/formats.c lib/report/formats.h lib/report/header.c \
+	lib/report/json.c lib/report/report.c lib/report/report.h lib/report/site.c \
+	lib/report/tap.c lib/report/terminal.c
 
 libwalprobe_la_SOURCES =
 libwalprobe_la_LIBADD = libinternal.la
@@ -41,17 +43,25 @@ else
 libwalprobe_la_LDFLAGS += -export-symbols-regex '^walprobe_'
 endif
 
-# The command.
+# The command, with the parts of lib/ that only it uses.
 
 shared_cli_sources = probes/cli.h probes/arguments.c probes/output.c probes/run_command.c \
 	probes/supervise.c
 
 if BUILD_COMMAND
 bin_PROGRAMS = walprobe
+noinst_LTLIBRARIES += libcommand.la
 endif
-walprobe_SOURCES = $(shared_cli_sources) probes/walprobe.c
-walprobe_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
-walprobe_LDADD = libinternal.la $(JANSSON_LIBS)
+walprobe_SOURCES = probes/walprobe.c
+walprobe_LDADD = libcommand.la libinternal.la
+libcommand_la_LIBADD = $(JANSSON_LIBS)
+libcommand_la_SOURCES = $(shared_cli_sources) \
+	lib/decide/compare.c lib/decide/compare.h lib/decide/compare_timings.c \
+	lib/decide/crossover.c lib/decide/crossover.h lib/report/comparison.c \
+	lib/report/comparison.h lib/report/sweep.h lib/report/sweep_axes.c \
+	lib/report/sweep_svg.c lib/report/sweep_text.c lib/timing/sweep.c \
+	probes/compare_command.c probes/show_command.c probes/stored.h probes/stored_load.c \
+	probes/stored_parse.c probes/sweep_command.c probes/sweep_command.h
 
 # What goes to hosts.
 

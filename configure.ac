@@ -30,7 +30,7 @@ AC_ARG_ENABLE([command],
   [AS_HELP_STRING([--disable-command], [do not build the walprobe command, which needs Jansson])],
   [], [enable_command=yes])
 AS_IF([test "$enable_command" != no],
-  [PKG_CHECK_MODULES([JANSSON], [jansson >= 2.7], [],
+  [PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [],
      [AC_MSG_ERROR([the walprobe command needs Jansson (libjansson-dev); install it, or use --disable-command])])])
 AM_CONDITIONAL([BUILD_COMMAND], [test "$enable_command" != no])
 

@@ -1,5 +1,6 @@
 /* From the command line to a subcommand, and its help. */
 #include "cli.h"
+#include "../lib/quantity.h"
 
 #include <signal.h>
 
@@ -12,6 +13,7 @@ struct cli_option {
 static enum cli_status take_format(struct cli_arguments *arguments, const char *value)
 {
     arguments->format = value;
+    arguments->format_given = true;
     return CLI_OK;
 }
 
@@ -21,9 +23,45 @@ static enum cli_status take_output(struct cli_arguments *arguments, const char *
     return value[0] != '\0' ? CLI_OK : cli_fail(CLI_USAGE, "--output needs the name of a file");
 }
 
+static enum cli_status take_expect(struct cli_arguments *arguments, const char *value)
+{
+    char error[WP_LINE_MAX];
+
+    return wp_expect(&arguments->expectations, value, error) < 0 ? cli_fail(CLI_USAGE, "%s", error)
+                                                                 : CLI_OK;
+}
+
+static enum cli_status take_repeat(struct cli_arguments *arguments, const char *value)
+{
+    if (wp_parse_count(value, &arguments->repeat) && arguments->repeat >= 1 &&
+        arguments->repeat <= 1000)
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "invalid --repeat '%s': expected a number from 1 to 1000", value);
+}
+
+static enum cli_status take_threshold(struct cli_arguments *arguments, const char *value)
+{
+    if (wp_parse_percent(value, &arguments->threshold))
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "invalid --threshold '%s': expected a percentage such as 10%%",
+                    value);
+}
+
+/* cli_main acts on it, since it also covers errors in the options before it. */
+static enum cli_status take_bisect(struct cli_arguments *arguments, const char *value)
+{
+    (void)arguments;
+    return value == NULL ? CLI_OK : cli_fail(CLI_USAGE, "--bisect takes no value");
+}
+
 static const struct cli_option cli_options[] = {
     {"format", "NAME", "what to print (default text)", CLI_OUTPUT, take_format},
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
+    {"expect", "NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT, take_expect},
+    {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
+    {"threshold", "N%", "slowdown that compare allows (default 300%)", CLI_THRESHOLD,
+     take_threshold},
+    {"bisect", NULL, "exit with 125 for 3, and 128 for 2", CLI_OUTPUT, take_bisect},
 };
 
 static const char *format_names(char *to, const struct cli_command *command)
@@ -137,7 +175,7 @@ static enum cli_status take_option(const struct cli_command *command, char ***cu
 
 static enum cli_status parse_and_run(const struct cli_command *command, char **words)
 {
-    struct cli_arguments arguments = {.format = "text"};
+    struct cli_arguments arguments = {.format = "text", .threshold = -1};
     char names[WP_NAME_MAX];
     bool options_ended = false;
 
@@ -176,6 +214,7 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands)
 {
     char **words = argv + (argc > 0);
     const struct cli_command *command = commands[0];
+    enum cli_status status;
 
     /* Past "ulimit -f" a write should fail, not kill. */
     signal(SIGXFSZ, SIG_IGN);
@@ -190,5 +229,9 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands)
             break;
         }
     }
-    return (int)parse_and_run(command, words);
+    status = parse_and_run(command, words);
+    /* To "git bisect run", 125 means "skip this commit" and 128 "stop". */
+    if (status >= CLI_USAGE && has_word(words, "--bisect"))
+        return status == CLI_USAGE ? 128 : 125;
+    return (int)status;
 }

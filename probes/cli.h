@@ -13,8 +13,7 @@ enum cli_option_set {
     CLI_OUTPUT = 1 << 1,
     CLI_EXPECT = 1 << 2,
     CLI_REPEAT = 1 << 3,
-    CLI_THRESHOLD = 1 << 4,
-    CLI_BISECT = 1 << 5
+    CLI_THRESHOLD = 1 << 4
 };
 
 enum { CLI_MAX_OPERANDS = 2 };
@@ -23,6 +22,10 @@ struct cli_arguments {
     struct wp_settings settings;
     const char *format; /* "text" unless given */
     const char *output; /* NULL for standard output */
+    bool format_given;
+    struct wp_expectations expectations;
+    uint64_t repeat;  /* 0 unless given */
+    double threshold; /* negative unless given */
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];
 };
@@ -43,12 +46,13 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands);
 /* Prints one line on standard error, and returns STATUS. */
 enum cli_status cli_fail(enum cli_status status, const char *format, ...) WP_PRINTF(2, 3);
 bool cli_is_terminal(int fd);
-struct wp_style cli_style(const struct cli_arguments *arguments);
+bool cli_wants_colour(const struct cli_arguments *arguments);
+enum cli_status cli_status_of(enum wp_outcome outcome);
 /* Writes and frees TEXT. PATH is replaced atomically; NULL is standard output. */
 enum cli_status cli_deliver(struct wp_text *text, const char *path);
-/* Writes REPORT as the arguments ask, and gives the exit status that it deserves. */
+/* Writes REPORT where the arguments ask, and holds it to their expectations. */
 enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
-                                   const struct wp_report *report);
+                                   const struct wp_report *report, wp_writer *write);
 
 /* Probes the directory that the arguments name, in a child that can hang or be killed without harm.
  * Unless it fails, REPORT is complete. Does not return if a signal ends the run. */

@@ -30,14 +30,12 @@ bool cli_is_terminal(int fd)
     return terminal != NULL && strcmp(terminal, "dumb") != 0 && isatty(fd);
 }
 
-struct wp_style cli_style(const struct cli_arguments *arguments)
+bool cli_wants_colour(const struct cli_arguments *arguments)
 {
     const char *no_colour = getenv("NO_COLOR");
-    struct wp_style style = {false};
 
-    style.colour = arguments->output == NULL && (no_colour == NULL || no_colour[0] == '\0') &&
-                   cli_is_terminal(STDOUT_FILENO);
-    return style;
+    return arguments->output == NULL && (no_colour == NULL || no_colour[0] == '\0') &&
+           cli_is_terminal(STDOUT_FILENO);
 }
 
 /* Closes FD too, since that is when NFS reports a full disk. */

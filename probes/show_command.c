@@ -1,0 +1,31 @@
+/* walprobe show. */
+#include "stored.h"
+#include "sweep_command.h"
+
+static enum cli_status run_show(const struct cli_arguments *arguments)
+{
+    struct wp_report report;
+    enum cli_status status = stored_load(arguments->operands[0], &report);
+    bool is_sweep =
+        status == CLI_OK && report.timing_count > 0 && report.timings[0].workload == WP_SWEEP;
+
+    if (status != CLI_OK)
+        return status;
+    if (is_sweep && cli_sweep_writer(arguments->format) != NULL)
+        return cli_deliver_report(arguments, &report, cli_sweep_writer(arguments->format));
+    if (wp_format_named(arguments->format) == NULL)
+        return cli_fail(CLI_USAGE, "--format=%s takes the report of a sweep, which '%s' is not",
+                        arguments->format, arguments->operands[0]);
+    return cli_deliver_report(arguments, &report, wp_format_named(arguments->format)->write);
+}
+
+const struct cli_command cli_show_command = {
+    .name = "show",
+    .operands = "REPORT",
+    .summary = "print a stored JSON report; - is standard input",
+    .formats = "text, json, header, site, conf, tap, csv, svg",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = CLI_OUTPUT | CLI_EXPECT,
+    .run = run_show,
+};

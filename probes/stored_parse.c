@@ -1,0 +1,357 @@
+/* From JSON to a report. Unknown keys are passed over; a known key must have the right type. */
+#include "stored.h"
+
+#include <jansson.h>
+
+/* After the first error the reader yields defaults, so that no step needs a check of its own. */
+struct reader {
+    char *error;
+    char place[WP_NAME_MAX]; /* "verdicts.fsync." */
+};
+
+static void complain(struct reader *reader, const char *key, const char *problem,
+                     const char *detail)
+{
+    if (reader->error[0] == '\0')
+        wp_format(reader->error, WP_LINE_MAX, "'%s%s' %s%s", reader->place, key, problem, detail);
+}
+
+/* NULL if KEY is absent, null or of another type. Every number is read as a real. */
+static const json_t *member(struct reader *reader, const json_t *object, const char *key,
+                            json_type type, bool required)
+{
+    static const char *const type_names[] = {[JSON_OBJECT] = "an object",
+                                             [JSON_ARRAY] = "an array",
+                                             [JSON_STRING] = "a string",
+                                             [JSON_REAL] = "a number",
+                                             [JSON_TRUE] = "true or false"};
+    const json_t *value = json_object_get(object, key);
+
+    if (value == NULL) {
+        if (required)
+            complain(reader, key, "is missing", "");
+        return NULL;
+    }
+    if (json_typeof(value) == type || (type == JSON_TRUE && json_is_false(value)))
+        return value;
+    if (required || !json_is_null(value) || type == JSON_OBJECT || type == JSON_ARRAY)
+        complain(reader, key, "must be ", type_names[type]);
+    return NULL;
+}
+
+static void read_string(struct reader *reader, const json_t *object, const char *key, char *to,
+                        size_t size)
+{
+    const json_t *value = member(reader, object, key, JSON_STRING, false);
+
+    /* The writer spends three bytes on one that is not UTF-8, so a full field may come back longer.
+     */
+    if (value != NULL && !wp_format(to, size, "%s", json_string_value(value)) &&
+        json_string_length(value) > 3 * size)
+        complain(reader, key, "is longer than walprobe ever writes", "");
+}
+
+static bool read_flag(struct reader *reader, const json_t *object, const char *key, bool absent)
+{
+    const json_t *value = member(reader, object, key, JSON_TRUE, false);
+
+    return value != NULL ? json_is_true(value) : absent;
+}
+
+/* ABSENT is what an optional number gives; REQUIRED stands for none. */
+#define REQUIRED (-2.0)
+static double read_number(struct reader *reader, const json_t *object, const char *key, double most,
+                          double absent)
+{
+    const json_t *value = member(reader, object, key, JSON_REAL, absent <= REQUIRED);
+    double number = json_real_value(value);
+
+    if (value != NULL && number >= 0 && number <= most)
+        return number;
+    if (value != NULL)
+        complain(reader, key, "must be from 0 to ", WP_FIXED(most, 0));
+    return absent <= REQUIRED ? 0 : absent;
+}
+
+static uint64_t read_whole(struct reader *reader, const json_t *object, const char *key,
+                           double most, double absent)
+{
+    double number = read_number(reader, object, key, most, absent);
+    uint64_t whole = (uint64_t)number;
+
+    if ((double)whole < number)
+        complain(reader, key, "must be a whole number", "");
+    return whole;
+}
+
+/* ABSENT is what an optional word gives; 0 makes it required. */
+static int read_word(struct reader *reader, const json_t *object, const char *key,
+                     enum wp_vocabulary vocabulary, int absent)
+{
+    const json_t *value = member(reader, object, key, JSON_STRING, absent == 0);
+    int word = value != NULL ? wp_word_value(vocabulary, json_string_value(value)) : absent;
+    char valid[WP_NAME_MAX];
+
+    if (word == 0)
+        complain(reader, key, "must be one of ", wp_words(valid, vocabulary, 0));
+    return WP_MAX(word, 1);
+}
+
+static int read_method(struct reader *reader, const json_t *object, const char *key, int choice,
+                       int absent)
+{
+    const json_t *value = member(reader, object, key, JSON_STRING, absent == 0);
+    int method = value != NULL ? wp_method_named(choice, json_string_value(value)) : absent;
+    char valid[WP_NAME_MAX];
+
+    if (method == 0)
+        complain(reader, key, "must be one of ", wp_method_names(valid, choice));
+    return WP_MAX(method, 1);
+}
+
+static bool string_is(const json_t *object, const char *key, const char *wanted)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+
+    return value != NULL && strcmp(value, wanted) == 0;
+}
+
+/* Steps into a member of the object that PARENT names, which is "" or ends with a dot. */
+static const json_t *enter(struct reader *reader, const json_t *object, const char *parent,
+                           const char *key, bool required)
+{
+    const json_t *inner;
+
+    WP_SET(reader->place, "%s", parent);
+    inner = member(reader, object, key, JSON_OBJECT, required);
+    WP_ADD(reader->place, "%s.", key);
+    return inner;
+}
+
+static void read_system(struct reader *reader, const json_t *root, struct wp_system *system)
+{
+    const json_t *object = enter(reader, root, "", "system", true);
+
+    for (const struct wp_system_field *field = wp_system_fields(); field->key != NULL; field++) {
+        char *to = (char *)system + field->offset;
+
+        if (field->size > 0)
+            read_string(reader, object, field->key, to, field->size);
+        else
+            *(bool *)to = read_flag(reader, object, field->key, false);
+    }
+}
+
+static void read_settings(struct reader *reader, const json_t *root, struct wp_settings *settings)
+{
+    const json_t *object = enter(reader, root, "", "settings", false);
+
+    wp_settings_init(settings);
+    settings->block_size =
+        read_whole(reader, object, "block_size", WP_GIB, (double)settings->block_size);
+    settings->segment_size =
+        read_whole(reader, object, "segment_size", WP_GIB, (double)settings->segment_size);
+    if (settings->block_size == 0)
+        complain(reader, "block_size", "must not be 0", "");
+    settings->seed = read_whole(reader, object, "seed", 0x1p53, (double)settings->seed);
+    settings->effort = (enum wp_effort)read_word(reader, object, "effort", WP_EFFORTS, WP_NORMAL);
+    settings->direct = read_flag(reader, object, "direct", false);
+    settings->no_timing = !read_flag(reader, object, "timing", true);
+    if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any"))
+        settings->workload =
+            (enum wp_workload)read_word(reader, object, "workload", WP_WORKLOADS, 0);
+}
+
+static void read_verdict(struct reader *reader, const json_t *object, bool of_sync,
+                         struct wp_verdict *verdict)
+{
+    if (object == NULL)
+        return;
+    verdict->value = read_word(reader, object, "value", WP_VERDICTS, 0);
+    if (of_sync)
+        verdict->flush = read_word(reader, object, "flush", WP_FLUSHES, WALPROBE_FLUSH_UNOBSERVED);
+    read_string(reader, object, "reason", verdict->reason, sizeof verdict->reason);
+    read_string(reader, object, "evidence", verdict->evidence, sizeof verdict->evidence);
+}
+
+static void read_answers(struct reader *reader, const json_t *root, struct wp_report *report)
+{
+    const json_t *verdicts = enter(reader, root, "", "verdicts", true);
+    const json_t *choices = enter(reader, root, "", "choices", true);
+
+    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
+        const struct wp_method *method = wp_subject_method(subject);
+
+        read_verdict(reader, enter(reader, verdicts, "verdicts.", method->name, false),
+                     method->choice == WALPROBE_CHOICE_SYNC, &report->verdicts[subject]);
+        report->probed |= report->verdicts[subject].value != 0;
+    }
+    wp_report_give_up(report, "the report does not have it");
+    read_verdict(reader, enter(reader, root, "", "second_descriptor", false), true,
+                 &report->second_descriptor);
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        const json_t *object =
+            enter(reader, choices, "choices.", wp_choice_info(choice)->name, false);
+        struct wp_decision *decision = &report->choices[choice];
+
+        report->settings.wishes[choice].fallback =
+            read_method(reader, object, "default", choice, 1);
+        decision->value = read_method(reader, object, "value", choice, object == NULL);
+        decision->origin = read_word(reader, object, "origin", WP_ORIGINS, WALPROBE_ORIGIN_DEFAULT);
+        WP_SET(decision->reason, "%s", object == NULL ? "the report does not have it" : "");
+        read_string(reader, object, "reason", decision->reason, sizeof decision->reason);
+    }
+}
+
+static void read_timing(struct reader *reader, const json_t *object, struct wp_timing *timing)
+{
+    const double longest_us = 1e12;
+    const json_t *choice = member(reader, object, "choice", JSON_STRING, true);
+
+    timing->choice = choice != NULL ? wp_choice_named(json_string_value(choice)) : 0;
+    if (timing->choice == 0) {
+        complain(reader, "choice", "must be the name of a choice", "");
+        return;
+    }
+    timing->workload = (enum wp_workload)read_word(reader, object, "workload", WP_WORKLOADS, 0);
+    if (timing->workload != WP_SWEEP || !string_is(object, "method", "unsynced"))
+        timing->method = read_method(reader, object, "method", timing->choice, 0);
+    timing->samples = (unsigned)read_whole(reader, object, "samples", 1e6, REQUIRED);
+    timing->bytes = read_whole(reader, object, "bytes", 1e12, 0);
+    timing->p50_us = read_number(reader, object, "p50_us", longest_us, REQUIRED);
+    timing->p25_us = read_number(reader, object, "p25_us", longest_us, timing->p50_us);
+    timing->p75_us = read_number(reader, object, "p75_us", longest_us, timing->p50_us);
+    timing->p99_us = read_number(reader, object, "p99_us", longest_us, -1);
+    timing->creation_us = read_number(reader, object, "creation_us", longest_us, -1);
+    timing->flushes = read_number(reader, object, "flushes_per_commit", 1e9, -1);
+}
+
+/* The array KEY, if it has at most MOST items and all are of TYPE. */
+static const json_t *read_array(struct reader *reader, const json_t *root, const char *key,
+                                json_type type, size_t most)
+{
+    const json_t *array;
+
+    reader->place[0] = '\0';
+    array = member(reader, root, key, JSON_ARRAY, false);
+    if (json_array_size(array) > most)
+        complain(reader, key, "has more items than ", WP_FIXED((double)most, 0));
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_typeof(json_array_get(array, i)) != type)
+            complain(reader, key, "must hold only ", type == JSON_OBJECT ? "objects" : "strings");
+    return reader->error[0] == '\0' ? array : NULL;
+}
+
+static void read_remarks(struct reader *reader, const json_t *root, const char *key,
+                         struct wp_remarks *remarks)
+{
+    const json_t *array = read_array(reader, root, key, JSON_STRING, WP_MAX_REMARKS);
+
+    for (size_t i = 0; i < json_array_size(array); i++)
+        wp_remark(remarks, "%s", json_string_value(json_array_get(array, i)));
+}
+
+static void read_report(struct reader *reader, const json_t *root, struct wp_report *report)
+{
+    uint64_t format = read_whole(reader, root, "format", 1e15, REQUIRED);
+    const json_t *timings;
+
+    if (format != WP_JSON_FORMAT)
+        complain(reader, "format",
+                 format > WP_JSON_FORMAT
+                     ? "is newer than this walprobe reads; upgrade it to open format "
+                     : "is unknown: ",
+                 WP_FIXED((double)format, 0));
+    read_string(reader, root, "version", report->version, sizeof report->version);
+    report->elapsed_s = read_number(reader, root, "elapsed_s", 1e9, 0);
+    report->bytes_written = read_whole(reader, root, "bytes_written", 1e15, 0);
+    read_system(reader, root, &report->system);
+    read_settings(reader, root, &report->settings);
+    read_answers(reader, root, report);
+    read_remarks(reader, root, "warnings", &report->warnings);
+    read_remarks(reader, root, "notes", &report->notes);
+    report->probed = read_flag(reader, root, "probed", report->probed);
+    timings = read_array(reader, root, "timings", JSON_OBJECT, WP_MAX_TIMINGS);
+    for (size_t i = 0; i < json_array_size(timings); i++) {
+        WP_SET(reader->place, "timings[%zu].", i);
+        read_timing(reader, json_array_get(timings, i), &report->timings[report->timing_count++]);
+    }
+}
+
+/* Drops a byte-order mark. UTF-16, which PowerShell's ">" writes, becomes JSON's own escapes. */
+static void decode(struct wp_text *out, const unsigned char *bytes, size_t size)
+{
+    bool little = size >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe;
+    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+
+    if (!little && !(size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff)) {
+        wp_put_bytes(out, (const char *)bytes + mark, size - mark);
+        return;
+    }
+    wp_put_bytes(out, "", 0);
+    for (size_t i = 2; i + 1 < size; i += 2) {
+        unsigned unit = (unsigned)bytes[i + little] << 8 | bytes[i + !little];
+
+        wp_put(out, unit < 0x80 ? "%c" : "\\u%04x", unit);
+    }
+}
+
+/* Checked first, since Jansson recurses. */
+static bool nests_too_deep(const struct wp_text *text)
+{
+    bool in_string = false;
+    int depth = 0;
+
+    for (size_t i = 0; i < text->length && depth <= STORED_MAX_DEPTH; i++) {
+        char c = text->data[i];
+
+        if (c == '"')
+            in_string = !in_string;
+        else if (in_string)
+            i += c == '\\';
+        else
+            depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    }
+    return depth > STORED_MAX_DEPTH;
+}
+
+static json_t *load_json(const struct wp_text *text, char *error)
+{
+    json_error_t problem;
+    json_t *root = NULL;
+
+    if (text->failed)
+        wp_format(error, WP_LINE_MAX, "%s", wp_error_text(-ENOMEM));
+    else if (strspn(text->data, " \t\r\n") == text->length)
+        wp_format(error, WP_LINE_MAX, "it is empty");
+    else if (nests_too_deep(text))
+        wp_format(error, WP_LINE_MAX, "it nests deeper than %d levels", STORED_MAX_DEPTH);
+    else if ((root = json_loadb(text->data, text->length,
+                                JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &problem)) ==
+             NULL)
+        wp_format(error, WP_LINE_MAX, "%s at line %d: %s",
+                  json_error_code(&problem) == json_error_premature_end_of_input
+                      ? "it is truncated"
+                      : "it is not JSON as --format=json writes it",
+                  problem.line, problem.text);
+    else if (!json_is_object(root))
+        wp_format(error, WP_LINE_MAX, "it is an array, and a report is an object");
+    return root;
+}
+
+bool stored_parse(const char *bytes, size_t size, struct wp_report *report, char *error)
+{
+    struct reader reader = {error, ""};
+    struct wp_text text = {0};
+    json_t *root;
+
+    error[0] = '\0';
+    memset(report, 0, sizeof *report);
+    decode(&text, (const unsigned char *)bytes, size);
+    root = load_json(&text, error);
+    if (error[0] == '\0')
+        read_report(&reader, root, report);
+    json_decref(root);
+    free(text.data);
+    return error[0] == '\0';
+}
