@@ -8,14 +8,21 @@ test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(M
 	export SRC BUILD MAKE;
 AM_TESTS_ENVIRONMENT = $(test_environment)
 
-unit_tests = tests/bin/api tests/bin/faults tests/bin/policy tests/bin/races tests/bin/text \
+unit_tests = tests/bin/api tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
 	tests/bin/verdicts
-check_PROGRAMS =
+check_PROGRAMS = tests/bin/append-log
+tests_bin_append_log_SOURCES = doc/append-log.c
+tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
+tests_bin_append_log_LDADD = libwalprobe.la
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = tests/libsim.la
 unit_tests_here = $(unit_tests)
+if BUILD_COMMAND
+check_PROGRAMS += tests/bin/stored
+unit_tests_here += tests/bin/stored
+endif
 endif
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 LDADD = tests/libsim.la libinternal.la $(CMOCKA_LIBS)
@@ -23,6 +30,9 @@ tests_libsim_la_SOURCES = tests/unit/sim.c tests/unit/sim.h tests/unit/unit.h
 tests_bin_api_SOURCES = tests/unit/api.c
 tests_bin_api_LDADD = libwalprobe.la $(CMOCKA_LIBS)
 tests_bin_faults_SOURCES = tests/unit/faults.c
+tests_bin_methods_SOURCES = tests/unit/methods.c
+tests_bin_stored_SOURCES = tests/unit/stored.c
+tests_bin_stored_LDADD = libcommand.la $(LDADD)
 tests_bin_policy_SOURCES = tests/unit/policy.c
 tests_bin_races_SOURCES = tests/unit/races.c
 tests_bin_text_SOURCES = tests/unit/text.c
@@ -49,22 +59,37 @@ tests/bin/preload.so: tests/tools/preload.c
 	$(AM_V_CC)$(MKDIR_P) tests/bin && \
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
-cli_tests = tests/cli/exports.sh tests/cli/harmless.sh tests/cli/run.sh
+cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/harmless.sh \
+	tests/cli/run.sh tests/cli/show.sh
 host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/packagers.sh \
 	tests/hosts/walprobize.sh
-lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/liars.sh tests/lab/power-cut.sh
+lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
+	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/hosts/projects tests/hosts/postgres.sh \
 	tests/tap.sh tests/hosts/host.sh tests/lab/lab.sh \
-	tests/tools/preload.c
+	tests/tools/preload.c tests/fixtures tests/lab/guest.sh tests/lab/matrix.sh \
+	tests/lab/postgres.sh tests/bench
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 
 # One at a time: they share a disk.
 check-lab: all $(check_PROGRAMS) $(check_DATA)
 	MAKEFLAGS= $(MAKE) check-TESTS TESTS='$(lab_tests)' TEST_SUITE_LOG=lab.log
 
+# The longer suites are scripts of their own; each says at its top what it takes.
 check-postgres: all $(check_DATA)
 	@$(test_environment) PG_SOURCE="$(PG_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/postgres.sh
 
-.PHONY: check-lab check-postgres
+check-matrix: all $(check_PROGRAMS) $(check_DATA)
+	@$(test_environment) KERNELS="$(KERNELS)" SYSROOTS="$(SYSROOTS)" $(SHELL) $(srcdir)/tests/lab/matrix.sh
+
+BENCHES = cost steadiness server
+bench: all $(check_PROGRAMS) $(check_DATA)
+	@$(test_environment) missed=0; for bench in $(BENCHES); do \
+	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed
+
+clean-local:
+	rm -rf matrix bench-results
+
+.PHONY: bench check-lab check-matrix check-postgres

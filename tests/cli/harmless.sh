@@ -11,10 +11,11 @@ mkdir -p "$odd"
 run "$walprobe" --no-timing --format=json "$odd"
 is "an odd name survives in JSON" "$(json .system.directory)" \
     "$(pwd -P)/$(printf '%s' "$odd" | sed "s/$(printf '\377')/$(printf '\357\277\275')/")"
-for format in text header site; do
+for format in text header site conf tap; do
     "$walprobe" --no-timing --format=$format "$odd" >"odd.$format" 2>/dev/null
     is "an odd name leaves $format plain ASCII" "$(tr -d '\n -~' <"odd.$format")" ""
 done
+is "and adds no line to conf or TAP" "$(grep -v '^#\|^$\|^wal_sync_method = [a-z_]*$' odd.conf)$(grep -c '^\(not \)*ok' odd.tap)" 11
 run sh -e odd.site
 is "the site file runs nothing" "$status$out$err$(ls pwned 2>/dev/null)" 0
 is "the header does not name the place" "$("$walprobe" --no-timing --format=header dir)" "$(cat odd.header)"

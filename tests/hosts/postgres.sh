@@ -21,7 +21,8 @@ check "the documented steps" in_directory postgres sh -e ../steps.sh
 # Only these files hold the default, so the later builds compile nothing else.
 build_server() {
     (cd postgres && "$@" --without-readline --without-zlib --without-icu CFLAGS=-O0 &&
-        rm -f src/backend/utils/misc/guc.o src/backend/utils/misc/guc_tables.o src/backend/access/transam/xlog.o &&
+        find src/backend \( -name guc.o -o -name guc_tables.o -o -name xlog.o -o -name objfiles.txt -o -name postgres \) \
+            -type f -exec rm {} + &&
         "$MAKE" -s -j"$(getconf _NPROCESSORS_ONLN)" -C src/backend) >build.log 2>&1 || tail -n 20 build.log
     sed -n 's/^checking which sync_method to use... \([a-z_]* ([a-z]*\).*/\1)/p' build.log
     postgres/src/backend/postgres --describe-config | awk -F '\t' '$1 == "wal_sync_method" { print $5 }'

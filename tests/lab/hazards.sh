@@ -3,7 +3,7 @@
 . "$SRC/tests/lab/lab.sh"
 . "$SRC/tests/hosts/host.sh"
 need_lab_disk
-need fsfreeze autoreconf
+need fuser fsfreeze autoreconf
 make_plain_host host
 
 has_no_scratch() {
@@ -22,10 +22,7 @@ run in_directory host timeout 30 sh -c "./configure --with-wal-probe-dir='$work/
 is "frozen: configure goes on with the defaults" "$status $(grep -c WARNING stdout) $(macro host DEFAULT_SYNC_METHOD_NAME)" \
     '0 1 "fdatasync"'
 fsfreeze --unfreeze mnt
-is_unused() {
-    ! fuser -m mnt 2>/dev/null | grep -q '[0-9]'
-}
-wait_for is_unused
+wait_for is_unused mnt
 check "frozen: the children clean up when it thaws" has_no_scratch
 
 preloaded PRELOAD_DELAY=30000 "$walprobe" mnt --max-time=3 --format=json >late.json &
@@ -39,7 +36,7 @@ fsfreeze --unfreeze mnt
 out=$(cat late.json)
 is "frozen during the race: the verdicts are kept" "$(verdicts fdatasync) $(choice sync) $(json '.warnings | length')" \
     "real/seen fdatasync/default 1"
-wait_for is_unused
+wait_for is_unused mnt
 check "and nothing is left" has_no_scratch
 
 for run in $(seq 20); do

@@ -136,6 +136,6 @@ probe() {
     run as_user "$@"
 }
 
-milliseconds() {
-    echo $(($(date +%s%N) / 1000000))
+is_unused() {
+    ! fuser -m "$1" 2>/dev/null | grep -q '[0-9]'
 }

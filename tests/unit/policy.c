@@ -123,8 +123,8 @@ static void only_a_real_flushing_method_displaces_the_default(void **state)
     const double times[] = {100, 100, 1, 100};
 
     (void)state;
-    for (int value = 1; wp_word(WP_VERDICTS, value) != NULL; value++) {
-        for (int flush = 1; wp_word(WP_FLUSHES, flush) != NULL; flush++) {
+    for (int value = 1; value <= wp_word_count(WP_VERDICTS); value++) {
+        for (int flush = 1; flush <= wp_word_count(WP_FLUSHES); flush++) {
             bool sound = value == WALPROBE_VERDICT_REAL &&
                          (flush == WALPROBE_FLUSH_SEEN || flush == WALPROBE_FLUSH_NOT_NEEDED);
 

@@ -161,7 +161,8 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
         return 0;
     if (file == NULL)
         return -EINVAL;
-    if (how == SIM_IDLE)
+    if (how == SIM_IDLE ||
+        (sim->syncs_own_writes_only && (sim->fd_flags[fd] & O_ACCMODE) == O_RDONLY))
         return 0;
     write_out(sim, file);
     if (how == SIM_NO_FLUSH ||
@@ -424,6 +425,7 @@ int sim_start(void **state)
     sim->clock_step = 1;
     sim->avail = 50 * WP_GIB;
     sim->stat_fd = -1;
+    sim->timing = wp_run_races;
     wp_settings_init(&sim->settings);
     sim_mount(sim, "ext4", "rw");
     sim_put(sim, DISK "/stat", "");
@@ -473,7 +475,7 @@ void sim_option(struct sim *sim, const char *name, const char *value)
 
 int sim_try(struct sim *sim, const struct wp_os *os)
 {
-    struct wp_request request = {os, sim->settings, {0}, sim->directory, wp_run_races};
+    struct wp_request request = {os, sim->settings, {0}, sim->directory, sim->timing};
     int result = wp_settings_complete(&request.settings, &os->traits, sim->error);
 
     sim->file_count = 0;

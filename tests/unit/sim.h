@@ -31,6 +31,7 @@ struct sim {
     int64_t clock_step;             /* 0 freezes it */
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
+    bool syncs_own_writes_only; /* a descriptor's */
     const char *filesystem;
     uint64_t avail, size_limit;
 
@@ -44,6 +45,7 @@ struct sim {
     unsigned file_count;
     struct sim_file files[SIM_FILES];
 
+    wp_timing_stage *timing;
     struct wp_settings settings;
     struct wp_report report;
     char error[WP_ERROR_MAX];

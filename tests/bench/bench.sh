@@ -1,0 +1,35 @@
+# shellcheck shell=sh
+# Sourced by every benchmark. Each prints its figures as TAP, where "not ok" is a missed target, and
+# keeps its raw data in bench-results/ in the build directory.
+. "$SRC/tests/lab/lab.sh"
+need_lab_disk
+results=$BUILD/bench-results
+mkdir -p "$results"
+
+# calc EXPRESSION: in awk, to three significant digits.
+calc() {
+    awk "BEGIN { printf \"%.3g\", ($1) }"
+}
+
+# target WORDS CONDITION
+target() {
+    if [ "$(calc "$2")" = 1 ]; then pass "$1"; else fail "$1" "the target is $2"; fi
+}
+
+median() {
+    sort -g | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
+}
+
+# seconds COMMAND...
+seconds() {
+    started=$(date +%s.%N)
+    "$@" >/dev/null 2>&1
+    awk "BEGIN { print $(date +%s.%N) - $started }"
+}
+
+# median_seconds RUNS COMMAND...
+median_seconds() {
+    median_runs=$1
+    shift
+    for _ in $(seq "$median_runs"); do seconds "$@"; done | median
+}

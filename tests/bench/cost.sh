@@ -1,0 +1,72 @@
+#!/bin/sh
+# What a run costs, beside pg_test_fsync and fio.
+. "$SRC/tests/bench/bench.sh"
+. "$SRC/tests/hosts/host.sh"
+pg_test_fsync=${PG_BIN:-/usr/lib/postgresql/15/bin}/pg_test_fsync
+need "$pg_test_fsync" fio /usr/bin/time autoconf fsfreeze
+
+# device_total FIELD: from the counters of the disk under ./mnt.
+device_total() {
+    awk -v field="$1" '{ print $field }' "/sys/dev/block/$(mountpoint -d mnt)/stat"
+}
+
+# against_peer NAME TIMES-QUICKER
+against_peer() {
+    ours=$(median_seconds 9 "$walprobe" mnt)
+    theirs=$(seconds "$pg_test_fsync" -f mnt/peer)
+    target "$1: $(calc "$ours") s, $(calc "$theirs / $ours") times quicker than pg_test_fsync's $(calc "$theirs") s" "$theirs / $ours >= $2"
+    checks=$(median_seconds 9 "$walprobe" mnt --no-timing)
+    flushes=$(device_total 16)
+    probe -- mnt
+    flushes=$(($(device_total 16) - flushes))
+    whole=$(json .elapsed_s)
+    spent() {
+        calc "$(json "[.timings[] | select($1) | .samples * .p50_us * (if .workload == \"mixed\" then 3 else 1 end)] | add") / 1e6"
+    }
+    commit=$(json '.timings[] | select(.method == "fdatasync" and .workload == "commit") | .p50_us / 1e6')
+    echo "# one run of $whole s: checks $(calc "$checks") s, sync race $(spent '.choice == "sync_method"') s," \
+        "creating segments $(spent '.workload == "create"') s," \
+        "segment race $(spent '.choice == "prealloc_method" and .workload != "create"') s"
+    echo "# its $flushes flushes at $(calc "$commit * 1000") ms a commit: $(calc "100 * $flushes * $commit / $whole")% of the run"
+}
+
+loop_mount ext4
+against_peer "loop ext4" 100
+target "--no-timing: $(calc "$checks") s" "$checks < 0.2"
+
+for segment in 16M 160M; do
+    for _ in 1 2 3 4 5; do
+        sectors=$(device_total 7)
+        /usr/bin/time -f %M -a -o "memory-$segment" "$walprobe" mnt --segment-size=$segment --format=json |
+            jq '.bytes_written / 1048576' >>"written-$segment"
+        calc "($(device_total 7) - $sectors) / 2048" >>"device-$segment" && echo >>"device-$segment"
+    done
+    written=$(median <written-$segment) memory=$(calc "$(median <memory-$segment) / 1024")
+    target "a $segment segment: $(calc "$written") MiB written, $(median <device-$segment) MiB at the disk; $memory MiB of memory" \
+        "$written <= 64 && $memory <= 8 && $written <= 1.1 * $(median <written-16M)"
+done
+
+make_plain_host mnt/with WALPROBE_CHECK
+make_plain_host mnt/without AC_PROG_CC
+added=$(calc "$(median_seconds 7 in_directory mnt/with ./configure) - $(median_seconds 7 in_directory mnt/without ./configure)")
+target "added to a host's configure: $added s" "$added <= 2"
+
+cp -R mnt/with host
+on_exit "fsfreeze --unfreeze mnt 2>/dev/null"
+fsfreeze --freeze mnt
+overrun=$(calc "$(seconds "$walprobe" mnt --max-time=1) - 1")
+whole=$(calc "$(seconds in_directory host ./configure --with-wal-probe-dir="$work/mnt" --with-wal-probe-time=1) - 1")
+target "frozen: past the time limit by $overrun s, and a whole configure by $whole s" "$overrun <= 2 && $whole <= 2"
+fsfreeze --unfreeze mnt
+wait_for is_unused mnt
+clear_lab
+
+mount_slow_disk
+against_peer "8 ms disk" 20
+dd if=/dev/zero of=mnt/job bs=256k count=64 conv=fsync status=none
+fio --name=commit --filename=mnt/job --size=16m --bs=8k --rw=write --ioengine=psync --fdatasync=1 --refill_buffers \
+    --number_ios=400 --output-format=json >fio.json
+theirs=$(jq '.jobs[0].write | .runtime / .total_ios' fio.json)
+target "a commit: $(calc "$commit * 1000") ms, and fio's $(calc "$theirs") ms ($(calc "100 * ($commit * 1000 / $theirs - 1)")%)" \
+    "($commit * 1000 / $theirs - 1) ^ 2 <= 0.05 ^ 2"
+finish

@@ -1,0 +1,113 @@
+#!/bin/sh
+# Is the choice right? Runs PostgreSQL with every sync method on zero-filled and fallocated segments,
+# and holds walprobe's choices and two simpler rules against the best. Only the log is on the rig.
+. "$SRC/tests/bench/bench.sh"
+. "$SRC/tests/lab/postgres.sh"
+need mkfs.xfs mkfs.btrfs fallocate
+data=$results/server.tsv
+: >"$data"
+
+# A server takes a future segment that already exists, so the next one is made here. Prints the seconds.
+make_next_segment() {
+    segment=mnt/wal/$(sql "SELECT pg_walfile_name(pg_current_wal_insert_lsn() + 16777216)")
+    rm -f "$segment" && sync -f mnt
+    case $1 in
+    write_zeros) seconds dd if=/dev/zero of="$segment" bs=256k count=64 conv=fsync ;;
+    posix_fallocate) seconds sh -c "fallocate -l 16M $segment && sync $segment" ;;
+    esac
+    chown postgres "$segment"
+}
+
+use_sync_method() {
+    sql "ALTER SYSTEM SET wal_sync_method = $1"
+    sql "SELECT pg_reload_conf()" >/dev/null
+}
+
+# measure WORKLOAD TRANSACTIONS: records transactions a second, with their share of creating the segment.
+measure() {
+    start=$(sql "SELECT pg_current_wal_insert_lsn()")
+    rate=$("$pg_bin/pgbench" -n -t "$2" -f "$1.sql" | sed -n 's/^tps = \([0-9.]*\).*/\1/p')
+    share=$(sql "SELECT (pg_current_wal_insert_lsn() - '$start') / 16777216")
+    printf '%s\t%s\trun\t%s+%s\t%s\n' "$rig" "$1" "$sync" "$prealloc" "$(awk "BEGIN { print $2 / ($2 / $rate + $share * $creation) }")" >>"$data"
+}
+
+# A setting that ran the insert five times slower than the best is not run on it again.
+is_hopeless() {
+    awk -F '\t' -v rig="$rig" -v setting="$sync+$prealloc" '$1 == rig && $2 == "insert" && $3 == "run" {
+        if ($5 > best) best = $5; if ($4 == setting) ours = $5 } END { exit !(ours > 0 && 5 * ours < best) }' "$data"
+}
+
+# note_rule WORKLOAD RULE SETTING
+note_rule() {
+    printf '%s\t%s\t%s\t%s\n' "$rig" "$@" >>"$data"
+}
+
+note_rules() {
+    ask() {
+        run env "$@" --format=json mnt
+        json '.choices | .sync_method.value + "+" + .prealloc_method.value'
+    }
+    unnamed=$(ask "$@" "$walprobe")
+    for_commit=$(ask "$@" "$walprobe" --workload=commit)
+    for_bulk=$(ask "$@" "$walprobe" --workload=bulk)
+    top_row=$(env "$@" "$pg_bin/pg_test_fsync" -s 1 -f mnt/peer | awk '/ops\/sec/ && $2 > best { best = $2; name = $1 }
+        /two 8kB/ { print name; exit }')
+    for workload in small 6kB insert; do
+        note_rule $workload matching "$([ $workload = insert ] && echo "$for_bulk" || echo "$for_commit")"
+        note_rule $workload unnamed "$unnamed"
+        note_rule $workload platform fdatasync+write_zeros
+        note_rule $workload exists open_datasync+posix_fallocate
+        note_rule $workload top-row "$top_row+write_zeros"
+    done
+}
+
+# run_rig NAME ROUNDS COMMITS [VARIABLE=VALUE]...: on ./mnt.
+run_rig() {
+    rig=$1 rounds=$2 commits=$3
+    shift 3
+    note_rules "$@"
+    make_cluster ram/data --waldir="$work/mnt/wal"
+    start_server ram/data "-c wal_buffers=64kB -c wal_recycle=off -c autovacuum=off -c checkpoint_timeout=1d -c max_wal_size=10GB" "$@"
+    sql "CREATE TABLE t (n int, pad text); ALTER TABLE t ALTER pad SET STORAGE PLAIN"
+    for _ in $(seq "$rounds"); do
+        for prealloc in write_zeros posix_fallocate; do
+            for sync in fdatasync fsync open_datasync open_sync; do
+                use_sync_method fdatasync
+                sql "TRUNCATE t"
+                creation=$(make_next_segment $prealloc)
+                sql "SELECT pg_switch_wal()" >/dev/null
+                use_sync_method $sync
+                measure small "$commits"
+                measure 6kB "$commits"
+                is_hopeless || measure insert 1
+            done
+        done
+        use_sync_method fdatasync
+        sql CHECKPOINT
+    done
+    clear_lab
+    rm -rf ram/data
+}
+
+echo "INSERT INTO t VALUES (1, repeat('x', 50));" >small.sql
+echo "INSERT INTO t VALUES (1, repeat('x', 6000));" >6kB.sql
+echo "INSERT INTO t SELECT generate_series(1, 100000);" >insert.sql
+for type in ext4 xfs btrfs; do
+    loop_mount $type
+    run_rig $type 5 1000
+done
+mount_slow_disk
+run_rig "8 ms disk" 3 40
+lab_mount ext4
+disk mib_per_s=40
+run_rig "40 MiB/s disk" 3 500
+loop_mount ext4
+run_rig "slow fsync" 3 20 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
+
+jq -rRs -f "$SRC/tests/bench/server.jq" "$data" >judged
+sed -n 's/^|/# |/p' judged
+grep -v '^|' judged >targets
+while IFS=';' read -r words condition; do
+    target "$words" "$condition"
+done <targets
+finish

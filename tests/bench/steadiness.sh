@@ -1,0 +1,94 @@
+#!/bin/sh
+# How often the same machine gives the same answer, and how often compare is wrong. RUNS defaults to 100.
+. "$SRC/tests/bench/bench.sh"
+need mkfs.xfs
+runs=${RUNS:-100}
+
+# series NAME COUNT [VARIABLE=VALUE]...: reports of ./mnt, in $results/NAME.
+series() {
+    series_dir=$results/$1 series_count=$2
+    shift 2
+    rm -rf "$series_dir"
+    [ $# -eq 0 ] || set -- LD_PRELOAD="$tools/preload.so" "$@"
+    env "$@" "$walprobe" mnt --repeat="$series_count" --output="$series_dir"
+}
+
+report() {
+    printf '%s/%s/report-%03d.json' "$results" "$1" "$2"
+}
+
+same_header() {
+    same=$(for number in $(seq "$runs"); do "$walprobe" show "$(report "$1" "$number")" --format=header | cksum; done |
+        sort | uniq -c | sort -n | awk 'END { print $1 }')
+    target "$1, idle: the same header in $same of $runs runs" "$same == $runs"
+}
+
+# count NAME FILTER: how many of the first $runs reports it selects.
+count() {
+    jq -s ".[:$runs] | map(select($2)) | length" "$results/$1"/*.json
+}
+
+# false_alarms NAME SIZE: each batch of SIZE reports against the batch after it.
+false_alarms() {
+    alarms=0
+    for first in $(seq "$runs"); do
+        rm -rf old new && mkdir old new
+        for number in $(seq "$first" $((first + $2 - 1))); do
+            ln -s "$(report "$1" "$number")" old
+            ln -s "$(report "$1" $((number + $2)))" new
+        done
+        "$walprobe" compare old new >/dev/null || alarms=$((alarms + 1))
+    done
+    drift=$(jq -rs '[.[].timings[] | select(.method == "fdatasync" and .workload == "commit") | .p50_us] | "\(min) to \(max) us"' "$results/$1"/*.json)
+    target "$1 (a commit took $drift): $alarms false regressions in $runs comparisons of $2 with $2" "$alarms <= $runs / 100"
+}
+
+keep_core_busy() {
+    while :; do :; done
+}
+
+keep_writing() {
+    while :; do dd if=/dev/zero of=mnt/competitor bs=1M count=32 conv=fsync status=none; done
+}
+
+for type in ext4 xfs; do
+    loop_mount $type
+    series $type $((runs + 5))
+    same_header $type
+    false_alarms $type 1
+    false_alarms $type 3
+    clear_lab
+done
+
+loop_mount ext4
+in_background keep_core_busy
+in_background keep_core_busy
+in_background keep_writing
+series busy-ext4 $((runs + 5))
+stop_background
+wait_for is_unused mnt
+clear_lab
+wrong=$(count busy-ext4 'any(.choices[]; .value != .default)')
+target "ext4 with a competing writer and busy cores: $wrong non-default choices in $runs runs" "$wrong == 0"
+false_alarms busy-ext4 1
+false_alarms busy-ext4 3
+
+mount_slow_disk
+series 8ms-disk "$runs"
+same_header 8ms-disk
+
+disk flush_us=10000 mib_per_s=80
+series 8ms-disk-slowed "$runs"
+found=0
+for number in $(seq "$runs"); do
+    "$walprobe" compare --threshold=10% "$(report 8ms-disk "$number")" "$(report 8ms-disk-slowed "$number")" >/dev/null
+    [ $? -ne 1 ] || found=$((found + 1))
+done
+target "a 25% slowdown, with --threshold=10%: found in $found of $runs trials" "$found >= 0.95 * $runs"
+
+# fsync is made to cost 1, and fdatasync 1 / 0.7.
+disk flush_us=8000 mib_per_s=100
+series better-fsync "$runs" PRELOAD_FSYNC_IS_DATASYNC=1 PRELOAD_SLOWER=43
+chosen=$(count better-fsync '.choices.sync_method.value == "fsync"')
+target "a method 30% better: chosen in $chosen of $runs runs" "$chosen >= 0.95 * $runs"
+finish

@@ -1,0 +1,100 @@
+#!/bin/sh
+# walprobe show, on the stored report of format 1 and on what people make of it.
+. "$SRC/tests/tap.sh"
+need "$walprobe" jq iconv
+enter_work "$BUILD"
+stored=$SRC/tests/fixtures/format-1
+
+is "the stored report opens whole" "$("$walprobe" show "$stored.json" --format=json | jq -S .)" "$(jq -S . "$stored.json")"
+is "as the stored header" "$("$walprobe" show "$stored.json" --format=header)" "$(cat "$stored.h")"
+is "as the stored site file" "$("$walprobe" show "$stored.json" --format=site | grep '^:')" "$(grep '^:' "$stored.site")"
+"$walprobe" show "$stored.json" >expected
+is "the text leads with the answer" "$(head -n 1 expected)" "Commit with fdatasync; create log segments with write_zeros."
+
+# reads NAME < REPORT
+reads() {
+    cat >variant.json
+    is "$1" "$("$walprobe" show variant.json 2>&1)" "$(cat expected)"
+}
+jq -c . "$stored.json" >made && reads "on one line" <made
+jq -S --tab . "$stored.json" >made && reads "with sorted keys" <made
+sed "s/\$/$(printf '\r')/" "$stored.json" >made && reads "with CRLF" <made
+{ printf '\357\273\277' && cat "$stored.json"; } >made && reads "with a byte-order mark" <made
+iconv -f UTF-8 -t UTF-16 "$stored.json" >made && reads "in UTF-16" <made
+jq '.x = [{y: 1e40}] | .verdicts.io_uring = 1 | .system.z = null | .timings[0].w = {}' "$stored.json" >made && reads "with unknown keys" <made
+is "on standard input" "$("$walprobe" show - <"$stored.json")" "$(cat expected)"
+
+# rejects NAME CAUSE: the file bad.json.
+rejects() {
+    refuses "$1" "'bad.json': $2" "$walprobe" show bad.json
+}
+edited() {
+    jq "$1" "$stored.json" >bad.json
+}
+: >bad.json && rejects "an empty file" "it is empty"
+head -c 900 "$stored.json" >bad.json && rejects "a truncated file" "it is truncated"
+cp expected bad.json && rejects "a text report" "it is not JSON"
+cat "$stored.json" "$stored.json" >bad.json && rejects "two reports in one file" "it is not JSON"
+echo '[]' >bad.json && rejects "an array" "it is an array"
+echo '{}' >bad.json && rejects "another program's JSON" "'format' is missing"
+edited '.format = 2' && rejects "a newer format" "'format' is newer"
+edited '.verdicts = []' && rejects "a wrong type" "'verdicts' must be an object"
+edited '.timings[2].p50_us = "fast"' && rejects "a wrong type within" "'timings[2].p50_us' must be a number"
+edited '.timings[0].samples = -1' && rejects "a negative count" "'timings[0].samples' must be from 0"
+edited '.choices.sync_method.value = "x; reboot"' && rejects "an unknown method" "'choices.sync_method.value' must be one of"
+edited '.pad = "x" * 1100000' && rejects "a huge file" "it is larger than 1 MiB"
+edited 'reduce range(40) as $i (.; .deep = [.deep])' && rejects "deep nesting" "it nests deeper than 32"
+refuses "an endless file" "larger than 1 MiB" "$walprobe" show /dev/zero
+refuses "a directory" "is a directory" "$walprobe" show .
+refuses "a chart of no sweep" "takes the report of a sweep" "$walprobe" show "$stored.json" --format=svg
+refuses "an option for probing" "--direct does not apply" "$walprobe" show "$stored.json" --direct
+
+edited '.choices[].reason = "a\nfsync = off\n$(touch pwned)" | .system.kernel = "\ntouch pwned"'
+"$walprobe" show bad.json --format=site >bad.site
+is "stored text stays a comment in a site file" "$(sh bad.site 2>&1; ls pwned 2>/dev/null)" ""
+is "and in conf" "$("$walprobe" show bad.json --format=conf | grep -v '^#\|^$')" "wal_sync_method = fdatasync"
+edited '.system.copy_on_write = true'
+is "copy-on-write brings suggestions" "$("$walprobe" show bad.json --format=conf | grep '^#[a-z]' | tr '\n' ' ')" \
+    "#wal_init_zero = off #wal_recycle = off #file_extend_method = posix_fallocate "
+edited '.verdicts.fdatasync.value = "fake"'
+run "$walprobe" show bad.json --format=conf
+is "a fake place recommends nothing" "$status$(grep -v '^#' stdout)" 3
+
+# exits NAME STATUS ARGUMENT...
+exits() {
+    exits_name=$1 exits_status=$2
+    shift 2
+    run "$walprobe" show "$@"
+    is "$exits_name" "$status" "$exits_status"
+}
+exits "expectations that hold" 0 "$stored.json" --expect=fsync=real,sync_method=fdatasync --expect posix_fallocate=real
+exits "one that does not" 1 "$stored.json" --expect=fsync=real,extend_method=write_zeros --bisect
+is "is named" "$err" "walprobe: extend_method is posix_fallocate, but write_zeros was expected"
+edited '.verdicts.fsync.value = "unverified"'
+exits "one that cannot be told" 3 bad.json --expect=fsync=real
+exits "makes bisect skip" 125 bad.json --expect=fsync=real --bisect
+exits "wrong usage makes bisect stop" 128 --wrong --bisect
+refuses "an unknown name" "fsink=real" "$walprobe" --expect=fsink=real
+refuses "an unknown value" "real, emulated" "$walprobe" --expect=fsync=yes
+
+if command -v prove >/dev/null; then
+    "$walprobe" --no-timing --format=tap >live.tap
+    check "prove accepts a run" prove -e cat ./live.tap
+    "$walprobe" show "$stored.json" --format=tap --expect=fsync=fake >failing.tap 2>/dev/null
+    has "and sees a failed expectation" "$(prove -e cat ./failing.tap)" "Failed test:  2"
+else
+    skip "prove accepts a run" "needs prove"
+fi
+
+sweep=$SRC/tests/fixtures/format-1-sweep.json
+is "the stored sweep opens whole" "$("$walprobe" show "$sweep" --format=json | jq -S .)" "$(jq -S . "$sweep")"
+is "a sweep as text fits 80 columns" "$("$walprobe" show "$sweep" | awk 'length > 80 || NR == 1')" "$(jq -r '.notes[0]' "$sweep")"
+is "a sweep as CSV" "$("$walprobe" show "$sweep" --format=csv | awk -F, 'NF == 9' | wc -l | tr -d ' ')" 46
+is "doc/sweep.svg is the stored sweep" "$("$walprobe" show "$sweep" --format=svg)" "$(cat "$SRC/doc/sweep.svg")"
+if command -v xmllint >/dev/null; then
+    jq '.system.filesystem = "</text><script>&\u0001\uffff"' "$sweep" | "$walprobe" show - --format=svg >odd.svg
+    is "stored text stays text in SVG" "$(xmllint --xpath 'count(//*[local-name() = "script"])' odd.svg 2>&1)" 0
+else
+    skip "stored text stays text in SVG" "needs xmllint"
+fi
+finish

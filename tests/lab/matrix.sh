@@ -1,0 +1,129 @@
+#!/bin/sh
+# Verdicts under other kernels and libcs, as one table. The reports go to matrix/ in the build directory.
+#
+#   KERNELS   Debian kernel packages, or paths of x86-64 kernel images. An image named vmlinuz-VERSION
+#             finds its modules in ../lib/modules/VERSION; any other needs NVMe and the filesystems built in
+#   SYSROOTS  directories that hold another glibc's usr/include and lib64
+. "$SRC/tests/lab/lab.sh"
+need qemu-system-x86_64 busybox cpio depmod mkfs.xfs mkfs.btrfs musl-gcc cc
+results=$BUILD/matrix
+single=$BUILD/walprobe-probe.c
+mkdir -p "$results"
+row_format='%-34s %-16s %-10s %-10s %-16s %-10s %s\n'
+
+# judge SYSTEM CELL WANTED...: the report in $results/SYSTEM/CELL.json.
+judge() {
+    system=$1 cell=$2
+    shift 2
+    out=$(cat "$results/$system/$cell.json" 2>/dev/null)
+    found=$(verdicts fdatasync fsync open_datasync open_sync posix_fallocate | sed 's|/seen||g; s|/missing||g')
+    is "$system, $cell" "$found" "$*"
+    # shellcheck disable=SC2059,SC2086
+    printf "$row_format" "$system" "$cell" ${found:-'(no report)'} >>table
+}
+
+# Prints the path of the image in a Debian package, which it fetches once.
+fetch_kernel() {
+    package=$(apt-cache depends "$1" | sed -n 's/^ *Depends: \(linux-image-.*\)/\1/p' | head -n 1)
+    package=${package:-$1}
+    unpacked=$results/packages/$package
+    if [ ! -d "$unpacked" ]; then
+        mkdir -p "$results/packages" && apt-get -qq download "$package" 2>/dev/null && dpkg-deb -x "$package"_*.deb "$unpacked.new" &&
+            { [ -d "$unpacked.new/lib" ] || ln -s usr/lib "$unpacked.new/lib"; } &&
+            depmod -b "$unpacked.new" "$(ls "$unpacked.new/lib/modules")" && mv "$unpacked.new" "$unpacked"
+    fi >&2
+    ls "$unpacked"/boot/vmlinuz-*
+}
+
+make_initrd() {
+    rm -rf root && mkdir -p root/bin root/proc root/sys root/dev root/mnt root/modules
+    cp "$(command -v busybox)" root/bin && ln -s busybox root/bin/sh
+    cp bin/static-probe root/probe && cp cells root/cells && install "$SRC/tests/lab/guest.sh" root/init
+    modprobe -d "${1%/*}/.." -S "${1##*/vmlinuz-}" --show-depends -a nvme crc32c_generic ext4 xfs btrfs 2>/dev/null |
+        awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' | while read -r order module; do
+        cp "$module" "root/modules/$order-${module##*/}"
+    done
+    (cd root && find . | cpio --quiet -o -H newc) >initrd
+}
+
+boot() {
+    kernel=$1
+    make_initrd "$kernel"
+    set -- -device nvme,serial=lab
+    while read -r cell type _; do
+        make_image "ram/$cell.img" "$type"
+        set -- "$@" -drive "file=ram/$cell.img,format=raw,if=none,id=$cell" -device "nvme-ns,drive=$cell"
+    done <cells
+    timeout 600 qemu-system-x86_64 -accel tcg -m 768 -nodefaults -display none -no-reboot -nic none \
+        -kernel "$kernel" -initrd initrd -append 'console=ttyS0 panic=-1' -serial file:console -serial file:reports "$@" </dev/null
+    rm ram/*.img
+}
+
+try_kernel() {
+    case $1 in
+    /*) kernel=$1 ;;
+    */*) kernel=$BUILD/$1 ;;
+    *) kernel=$(fetch_kernel "$1") ;;
+    esac
+    [ -f "$kernel" ] || { fail "kernel $1" "it is neither an image nor a package that apt can fetch" && return; }
+    boot "$kernel"
+    name=${kernel##*/}
+    name=linux-${name#vmlinuz-}
+    rm -rf "${results:?}/$name" && mkdir "$results/$name" && cp console "$results/$name/console.txt"
+    while read -r cell _; do
+        sed -n "s/^$cell //p" reports >"$results/$name/$cell.json"
+    done <cells
+    for cell in ext4 xfs btrfs ext4-journal; do judge "$name" $cell real real real real real; done
+    case $(json .system.kernel) in "Linux "[345].* | "Linux 6."[0-4].*) cachestat=false ;; *) cachestat=true ;; esac
+    is "$name: cachestat is used if the kernel has it" "$(json '.verdicts.fsync.evidence | test("cache clean")')" $cachestat
+    judge "$name" ext3 real real real real emulated
+    judge "$name" ext4-nobarrier fake fake fake fake real
+    judge "$name" ext4-direct real real real/not_needed real real
+    is "$name: a FUA write has no flush" "$(json '.verdicts.open_datasync.reason | test("FUA")')" true
+}
+
+# try_libc NAME O_DSYNC-VERDICT EXT3-VERDICT COMPILER...
+try_libc() {
+    name=$1 dsync=$2 on_ext3=$3
+    shift 3
+    "$@" -o bin/libc-probe "$single" || { fail "$name" "the probe does not build" && return; }
+    mkdir -p "$results/$name"
+    for type in ext4 xfs btrfs ext3; do
+        loop_mount $type
+        bin/libc-probe mnt --format=json --output="$results/$name/$type.json"
+        clear_lab
+        judge "$name" $type real real "$dsync" real "$([ $type = ext3 ] && echo "$on_ext3" || echo real)"
+    done
+    is "$name: the report names the libc" "$(json '.system | .libc + ", " + .libc_built' | tr ' ' -)" "$name,-$name"
+}
+
+try_glibc() {
+    version=$(printf '#include <features.h>\n__GLIBC__ __GLIBC_MINOR__\n' | "$@" -E -P - | tail -n 1 | tr ' ' .)
+    dsync=$(printf '#include <fcntl.h>\n#if O_DSYNC == O_SYNC\nemulated\n#else\nreal\n#endif\n' | "$@" -E -P - | tail -n 1)
+    try_libc "glibc-$version" "$dsync" emulated "$@"
+}
+
+cat >cells <<'END'
+ext4 ext4 rw --seed=1
+xfs xfs rw --seed=1
+btrfs btrfs rw --seed=1
+ext3 ext3 rw --seed=1
+ext4-journal ext4 data=journal --seed=1
+ext4-nobarrier ext4 nobarrier --seed=1
+ext4-direct ext4 rw --direct
+END
+# shellcheck disable=SC2059
+printf "$row_format" system filesystem fdatasync fsync open_datasync open_sync posix_fallocate >table
+cc -static -O2 -o bin/static-probe "$single"
+for named in ${KERNELS:-linux-image-cloud-amd64 linux-image-6.12-cloud-amd64}; do
+    try_kernel "$named"
+done
+try_glibc cc
+try_libc musl real unsupported musl-gcc
+for sysroot in $SYSROOTS; do
+    [ -d "$sysroot/usr/include" ] || { fail "sysroot $sysroot" "it has no usr/include" && continue; }
+    try_glibc cc --sysroot="$sysroot" -no-pie -B"$sysroot/usr/lib64" -L"$sysroot/lib64" -L"$sysroot/usr/lib64" \
+        -Wl,--dynamic-linker="$sysroot/lib64/ld-linux-x86-64.so.2" -Wl,-rpath,"$sysroot/lib64"
+done
+sed 's/^/# /' table
+finish
