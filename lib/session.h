@@ -14,7 +14,7 @@ struct wp_hooks {
 
 /* What the mount's type and options say before anything is written. */
 struct wp_place {
-    bool in_memory, remote, is_volatile, no_barrier;
+    bool in_memory, remote, is_volatile, no_barrier, journals_data;
     unsigned major, minor; /* of the block device; major is 0 if there is none */
 };
 

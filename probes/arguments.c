@@ -222,13 +222,11 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands)
         return (int)print_help(commands);
     if (has_word(words, "--version"))
         return (int)print_version();
-    for (size_t i = 0; commands[i] != NULL && *words != NULL; i++) {
-        if (strcmp(*words, commands[i]->name) == 0) {
+    for (size_t i = 1; commands[i] != NULL && *words != NULL; i++)
+        if (strcmp(*words, commands[i]->name) == 0)
             command = commands[i];
-            words++;
-            break;
-        }
-    }
+    if (*words != NULL && strcmp(*words, command->name) == 0)
+        words++;
     status = parse_and_run(command, words);
     /* To "git bisect run", 125 means "skip this commit" and 128 "stop". */
     if (status >= CLI_USAGE && has_word(words, "--bisect"))

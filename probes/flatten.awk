@@ -17,7 +17,7 @@ function emit(path,    line, status, parts) {
         if (line ~ /^#include "/) {
             split(line, parts, "\"")
             emit(resolve(path, parts[2]))
-        } else if (line !~ /^\/\* NOLINT(BEGIN|END)/) {
+        } else if (line !~ /^\/\* NOLINT/) {
             print line
         }
     }

@@ -6,6 +6,7 @@ set -u
 unset CONFIG_SITE SOURCE_DATE_EPOCH MAKEFLAGS MFLAGS MAKELEVEL NO_COLOR
 LC_ALL=C
 export LC_ALL
+# shellcheck disable=SC2034
 walprobe=$BUILD/walprobe
 tools=$BUILD/tests/bin
 tap_count=0

@@ -6,7 +6,8 @@
 enum page_finding { PAGES_UNKNOWN, PAGES_LEFT, PAGES_STAYED };
 
 /* A signal counts only if its control showed an unsynced page as dirty. */
-static enum page_finding find_pages(const struct wp_sync_evidence *evidence)
+static enum page_finding find_pages(const struct wp_session *session,
+                                    const struct wp_sync_evidence *evidence)
 {
     bool by_charge = evidence->charging && evidence->charge_controls > 0;
     bool by_cache = evidence->cache_controls > 0;
@@ -17,8 +18,9 @@ static enum page_finding find_pages(const struct wp_sync_evidence *evidence)
     if ((by_charge && evidence->charge_rounds == evidence->rounds) ||
         (by_cache && evidence->cache_rounds == evidence->rounds))
         return PAGES_LEFT;
-    /* Under "mount -o sync" no page stays dirty, and the idle spell is the only control. */
-    if (evidence->charge_cleaned == evidence->rounds &&
+    /* No page stays dirty under "mount -o sync", nor under data=journal on older kernels, where any
+     * journal commit carries the data. There the disk's writes tell, against the idle spells. */
+    if ((evidence->charge_cleaned == evidence->rounds || session->place.journals_data) &&
         evidence->device_wrote == evidence->rounds && evidence->idle_rounds == evidence->rounds &&
         2 * evidence->idle_wrote < evidence->rounds)
         return PAGES_LEFT;
@@ -57,7 +59,7 @@ static int find_flush(const struct wp_session *session, const struct wp_sync_evi
 static const char *why_fake(const struct wp_session *session,
                             const struct wp_sync_evidence *evidence, bool by_open_flag, int flush)
 {
-    enum page_finding pages = find_pages(evidence);
+    enum page_finding pages = find_pages(session, evidence);
 
     if (session->place.in_memory)
         return "the filesystem lives in memory";
@@ -117,7 +119,7 @@ static void weigh_sync(const struct wp_session *session, const struct wp_sync_ev
     } else if (traits->has_full_fsync && method != WALPROBE_SYNC_FSYNC_WRITETHROUGH) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "only F_FULLFSYNC flushes the drive here");
         verdict->flush = WALPROBE_FLUSH_MISSING;
-    } else if (find_pages(evidence) == PAGES_UNKNOWN) {
+    } else if (find_pages(session, evidence) == PAGES_UNKNOWN) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
                        "nothing here tells a synced page from an unsynced one");
     } else if (method == WALPROBE_SYNC_OPEN_DATASYNC &&

@@ -157,6 +157,7 @@ static void read_promises(struct wp_session *session, const struct mount_entry *
     place->no_barrier |=
         has_option(options, "nobarrier", "") || has_option(options, "barrier", "0") ||
         has_option(options, "barrier", "none") || has_option(options, "fsync_mode", "nobarrier");
+    place->journals_data |= has_option(options, "data", "journal");
     if (strcmp(entry->type, "btrfs") == 0) {
         system->compressed =
             has_option(options, "compress", NULL) || has_option(options, "compress-force", NULL);

@@ -91,6 +91,7 @@ typedef int wp_entry_fn(void *data, const char *name);
 #define WP_OS_NUMBER(result, name, parameters, arguments) WP_CALL_##name,
 enum wp_call { WP_OS_CALLS(WP_OS_NUMBER) WP_CALLS };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define WP_OS_MEMBER(result, name, parameters, arguments) result (*name) parameters;
 /* clang-format on */
 

@@ -43,12 +43,13 @@ edited '.timings[2].p50_us = "fast"' && rejects "a wrong type within" "'timings[
 edited '.timings[0].samples = -1' && rejects "a negative count" "'timings[0].samples' must be from 0"
 edited '.choices.sync_method.value = "x; reboot"' && rejects "an unknown method" "'choices.sync_method.value' must be one of"
 edited '.pad = "x" * 1100000' && rejects "a huge file" "it is larger than 1 MiB"
-edited 'reduce range(40) as $i (.; .deep = [.deep])' && rejects "deep nesting" "it nests deeper than 32"
+edited '.deep = ("[" * 40 + "]" * 40 | fromjson)' && rejects "deep nesting" "it nests deeper than 32"
 refuses "an endless file" "larger than 1 MiB" "$walprobe" show /dev/zero
 refuses "a directory" "is a directory" "$walprobe" show .
 refuses "a chart of no sweep" "takes the report of a sweep" "$walprobe" show "$stored.json" --format=svg
 refuses "an option for probing" "--direct does not apply" "$walprobe" show "$stored.json" --direct
 
+# shellcheck disable=SC2016
 edited '.choices[].reason = "a\nfsync = off\n$(touch pwned)" | .system.kernel = "\ntouch pwned"'
 "$walprobe" show bad.json --format=site >bad.site
 is "stored text stays a comment in a site file" "$(sh bad.site 2>&1; ls pwned 2>/dev/null)" ""

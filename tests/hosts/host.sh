@@ -1,5 +1,6 @@
 # shellcheck shell=sh
-# Making and reading host projects. Sourced after tap.sh.
+# shellcheck disable=SC2154
+# Making and reading host projects. Sourced after tap.sh, which sets $work.
 
 # make_plain_host DIR [MACROS]: a configure script that needs nothing but Autoconf.
 make_plain_host() {

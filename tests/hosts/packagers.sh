@@ -111,8 +111,8 @@ set -- --no-timing --sync-method=open_datasync
 "$walprobe" "$@" --format=site >server.site
 "$walprobe" "$@" --format=header >server.h
 for build in --disable-option-checking --host=$cross; do
-    [ $build != --host=$cross ] || can "a site file in a cross build" $cross-gcc || continue
-    run in_directory host env CONFIG_SITE="$work/server.site" ./configure $build
+    [ "$build" != --host=$cross ] || can "a site file in a cross build" $cross-gcc || continue
+    run in_directory host env CONFIG_SITE="$work/server.site" ./configure "$build"
     is "measure there, build here: $build" "$status $(probe_runs)$(cmp server.h host/walprobe_config.h)" "0 0"
 done
 

@@ -66,7 +66,7 @@ make_image() {
 mount_at() {
     mount_point=$1
     shift
-    mkdir -p "$mount_point" && mount "$@" "$mount_point" && chmod 1777 "$mount_point" || {
+    { mkdir -p "$mount_point" && mount "$@" "$mount_point" && chmod 1777 "$mount_point"; } || {
         echo "Bail out! cannot mount $*"
         exit 1
     }

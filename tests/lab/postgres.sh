@@ -1,5 +1,6 @@
 # shellcheck shell=sh
-# A PostgreSQL server of the lab's own, on a Unix socket only. Sourced after lab.sh.
+# shellcheck disable=SC2154
+# A PostgreSQL server of the lab's own, on a Unix socket only. Sourced after lab.sh, which sets $work.
 
 pg_bin=${PG_BIN:-/usr/lib/postgresql/15/bin}
 need "$pg_bin/initdb"

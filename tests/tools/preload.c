@@ -32,7 +32,9 @@ static int withheld[MOST_FDS];
 
 static long setting(const char *name)
 {
-    return getenv(name) != NULL ? strtol(getenv(name), NULL, 10) : 0;
+    const char *value = getenv(name);
+
+    return value != NULL ? strtol(value, NULL, 10) : 0;
 }
 
 static bool mode_is(const char *variable, const char *name)

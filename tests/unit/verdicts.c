@@ -72,6 +72,9 @@ static void either_page_signal_is_enough_and_none_is_unverified(void **state)
     assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
     assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_OK);
     assert_int_equal(sim->report.warnings.count, 1);
+    sim_mount(sim, "ext4", "rw,data=journal");
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
+    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "unverified");
 }
 
 static void other_programs_flushes_are_not_taken_for_ours(void **state)
