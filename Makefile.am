@@ -22,7 +22,8 @@ libinternal_la_SOURCES = \
 	lib/method/table.c lib/method/table.h lib/method/tree.c \
 	lib/check/check.h lib/check/how_fine_is_the_clock.c lib/check/how_much_room.c \
 	lib/check/is_direct_honoured.c lib/check/is_prealloc_real.c lib/check/is_sync_real.c \
-	lib/check/what_does_sync_do.c lib/check/which_device.c lib/check/which_filesystem.c \
+	lib/check/is_the_disk_busy.c lib/check/what_does_sync_do.c lib/check/which_device.c \
+	lib/check/which_filesystem.c \
 	lib/timing/commits.c lib/timing/heat.c lib/timing/sample.c lib/timing/timing.h \
 	lib/timing/track.c lib/timing/trees.c lib/timing/workload.c \
 	lib/decide/expect.c lib/decide/expect.h lib/decide/policy.c lib/decide/policy.h \

@@ -1,6 +1,7 @@
 #include "run.h"
 #include "check/check.h"
 #include "decide/policy.h"
+#include "method/method.h"
 #include "timing/timing.h"
 
 /* The moment at which SHARE of the remaining time is gone. */
@@ -27,22 +28,19 @@ static void check_subject(struct wp_session *session, enum wp_subject subject)
 static void check_all(struct wp_session *session)
 {
     int fallback = session->settings->wishes[WALPROBE_CHOICE_SYNC].fallback;
-
     /* Everything rests on the default, so it gets its turn before time can run out. The
      * preallocation calls cost next to nothing. */
-    wp_progress(session, "checking what is real", 0);
-    check_subject(session, wp_method(WALPROBE_CHOICE_SYNC, fallback)->subject);
-    check_subject(session, WP_POSIX_FALLOCATE);
-    check_subject(session, WP_FALLOCATE_ZEROES);
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
-        wp_progress(session, "checking what is real", 5 + 3 * (int)subject);
-        check_subject(session, subject);
+    const enum wp_subject first[] = {wp_method(WALPROBE_CHOICE_SYNC, fallback)->subject,
+                                     WP_POSIX_FALLOCATE, WP_FALLOCATE_ZEROES};
+
+    for (size_t i = 0; i < WP_COUNT(first) + WP_SUBJECTS; i++) {
+        wp_progress(session, "checking what is real", 2 * (int)i);
+        check_subject(session,
+                      i < WP_COUNT(first) ? first[i] : (enum wp_subject)(i - WP_COUNT(first)));
     }
     if (session->settings->effort == WP_THOROUGH && !session->settings->direct)
-        wp_is_sync_real(session,
-                        session->os->traits.has_full_fsync ? WALPROBE_SYNC_FSYNC_WRITETHROUGH
-                                                           : WALPROBE_SYNC_FSYNC,
-                        true, after_share(session, 1.0 / 3), &session->report->second_descriptor);
+        wp_is_sync_real(session, wp_full_sync_method(session->os), true,
+                        after_share(session, 1.0 / 3), &session->report->second_descriptor);
     wp_scratch_empty(&session->scratch);
 }
 
@@ -67,7 +65,7 @@ const char *wp_run_races(struct wp_session *session)
             continue;
         wp_progress(session, races[i].stage, races[i].percent);
         races[i].run(session, &race, after_share(session, races[i].share));
-        wp_audit(report, &race);
+        wp_audit(report, race.failed_sync, race.obstacle);
         wp_choose_by_race(report, &race);
     }
     return "";

@@ -19,9 +19,10 @@ struct wp_place {
 };
 
 struct wp_device {
-    int stat_fd;        /* its counters in sysfs, or -1 */
-    bool write_through; /* it has no cache to flush */
-    bool stacked;       /* a mapping lies between us and the counters */
+    int stat_fd;         /* its counters in sysfs, or -1 */
+    bool write_through;  /* it has no cache to flush */
+    bool stacked;        /* a mapping lies between us and the counters */
+    bool counts_flushes; /* only a device with request queues does */
 };
 
 struct wp_session {
@@ -33,9 +34,10 @@ struct wp_session {
     struct wp_place place;
     struct wp_device device;
     int64_t start, deadline, latest;
-    int64_t clock_step;  /* the smallest seen; 0 if the clock stands still */
-    uint64_t room;       /* how much more of the disk the run may take */
-    uint64_t size_limit; /* on one file */
+    int64_t clock_step;              /* the smallest seen; 0 if the clock stands still */
+    uint64_t room;                   /* how much more of the disk the run may take */
+    uint64_t size_limit;             /* on one file */
+    unsigned heats, disturbed_heats; /* each is followed by an idle spell */
     uint64_t random;
     bool cancelled;
 };

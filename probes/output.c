@@ -81,6 +81,14 @@ static int rename_into_place(const char *target, mode_t mode, const char *text)
     return result;
 }
 
+static bool is_open_as(const struct stat *file, int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
 /* Keeps the mode of an existing file and a link to it; a device or pipe is simply written to. */
 static int replace_file(const char *path, const char *text)
 {
@@ -93,6 +101,10 @@ static int replace_file(const char *path, const char *text)
     int result;
 
     umask(mask);
+    /* Replacing /dev/stdout would replace the log that the shell is appending it to. */
+    for (int fd = STDOUT_FILENO; exists && fd <= STDERR_FILENO; fd++)
+        if (is_open_as(&status, fd))
+            return write_and_close(dup(fd), text);
     if (exists && !S_ISREG(status.st_mode)) {
         int fd = open(path, O_WRONLY);
 

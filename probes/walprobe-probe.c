@@ -29,6 +29,7 @@
 #include "../lib/check/is_direct_honoured.c"
 #include "../lib/check/is_prealloc_real.c"
 #include "../lib/check/is_sync_real.c"
+#include "../lib/check/is_the_disk_busy.c"
 #include "../lib/check/what_does_sync_do.c"
 #include "../lib/check/which_device.c"
 #include "../lib/check/which_filesystem.c"

@@ -18,6 +18,15 @@ struct wp_counters {
 };
 struct wp_counters wp_read_counters(const struct wp_session *session);
 
+/* Does nothing for LENGTH. False if the counters could not be read; else adds 1 to *WROTE and
+ * *FLUSHED if the disk did. */
+bool wp_watch_idle_disk(const struct wp_session *session, int64_t length, unsigned *wrote,
+                        unsigned *flushed);
+/* Marks the report's disk busy if it worked in DISTURBED of some idle SPELLS. */
+void wp_note_idle_spells(struct wp_session *session, unsigned spells, unsigned disturbed);
+void wp_tally_counters(const struct wp_counters *before, const struct wp_counters *after,
+                       unsigned *wrote, unsigned *flushed);
+
 /* What was seen over some rounds, each a commit followed by an unsynced control. */
 struct wp_sync_evidence {
     unsigned rounds;

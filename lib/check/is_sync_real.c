@@ -30,26 +30,25 @@ static enum page_finding find_pages(const struct wp_session *session,
 /* Other programs can only add to the device's counters, so a commit during which one stood still
  * is proof, provided that they are the counters of our own device. */
 static int find_flush(const struct wp_session *session, const struct wp_sync_evidence *evidence,
-                      bool by_open_flag)
+                      int method)
 {
-    const struct wp_report *report = session->report;
     const struct wp_device *device = &session->device;
     bool always_wrote = evidence->device_wrote == evidence->rounds;
-    bool is_ours = evidence->device_wrote > 0 && !device->stacked;
-    bool may_use_fua = by_open_flag && session->settings->direct &&
-                       !report->system.direct_ignored && report->system.fua;
 
-    if (is_ours && evidence->device_wrote < evidence->device_rounds)
+    if (evidence->device_wrote > 0 && evidence->device_wrote < evidence->device_rounds &&
+        device->counts_flushes && !device->stacked)
         return WALPROBE_FLUSH_MISSING;
     if (device->write_through)
         return always_wrote ? WALPROBE_FLUSH_NOT_NEEDED : WALPROBE_FLUSH_UNOBSERVED;
     if (session->place.no_barrier)
         return WALPROBE_FLUSH_MISSING;
-    if (always_wrote && wp_flush_is_ours(evidence))
+    if (!always_wrote)
+        return WALPROBE_FLUSH_UNOBSERVED;
+    if (wp_flush_is_ours(evidence))
         return WALPROBE_FLUSH_SEEN;
-    if (always_wrote && may_use_fua)
+    if (wp_may_use_fua(session->report, method))
         return WALPROBE_FLUSH_NOT_NEEDED;
-    if (is_ours && report->system.write_cache[0] != '\0' &&
+    if (session->report->system.write_cache[0] != '\0' &&
         evidence->flushed < evidence->flush_rounds)
         return WALPROBE_FLUSH_MISSING;
     return WALPROBE_FLUSH_UNOBSERVED;
@@ -67,7 +66,9 @@ static const char *why_fake(const struct wp_session *session,
         return "the overlay is mounted volatile";
     if (evidence->data_lost)
         return "what was written did not read back";
-    if (evidence->stub && !(pages == PAGES_LEFT && flush == WALPROBE_FLUSH_SEEN))
+    /* A direct write leaves no page behind whatever the sync does. */
+    if (evidence->stub && flush != WALPROBE_FLUSH_SEEN &&
+        (pages != PAGES_LEFT || session->settings->direct))
         return by_open_flag ? "open drops the flag, as under eatmydata"
                             : "the call is a stub that succeeds on anything, as under eatmydata";
     if (pages == PAGES_STAYED)
@@ -103,14 +104,13 @@ static void weigh_sync(const struct wp_session *session, const struct wp_sync_ev
 {
     const struct wp_traits *traits = &session->os->traits;
     bool by_open_flag = wp_sync_open_flags(session->os, method) != 0;
-    int flush = find_flush(session, evidence, by_open_flag);
+    int flush = find_flush(session, evidence, method);
     const char *fake = why_fake(session, evidence, by_open_flag, flush);
 
     if (fake != NULL) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "%s", fake);
         if (flush == WALPROBE_FLUSH_MISSING ||
-            (evidence->flushed < evidence->flush_rounds && !session->device.write_through &&
-             !session->device.stacked))
+            (evidence->flushed < evidence->flush_rounds && !session->device.write_through))
             verdict->flush = WALPROBE_FLUSH_MISSING;
     } else if (session->place.remote) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
@@ -122,6 +122,9 @@ static void weigh_sync(const struct wp_session *session, const struct wp_sync_ev
     } else if (find_pages(session, evidence) == PAGES_UNKNOWN) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
                        "nothing here tells a synced page from an unsynced one");
+    } else if (evidence->stub && flush != WALPROBE_FLUSH_SEEN) {
+        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
+                       "the data left the page cache, but something stands in for the system call");
     } else if (method == WALPROBE_SYNC_OPEN_DATASYNC &&
                (traits->o_dsync == traits->o_sync || evidence->full_sync)) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_EMULATED, "it syncs, but O_DSYNC is only O_SYNC");
@@ -173,6 +176,8 @@ void wp_is_sync_real(struct wp_session *session, int method, bool second_descrip
     } else {
         weigh_sync(session, &evidence, method, verdict);
         describe_sync_evidence(&evidence, verdict);
+        wp_note_idle_spells(session, evidence.idle_rounds,
+                            WP_MAX(evidence.idle_wrote, evidence.idle_flushed));
     }
     session->report->probed |= result == 0 || verdict->value == WALPROBE_VERDICT_UNSUPPORTED;
 }

@@ -81,13 +81,6 @@ static int read_back(struct sync_rig *rig)
     return 0;
 }
 
-static void tally_counters(const struct wp_counters *before, const struct wp_counters *after,
-                           unsigned *wrote, unsigned *flushed)
-{
-    *wrote += after->sectors_written > before->sectors_written;
-    *flushed += before->has_flushes && after->has_flushes && after->flushes > before->flushes;
-}
-
 static int observe_commit(struct sync_rig *rig)
 {
     const struct wp_os *os = rig->session->os;
@@ -113,7 +106,7 @@ static int observe_commit(struct sync_rig *rig)
     if (before.valid && after.valid) {
         evidence->device_rounds++;
         evidence->flush_rounds += before.has_flushes && after.has_flushes;
-        tally_counters(&before, &after, &evidence->device_wrote, &evidence->flushed);
+        wp_tally_counters(&before, &after, &evidence->device_wrote, &evidence->flushed);
     }
     return 0;
 }
@@ -139,20 +132,6 @@ static int observe_unsynced_writes(struct sync_rig *rig)
     if (os->cached(os, rig->plain, &cached) == 0)
         evidence->cache_controls += cached.dirty > 0;
     return 0;
-}
-
-static void observe_idle_spell(struct sync_rig *rig, int64_t length)
-{
-    const struct wp_os *os = rig->session->os;
-    struct wp_counters before = wp_read_counters(rig->session);
-    struct wp_counters after;
-    bool slept = before.valid && os->pause(os, length) == 0;
-
-    after = wp_read_counters(rig->session);
-    if (slept && after.valid) {
-        rig->evidence->idle_rounds++;
-        tally_counters(&before, &after, &rig->evidence->idle_wrote, &rig->evidence->idle_flushed);
-    }
 }
 
 /* A write queues behind another program's flush, so commits fall into step with a steady neighbour:
@@ -186,7 +165,8 @@ static int observe_round(struct sync_rig *rig, int64_t deadline)
     /* No idle spell once it can prove nothing, or would take the time that the rounds need. */
     if (session->clock_step > 0 && evidence->idle_rounds == evidence->rounds &&
         evidence->idle_flushed <= MAX_STRAY_FLUSHES && start + 3 * length < deadline)
-        observe_idle_spell(rig, idle_length(rig, length));
+        evidence->idle_rounds += wp_watch_idle_disk(session, idle_length(rig, length),
+                                                    &evidence->idle_wrote, &evidence->idle_flushed);
     rig->last_length = length;
     evidence->rounds++;
     return 0;

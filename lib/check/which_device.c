@@ -82,8 +82,7 @@ void wp_which_device(struct wp_session *session)
         device->stacked = true;
         device->write_through &= attribute_is(os, disk, "queue/write_cache", "write through");
     }
-    /* Only a device with request queues runs the code that counts flushes. */
-    device->stacked |= !has_entry(os, disk, "mq");
+    device->counts_flushes = has_entry(os, disk, "mq");
     WP_SET(system->device, "%s", strrchr(disk, '/') + 1);
     if (device->write_through || attribute_is(os, disk, "queue/write_cache", "write back"))
         WP_SET(system->write_cache, "write %s", device->write_through ? "through" : "back");
@@ -114,7 +113,7 @@ struct wp_counters wp_read_counters(const struct wp_session *session)
             continue;
         if (++number == STAT_SECTORS_WRITTEN)
             counters.valid = wp_parse_count(field, &counters.sectors_written);
-        else if (number == STAT_FLUSHES)
+        else if (number == STAT_FLUSHES && session->device.counts_flushes)
             counters.has_flushes = wp_parse_count(field, &counters.flushes);
     }
     return counters;

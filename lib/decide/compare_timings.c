@@ -2,14 +2,15 @@
 #include "compare.h"
 #include "stats.h"
 
-enum { SAMPLES_TO_JUDGE_TIME = 5, SAMPLES_TO_JUDGE_COUNT = 3 };
+enum { SAMPLES_TO_JUDGE_TIME = 5, POOLED_SAMPLES_TO_JUDGE_TIME = 4, SAMPLES_TO_JUDGE_COUNT = 2 };
 
 /* One timing, over all the reports of a batch that have it. */
 struct summary {
     unsigned samples;
     double time, spread;
     double fewest_flushes, most_flushes; /* negative if never counted */
-    int sync_method;                     /* that it was timed with; 0 if none, or not always one */
+    bool busy;
+    int sync_method; /* that it was timed with; 0 if none, or not always one */
 };
 
 static bool is_same_row(const struct wp_timing *a, const struct wp_timing *b)
@@ -26,18 +27,10 @@ static const struct wp_timing *find_row(const struct wp_report *report, const st
     return NULL;
 }
 
-static int sync_method_of(const struct wp_report *report, const struct wp_timing *row)
-{
-    if (row->choice == WALPROBE_CHOICE_SYNC)
-        return row->method;
-    return row->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
-                                                   : WALPROBE_SYNC_FSYNC;
-}
-
 /* The spread is the wider of that within a run and that between the runs. */
 static struct summary summarise(const struct wp_batch *batch, const struct wp_timing *row)
 {
-    struct summary summary = {0, 0, 0, -1, -1, 0};
+    struct summary summary = {.fewest_flushes = -1, .most_flushes = -1};
     double times[WP_MAX_BATCH];
     double spreads[WP_MAX_BATCH];
     unsigned count = 0;
@@ -45,16 +38,17 @@ static struct summary summarise(const struct wp_batch *batch, const struct wp_ti
     for (const struct wp_report *report = batch->reports; report < batch->reports + batch->count;
          report++) {
         const struct wp_timing *timing = find_row(report, row);
-        int sync = sync_method_of(report, row);
+        int sync = wp_timed_sync_method(report, row);
 
         if (timing == NULL)
             continue;
         summary.sync_method = count == 0 || summary.sync_method == sync ? sync : 0;
         summary.samples += timing->samples;
+        summary.busy |= report->system.busy;
         times[count] = timing->p50_us;
         spreads[count++] = WP_MAX(timing->p75_us - timing->p25_us, 0);
         /* Counts include other programs' flushes unless the controls were quiet. */
-        if (sync == 0 || timing->flushes < 0 ||
+        if (sync == 0 || timing->flushes < 0 || report->system.busy ||
             wp_sync_verdict(report, sync)->flush != WALPROBE_FLUSH_SEEN)
             continue;
         summary.most_flushes = WP_MAX(summary.most_flushes, timing->flushes);
@@ -85,8 +79,6 @@ static struct wp_finding *add_row_finding(struct wp_comparison *comparison, enum
 static void compare_flushes(struct wp_comparison *comparison, const struct wp_timing *row,
                             const struct summary *old, const struct summary *new)
 {
-    /* A background journal commit can add this many to a sample. */
-    const double stray_flushes = 3;
     /* These also sync the file's time, which takes a second flush whenever the clock has ticked. */
     bool with_metadata =
         new->sync_method == WALPROBE_SYNC_FSYNC || new->sync_method == WALPROBE_SYNC_OPEN_SYNC;
@@ -100,8 +92,8 @@ static void compare_flushes(struct wp_comparison *comparison, const struct wp_ti
     WP_SET(finding->before, "%s", WP_FIXED(before, 1));
     WP_SET(finding->after, "%s", WP_FIXED(after, 1));
     finding->changed = strcmp(finding->before, finding->after) != 0;
-    if (after >= before * (with_metadata ? 2.5 : 1.5) &&
-        after - before > (new->samples >= SAMPLES_TO_JUDGE_COUNT ? 0.5 : stray_flushes))
+    if (after > before && after >= before * (with_metadata ? 2.5 : 1.5) &&
+        new->samples >= SAMPLES_TO_JUDGE_COUNT)
         finding->outcome = WP_FAILED;
 }
 
@@ -135,8 +127,33 @@ static const char *why_unlike(const struct wp_batch *old, const struct wp_batch 
     return NULL;
 }
 
+static bool is_slower(const struct summary *old, const struct summary *new, double threshold)
+{
+    return new->time - old->time > WP_MAX(threshold * old->time, old->spread + new->spread);
+}
+
+/* A method that has become very slow drops out of its race early, with few samples of each
+ * workload. They are enough together if it is slower on every one. */
+static bool is_slower_throughout(const struct wp_batch *old, const struct wp_batch *new,
+                                 const struct wp_timing *row, double threshold)
+{
+    struct wp_timing other = *row;
+    unsigned samples = 0;
+
+    for (other.workload = WP_COMMIT; other.workload <= WP_BULK; other.workload++) {
+        struct summary before = summarise(old, &other);
+        struct summary after = summarise(new, &other);
+
+        if (before.samples > 0 && after.samples > 0 && !is_slower(&before, &after, threshold))
+            return false;
+        samples += WP_MIN(before.samples, after.samples);
+    }
+    return row->workload <= WP_BULK && samples >= POOLED_SAMPLES_TO_JUDGE_TIME;
+}
+
 static void compare_speed(struct wp_comparison *comparison, const struct wp_timing *row,
-                          const struct summary *old, const struct summary *new, const char *unlike)
+                          const struct summary *old, const struct summary *new, const char *unlike,
+                          bool throughout)
 {
     struct wp_finding *finding = add_row_finding(comparison, WP_SPEED, row);
 
@@ -145,11 +162,14 @@ static void compare_speed(struct wp_comparison *comparison, const struct wp_timi
     WP_SET(finding->after, "%s", WP_DURATION(new->time));
     finding->ratio = new->time / old->time;
     finding->uncertainty = (old->spread + new->spread) / old->time;
-    if (finding->ratio - 1 <= WP_MAX(comparison->threshold, finding->uncertainty))
+    if (!is_slower(old, new, comparison->threshold))
         return;
     if (unlike != NULL)
         WP_SET(finding->remark, "%s", unlike);
-    else if (WP_MIN(old->samples, new->samples) < SAMPLES_TO_JUDGE_TIME)
+    else if (new->busy)
+        WP_SET(finding->remark,
+               "not judged: other programs were using the disk; run it again without them");
+    else if (WP_MIN(old->samples, new->samples) < SAMPLES_TO_JUDGE_TIME && !throughout)
         WP_SET(finding->remark,
                "too few samples to judge; --repeat or --effort=thorough gives more");
     else
@@ -161,6 +181,7 @@ void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch 
 {
     const struct wp_report *fullest = old->reports;
     unsigned findings_before = comparison->finding_count;
+    unsigned untimed = 0;
 
     for (unsigned i = 1; i < old->count; i++)
         if (old->reports[i].timing_count > fullest->timing_count)
@@ -171,14 +192,21 @@ void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch 
         struct summary after = summarise(new, row);
         const char *unlike = why_unlike(old, new, row, before.sync_method, after.sync_method);
 
+        untimed += after.samples == 0;
         if (after.samples == 0 || before.time <= 0)
             continue;
         if (topic == WP_SPEED)
-            compare_speed(comparison, row, &before, &after, unlike);
+            compare_speed(comparison, row, &before, &after, unlike,
+                          is_slower_throughout(old, new, row, comparison->threshold));
         else if (unlike == NULL)
             compare_flushes(comparison, row, &before, &after);
     }
     if (topic == WP_SPEED && comparison->finding_count == findings_before)
         wp_remark(&comparison->advice, "Speed was not compared: that takes a method that is real "
                                        "on both sides, and runs without --no-timing.");
+    else if (topic == WP_SPEED && untimed > 0)
+        wp_remark(&comparison->advice,
+                  "The new side lacks %u of the old side's timings; if it ran out of time, raise "
+                  "--max-time.",
+                  untimed);
 }

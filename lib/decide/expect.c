@@ -66,6 +66,18 @@ int wp_expect(struct wp_expectations *expectations, const char *list, char *erro
     return 0;
 }
 
+/* Was the answer left open by a test or a race that could not finish? */
+static bool is_unsettled(const struct wp_report *report, int answer)
+{
+    int choice = answer_choice(answer);
+
+    if (!report->probed || answer < WP_SUBJECTS)
+        return !report->probed || report->verdicts[answer].value == WALPROBE_VERDICT_UNVERIFIED;
+    return choice <= WALPROBE_CHOICE_PREALLOC &&
+           report->choices[choice].origin == WALPROBE_ORIGIN_DEFAULT &&
+           !report->settings.no_timing && wp_report_status(report) == WALPROBE_RUN_OK;
+}
+
 enum wp_outcome wp_judge_answer(const struct wp_expectations *expectations,
                                 const struct wp_report *report, int answer, char *words)
 {
@@ -77,7 +89,5 @@ enum wp_outcome wp_judge_answer(const struct wp_expectations *expectations,
     if (expected == 0 || expected == found)
         return WP_FINE;
     wp_append(words, WP_LINE_MAX, ", but %s was expected", wp_answer_word(answer, expected));
-    return !report->probed || (answer < WP_SUBJECTS && found == WALPROBE_VERDICT_UNVERIFIED)
-               ? WP_CANNOT_TELL
-               : WP_FAILED;
+    return is_unsettled(report, answer) ? WP_CANNOT_TELL : WP_FAILED;
 }

@@ -241,24 +241,33 @@ void wp_choose_extend(struct wp_report *report)
                   WP_LINE_MAX, "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
 }
 
-void wp_audit(struct wp_report *report, const struct wp_race *race)
+/* Other programs can only add flushes, so a sample with too few is proof. */
+static void audit_flushes(struct wp_report *report, int method, double flushes)
 {
-    if (race->failed_sync != 0)
-        wp_verdict_set(
-            &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, race->failed_sync)->subject],
-            WALPROBE_VERDICT_UNVERIFIED, "a commit failed while it was timed: %s",
-            wp_error_text(race->obstacle));
-    for (unsigned i = 0; i < report->timing_count; i++) {
-        const struct wp_timing *timing = &report->timings[i];
-        struct wp_verdict *verdict;
+    struct wp_verdict *verdict =
+        &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, method)->subject];
 
-        if (timing->choice != WALPROBE_CHOICE_SYNC || timing->method == 0)
-            continue;
-        verdict = &report->verdicts[wp_method(timing->choice, timing->method)->subject];
-        if (verdict->flush == WALPROBE_FLUSH_SEEN && timing->flushes >= 0 && timing->flushes < 1) {
-            wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE,
-                           "some commits return without the disk's cache being flushed");
-            verdict->flush = WALPROBE_FLUSH_MISSING;
-        }
+    if (verdict->flush != WALPROBE_FLUSH_SEEN || flushes < 0 || flushes >= 1)
+        return;
+    if (wp_may_use_fua(report, method)) {
+        verdict->flush = WALPROBE_FLUSH_NOT_NEEDED;
+        return;
+    }
+    wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE,
+                   "some commits return without the disk's cache being flushed");
+    verdict->flush = WALPROBE_FLUSH_MISSING;
+}
+
+void wp_audit(struct wp_report *report, int failed_sync, int error)
+{
+    if (failed_sync != 0)
+        wp_verdict_set(&report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, failed_sync)->subject],
+                       WALPROBE_VERDICT_UNVERIFIED, "it failed while it was timed: %s",
+                       wp_error_text(error));
+    for (unsigned i = 0; i < report->timing_count; i++) {
+        int method = wp_timed_sync_method(report, &report->timings[i]);
+
+        if (method != 0)
+            audit_flushes(report, method, report->timings[i].flushes);
     }
 }

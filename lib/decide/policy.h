@@ -18,8 +18,9 @@ bool wp_is_eligible(const struct wp_report *report, int choice, int method);
 void wp_choose_by_race(struct wp_report *report, const struct wp_race *race);
 void wp_choose_extend(struct wp_report *report);
 
-/* Withdraws a verdict if the timed commits, being many more, show it failing or not flushing. */
-void wp_audit(struct wp_report *report, const struct wp_race *race);
+/* Withdraws a verdict if the timed commits, being many more, show it not flushing, or if it is
+ * FAILED_SYNC, which gave ERROR. */
+void wp_audit(struct wp_report *report, int failed_sync, int error);
 /* Settles whatever is open, because of WHY, and adds the warnings and notes. */
 void wp_conclude(struct wp_report *report, const char *why);
 

@@ -20,6 +20,23 @@ static void warn_of_default_sync(struct wp_report *report)
             : "Remove the cause, or probe another directory on the server's storage.");
 }
 
+/* A winner can lose its verdict in a later race, which then was timed with it. */
+static bool withdraw_winner(struct wp_report *report)
+{
+    const struct wp_decision *sync = &report->choices[WALPROBE_CHOICE_SYNC];
+    const struct wp_verdict *verdict;
+
+    if (sync->origin != WALPROBE_ORIGIN_MEASURED ||
+        wp_does_sync(verdict = wp_sync_verdict(report, sync->value)))
+        return false;
+    wp_remark(&report->warnings, "%s won its race but is %s: %s. The default is kept.",
+              wp_chosen_name(report, WALPROBE_CHOICE_SYNC), wp_word(WP_VERDICTS, verdict->value),
+              verdict->reason);
+    report->choices[WALPROBE_CHOICE_SYNC].value = report->choices[WALPROBE_CHOICE_PREALLOC].value =
+        0;
+    return true;
+}
+
 static void warn_of_pins(struct wp_report *report)
 {
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
@@ -69,6 +86,8 @@ void wp_conclude(struct wp_report *report, const char *why)
         memset(report->choices, 0, sizeof report->choices);
         why = "the default sync method was not shown to be real";
         warn_of_default_sync(report);
+    } else if (withdraw_winner(report)) {
+        why = "the fastest sync method turned out not to be real";
     }
     wp_keep_defaults(report, why);
     warn_of_pins(report);
@@ -76,5 +95,8 @@ void wp_conclude(struct wp_report *report, const char *why)
         wp_remark(&report->warnings, "O_DIRECT is accepted but ignored here, so nothing was timed: "
                                      "the figures would be those of buffered writes.");
     name_lowest_layer(report);
+    if (report->system.busy && report->timing_count > 0)
+        wp_remark(&report->notes,
+                  "Other programs were using the disk, and the figures include their work.");
     note_impossible_rate(report);
 }

@@ -8,7 +8,8 @@
 int wp_sync_open_flags(const struct wp_os *os, int method);
 /* Ends a commit. Never retried: after a failure the kernel may have dropped the data. */
 int wp_sync(const struct wp_os *os, int fd, int method);
-/* Syncs a file or directory with all its metadata, as far as the platform can. */
+/* The method that syncs a file or directory with all its metadata, as far as the platform can. */
+int wp_full_sync_method(const struct wp_os *os);
 int wp_sync_fully(const struct wp_os *os, int fd);
 
 /* Grows FD to SIZE with a WALPROBE_PREALLOC_* method; returns the method that did it. */

@@ -60,11 +60,14 @@ static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *
         return result;
     if (after.size < size)
         return -EOPNOTSUPP;
-    if (method == WALPROBE_PREALLOC_SPARSE)
+    /* All of the file has space, or a sparse one has gained as much as it grew. */
+    if (method == WALPROBE_PREALLOC_SPARSE || after.allocated >= size ||
+        (before->size > 0 &&
+         after.allocated + largest_block >= before->allocated + (size - before->size)))
         return 0;
-    return after.allocated + (before->size > 0 ? largest_block : 0) >= size - before->size
-               ? 0
-               : -EOPNOTSUPP;
+    /* Back to the old size, or under O_APPEND the zeros would follow the new one. */
+    result = os->set_size(os, fd, before->size);
+    return result < 0 ? result : -EOPNOTSUPP;
 }
 
 int wp_grow(const struct wp_os *os, int fd, uint64_t size, int method)

@@ -31,7 +31,12 @@ int wp_sync(const struct wp_os *os, int fd, int method)
     }
 }
 
+int wp_full_sync_method(const struct wp_os *os)
+{
+    return os->traits.has_full_fsync ? WALPROBE_SYNC_FSYNC_WRITETHROUGH : WALPROBE_SYNC_FSYNC;
+}
+
 int wp_sync_fully(const struct wp_os *os, int fd)
 {
-    return os->traits.has_full_fsync ? os->sync_through(os, fd) : os->sync_all(os, fd);
+    return wp_sync(os, fd, wp_full_sync_method(os));
 }

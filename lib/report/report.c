@@ -26,6 +26,7 @@ const struct wp_system_field *wp_system_fields(void)
         SYSTEM_STRING("write_cache", write_cache),
         SYSTEM_FLAG("fua", fua),
         SYSTEM_FLAG("rotational", rotational),
+        SYSTEM_FLAG("busy", busy),
         SYSTEM_STRING("lowest_layer", lowest_layer),
         {NULL, 0, 0},
     };
@@ -93,6 +94,20 @@ const char *wp_timing_name(const struct wp_timing *timing)
     return timing->method == 0 ? "unsynced" : wp_method(timing->choice, timing->method)->name;
 }
 
+int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
+{
+    if (timing->choice == WALPROBE_CHOICE_SYNC)
+        return timing->method;
+    return timing->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
+                                                      : WALPROBE_SYNC_FSYNC;
+}
+
+bool wp_may_use_fua(const struct wp_report *report, int method)
+{
+    return (method == WALPROBE_SYNC_OPEN_DATASYNC || method == WALPROBE_SYNC_OPEN_SYNC) &&
+           report->settings.direct && !report->system.direct_ignored && report->system.fua;
+}
+
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
                                        enum wp_workload workload)
 {
@@ -111,6 +126,7 @@ bool wp_is_fast(const struct wp_report *report, enum wp_subject subject)
     const struct wp_decision *decision = &report->choices[method->choice];
 
     return decision->value == method->value && decision->origin == WALPROBE_ORIGIN_MEASURED &&
+           method->value != report->settings.wishes[method->choice].fallback &&
            report->verdicts[subject].value == WALPROBE_VERDICT_REAL;
 }
 

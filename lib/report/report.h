@@ -15,6 +15,7 @@ struct wp_system {
     char device[WP_NAME_MAX], write_cache[WP_NAME_MAX];
     char lowest_layer[WP_NAME_MAX]; /* in which a sync was seen at work */
     bool rotational, fua, compressed, copy_on_write;
+    bool busy;           /* other programs were using the disk */
     bool direct_ignored; /* O_DIRECT was accepted, but the data went to the page cache */
 };
 
@@ -83,10 +84,14 @@ bool wp_does_sync(const struct wp_verdict *verdict);
 const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int method);
 const char *wp_chosen_name(const struct wp_report *report, int choice);
 const char *wp_timing_name(const struct wp_timing *timing);
+/* The sync method that a timing's commits were made with; 0 for the floor. */
+int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing);
+/* Can the disk take the writes of a sync METHOD past its cache, with no flush? */
+bool wp_may_use_fua(const struct wp_report *report, int method);
 /* NULL if it was not timed. */
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
                                        enum wp_workload workload);
-/* Did SUBJECT win its race? */
+/* Did SUBJECT beat the default? */
 bool wp_is_fast(const struct wp_report *report, enum wp_subject subject);
 /* A WALPROBE_RUN_* value. */
 int wp_report_status(const struct wp_report *report);

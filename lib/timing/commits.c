@@ -1,6 +1,7 @@
 /* The two races of commits. Sync methods share one track, as they would share a segment.
  * Preallocation methods each have their own, and pay for creating it and for its first pass. */
 #include "timing.h"
+#include "../decide/policy.h"
 
 struct commit_race {
     struct wp_session *session;
@@ -30,6 +31,14 @@ static int sample_commits(struct wp_heat *heat, int method, struct wp_sample *sa
     return run_plan(heat->data, method, heat->deadline, sample);
 }
 
+static uint64_t commit_bytes(const struct wp_settings *settings, enum wp_workload workload)
+{
+    uint64_t any_seed = 0;
+    struct wp_plan plan = wp_plan_workload(workload, &any_seed);
+
+    return settings->block_size * plan.total_writes / plan.commits;
+}
+
 /* Noise only ever adds time, and there are few creations, so the quickest stands for them all. */
 static double quickest_creation(const struct wp_track *track)
 {
@@ -42,9 +51,9 @@ static double quickest_creation(const struct wp_track *track)
 
 /* Creation has a fixed part, paid once a segment, and a part that grows with the length. The
  * quickest method's time is taken as the fixed part. */
-static void charge_creation(struct commit_race *state, enum wp_workload workload, uint64_t bytes)
+static void charge_creation(struct commit_race *state)
 {
-    double segment = (double)state->session->settings->segment_size;
+    const struct wp_settings *settings = state->session->settings;
     double fixed = quickest_creation(&state->tracks[state->race->incumbent]);
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
@@ -53,26 +62,57 @@ static void charge_creation(struct commit_race *state, enum wp_workload workload
     for (int method = 1; method <= WP_MAX_METHODS; method++) {
         const struct wp_track *track = &state->tracks[method];
 
-        if (state->race->entered[method])
+        for (enum wp_workload workload = WP_COMMIT;
+             state->race->entered[method] && workload <= WP_BULK; workload++)
             state->race->series[workload][method].surcharge_us =
-                (double)bytes *
-                (fixed / segment + (quickest_creation(track) - fixed) / (double)track->size);
+                (double)commit_bytes(settings, workload) *
+                (fixed / (double)settings->segment_size +
+                 (quickest_creation(track) - fixed) / (double)track->size);
     }
+}
+
+static int create_again(struct commit_race *state, int times)
+{
+    int result = 0;
+
+    for (int time = 0; time < times; time++)
+        for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+            if (state->race->entered[method])
+                result = wp_track_renew(&state->tracks[method]);
+    if (result == 0)
+        charge_creation(state);
+    return result;
 }
 
 static int open_tracks(struct commit_race *state)
 {
-    struct wp_session *session = state->session;
     int result = 0;
 
     if (state->sync_method == 0)
-        return wp_track_open_shared(&state->tracks[0], session, WP_BULK_WRITES);
+        return wp_track_open_shared(&state->tracks[0], state->session, WP_BULK_WRITES);
     for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
-            result = wp_track_open(&state->tracks[method], session, method, true, WP_BULK_WRITES);
-    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
-        if (state->race->entered[method])
-            result = wp_track_renew(&state->tracks[method]);
+            result =
+                wp_track_open(&state->tracks[method], state->session, method, true, WP_BULK_WRITES);
+    return result < 0 ? result : create_again(state, 1);
+}
+
+/* One figure for creation goes into every round, so a stall in it would count as many wins. A win
+ * therefore stands only once creation has been timed again, or else without that credit. */
+static int confirm_creation(struct commit_race *state, int result)
+{
+    struct wp_race *race = state->race;
+    bool has_winner = false;
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        has_winner |= race->entered[method] &&
+                      wp_is_eligible(state->session->report, race->choice, method) &&
+                      wp_standing(race, method) == WP_WON;
+    if (has_winner && result == 0)
+        result = create_again(state, 3);
+    for (enum wp_workload workload = WP_COMMIT; has_winner && result < 0 && workload <= WP_BULK;
+         workload++)
+        race->series[workload][race->incumbent].surcharge_us = 0;
     return result;
 }
 
@@ -93,16 +133,19 @@ static int run_commit_heat(struct commit_race *state, enum wp_workload workload,
     struct wp_heat heat = {state->session, state->race, workload,      workload, deadline, 0,
                            state,          plan_round,  sample_commits};
 
-    plan_round(&heat);
-    heat.bytes =
-        state->session->settings->block_size * state->plan.total_writes / state->plan.commits;
-    if (state->sync_method != 0)
-        charge_creation(state, workload, heat.bytes);
+    heat.bytes = commit_bytes(state->session->settings, workload);
     return wp_run_heat(&heat);
 }
 
 static void record_creations(const struct commit_race *state)
 {
+    struct wp_report *report = state->session->report;
+
+    for (struct wp_timing *timing = report->timings;
+         timing < report->timings + report->timing_count; timing++)
+        if (timing->choice == WALPROBE_CHOICE_PREALLOC)
+            timing->creation_us =
+                wp_as_stored(state->race->series[timing->workload][timing->method].surcharge_us);
     for (int method = 1; method <= WP_MAX_METHODS; method++) {
         const struct wp_track *track = &state->tracks[method];
 
@@ -130,8 +173,11 @@ void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t d
     for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_NAMEABLE; workload++)
         if (result == 0 && workload != deciding)
             result = run_commit_heat(&state, workload, deadline);
+    if (race->choice == WALPROBE_CHOICE_PREALLOC) {
+        result = confirm_creation(&state, result);
+        record_creations(&state);
+    }
     race->obstacle = result;
-    record_creations(&state);
     for (size_t i = 0; i < WP_COUNT(state.tracks); i++) {
         race->failed_sync = WP_MAX(race->failed_sync, state.tracks[i].failed_sync);
         wp_track_close(&state.tracks[i]);

@@ -1,5 +1,6 @@
 /* One workload of a race: interleaved rounds, until the policy has its answer. */
 #include "timing.h"
+#include "../check/check.h"
 #include "../decide/policy.h"
 #include "../random.h"
 
@@ -86,6 +87,35 @@ static int run_round(struct wp_heat *heat, const bool *running, double *fewest_f
     return 0;
 }
 
+/* A neighbour may have started since the checks. */
+static void look_for_neighbours(const struct wp_heat *heat)
+{
+    struct wp_session *session = heat->session;
+    const struct wp_series *series = &heat->race->series[heat->workload][heat->race->incumbent];
+    int64_t length = (int64_t)(2e3 * series->time_us[series->count - 1]);
+    unsigned moved = 0;
+
+    session->heats +=
+        wp_watch_idle_disk(session, WP_MIN(length, 20 * WP_MILLISECOND), &moved, &moved);
+    session->disturbed_heats += moved > 0;
+    wp_note_idle_spells(session, session->heats, session->disturbed_heats);
+}
+
+static void record_heat(const struct wp_heat *heat, const double *flushes)
+{
+    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+        const struct wp_series *series = &heat->race->series[heat->workload][method];
+        struct wp_timing *timing;
+
+        if (series->count == 0)
+            continue;
+        timing = wp_record_timing(heat->session->report, heat->race->choice, method, heat->label,
+                                  series->time_us, series->count);
+        timing->bytes = heat->bytes;
+        timing->flushes = flushes[method];
+    }
+}
+
 int wp_run_heat(struct wp_heat *heat)
 {
     struct wp_session *session = heat->session;
@@ -106,18 +136,8 @@ int wp_run_heat(struct wp_heat *heat)
             break;
         result = run_round(heat, running, fewest_flushes);
     }
-    for (int method = 1; method <= WP_MAX_METHODS; method++) {
-        const struct wp_series *series = &race->series[heat->workload][method];
-        struct wp_timing *timing;
-
-        if (series->count == 0)
-            continue;
-        timing = wp_record_timing(session->report, race->choice, method, heat->label,
-                                  series->time_us, series->count);
-        timing->bytes = heat->bytes;
-        timing->flushes = fewest_flushes[method];
-        if (race->choice == WALPROBE_CHOICE_PREALLOC)
-            timing->creation_us = wp_as_stored(series->surcharge_us);
-    }
+    if (result == 0)
+        look_for_neighbours(heat);
+    record_heat(heat, fewest_flushes);
     return result;
 }

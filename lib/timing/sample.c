@@ -7,8 +7,7 @@ void wp_stopwatch_start(struct wp_session *session, struct wp_stopwatch *watch)
 {
     struct wp_counters counters = wp_read_counters(session);
 
-    /* Some devices have the counter but never move it. */
-    watch->counting = counters.has_flushes && !(session->device.stacked && counters.flushes == 0);
+    watch->counting = counters.has_flushes;
     watch->flushes = counters.flushes;
     watch->start = wp_now(session);
 }

@@ -1,6 +1,7 @@
 /* Time per commit against writes per commit, for each real sync method and for no sync at all. */
 #include "timing.h"
 #include "../decide/crossover.h"
+#include "../decide/policy.h"
 #include "../method/method.h"
 #include "../random.h"
 
@@ -108,6 +109,7 @@ const char *wp_sweep(struct wp_session *session)
             record_sweep(&sweep, method);
     if (result < 0)
         wp_remark(&session->report->warnings, "the sweep ended early: %s.", wp_error_text(result));
+    wp_audit(session->report, sweep.track.failed_sync, result);
     wp_note_crossovers(session->report);
     return "a sweep chooses nothing";
 }

@@ -26,6 +26,8 @@ int wp_track_renew(struct wp_track *track)
     start = wp_now(session);
     result = wp_segment_create(session->os, session->scratch.dir, track->name, track->size, 0600,
                                track->prealloc_method);
+    if (result == -EIO)
+        track->failed_sync = wp_full_sync_method(session->os);
     if (result < 0)
         return result;
     if (track->creations < WP_MAX_ROUNDS)

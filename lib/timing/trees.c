@@ -61,5 +61,6 @@ void wp_race_trees(struct wp_session *session, struct wp_race *race, int64_t dea
 
     heat.data = malloc((size_t)heat.bytes);
     race->obstacle = heat.data != NULL ? wp_run_heat(&heat) : -ENOMEM;
+    race->failed_sync = race->obstacle == -EIO ? wp_full_sync_method(session->os) : 0;
     free(heat.data);
 }

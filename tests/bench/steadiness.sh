@@ -73,6 +73,18 @@ target "ext4 with a competing writer and busy cores: $wrong non-default choices 
 false_alarms busy-ext4 1
 false_alarms busy-ext4 3
 
+# Quiet and busy by turns, which is the worst that compare can meet.
+loop_mount ext4
+series unsteady-ext4 1
+for number in $(seq $((runs + 4))); do
+    [ $((number % 2)) -eq 0 ] || in_background dd if=/dev/zero of=mnt/competitor bs=16k count=20000 oflag=dsync status=none
+    "$walprobe" mnt --repeat=1 --output="$results/unsteady-ext4"
+    stop_background
+done
+clear_lab
+false_alarms unsteady-ext4 1
+false_alarms unsteady-ext4 3
+
 mount_slow_disk
 series 8ms-disk "$runs"
 same_header 8ms-disk

@@ -36,6 +36,9 @@ judges "ten times is not" 'slower(10)' 1 "+900%"
 judges "a lower threshold" 'slower(1.25)' 1 "+25%" --threshold=10%
 judges "within the spread" 'slower(1.25) | .timings[].p75_us *= 2' 0 "+25%" --threshold=10%
 judges "too few samples" 'slower(10) | .timings[].samples = 1' 0 "too few samples"
+judges "few samples, but slow on every workload" '(row("open_datasync"; "commit", "mixed", "bulk") | (.p25_us, .p50_us, .p75_us)) *= 400' 1 "Regression: open_datasync"
+judges "a disk that others were using" 'slower(10) | .system.busy = true | (.timings[].flushes_per_commit) = 9' 0 "other programs were using"
+judges "timings that are gone" '.timings |= .[:4]' 0 "raise --max-time"
 judges "another block size" 'slower(10) | .settings.block_size = 512' 0 "the same --block-size"
 judges "another workload" 'slower(10) | .settings.workload = "bulk"' 0 "the same --workload"
 judges "direct against buffered" 'slower(10) | .settings.direct = true' 0 "the same --direct"

@@ -27,6 +27,9 @@ ln -s report soft-link
 "$walprobe" dir --no-timing --format=json --output=soft-link
 is "--output replaces the file and does not write into it" "$(jq .format report) $(cat hard-link)" "1 old"
 is "--output keeps the mode and a link" "$(find report -perm 640) $(find soft-link -type l)" "report soft-link"
+echo earlier >log
+"$walprobe" dir --no-timing --format=header --output=/dev/stdout >>log
+is "--output=/dev/stdout keeps what the shell had there" "$(sed -n '1p; $p' log | tr '\n' ' ')" "earlier #endif "
 refuses "--output into a missing directory" "no/report" "$walprobe" dir --no-timing --output=no/report
 run "$walprobe" dir --no-timing --output=/dev/full
 has "a failed write is an error" "$status $err" "3 walprobe: cannot write '/dev/full': no space"

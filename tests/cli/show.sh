@@ -74,6 +74,8 @@ is "is named" "$err" "walprobe: extend_method is posix_fallocate, but write_zero
 edited '.verdicts.fsync.value = "unverified"'
 exits "one that cannot be told" 3 bad.json --expect=fsync=real
 exits "makes bisect skip" 125 bad.json --expect=fsync=real --bisect
+edited '.choices.sync_method.origin = "default"'
+exits "so does a race that did not finish" 125 bad.json --expect=sync_method=fsync --bisect
 exits "wrong usage makes bisect stop" 128 --wrong --bisect
 refuses "an unknown name" "fsink=real" "$walprobe" --expect=fsink=real
 refuses "an unknown value" "real, emulated" "$walprobe" --expect=fsync=yes

@@ -69,6 +69,23 @@ static void preallocation_falls_back_retries_or_fails(void **state)
     assert_int_equal(try_segment(sim, ZEROS, NO_FAILURE), -EFBIG);
 }
 
+static void an_extension_that_reserves_nothing_is_written(void **state)
+{
+    struct sim *sim = *state;
+    char path[WP_PATH_MAX];
+    int fd;
+
+    WP_SET(path, "%s/file", sim->directory);
+    fd = sim->os.open_at(&sim->os, AT_FDCWD, path, O_RDWR | O_CREAT | O_APPEND, 0600);
+    sim->allocation = SIM_ONLY_GROWS;
+    for (int size = SIZE; size <= 2 * SIZE; size += SIZE / 2) {
+        assert_int_equal(wp_grow(&sim->os, fd, (uint64_t)size, FALLOCATE), ZEROS);
+        assert_int_equal(lseek(fd, 0, SEEK_END), size);
+    }
+    wp_close(&sim->os, &fd);
+    unlink(path);
+}
+
 /* On the real system, through the public functions. */
 static void existing_data_is_never_overwritten(void **state)
 {
@@ -214,6 +231,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(preallocation_falls_back_retries_or_fails),
+        SIM_TEST(an_extension_that_reserves_nothing_is_written),
         SIM_TEST(existing_data_is_never_overwritten),
         cmocka_unit_test(a_forgotten_open_flag_falls_back_to_fsync),
         cmocka_unit_test(names_and_values_convert),

@@ -37,6 +37,8 @@ static void slow_sync_calls_let_open_datasync_win(void **state)
     sim->noise_percent = 50;
     assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
     assert_true(wp_is_fast(&sim->report, WP_OPEN_DATASYNC));
+    sim_option(sim, "sync-methods", "open_datasync");
+    assert_false(wp_is_fast(sim_run(sim), WP_OPEN_DATASYNC));
     sim_option(sim, "sync-methods", "fdatasync,open_sync");
     assert_choice(sim_run(sim), SYNC, "open_sync", "measured");
 }
@@ -64,6 +66,23 @@ static void creation_counts_and_sparse_is_never_chosen(void **state)
     assert_choice(sim_run(sim), PREALLOC, "write_zeros", "measured");
     assert_non_null(
         wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC, WALPROBE_PREALLOC_SPARSE, WP_MIXED));
+}
+
+static void a_stall_while_writing_zeros_is_no_win_for_posix_fallocate(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->flush_time = 500 * WP_MICROSECOND;
+    sim->byte_time = 1;
+    sim_option(sim, "sync-method", "fdatasync");
+    sim_option(sim, "no-timing", "yes");
+    sim->slow_bytes_from = 2 * sim_run(sim)->bytes_written;
+    sim->slow_bytes_to = sim->slow_bytes_from + 4 * WP_MIB;
+    sim_option(sim, "no-timing", "no");
+    assert_choice(sim_run(sim), PREALLOC, "write_zeros", "measured");
+    assert_true(wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC,
+                               WALPROBE_PREALLOC_WRITE_ZEROS, WP_CREATE)
+                    ->samples >= 5);
 }
 
 static void a_pinned_method_is_used_in_the_other_race(void **state)
@@ -131,6 +150,7 @@ int main(void)
         SIM_TEST(slow_sync_calls_let_open_datasync_win),
         SIM_TEST(a_win_that_loses_in_bulk_needs_its_workload_named),
         SIM_TEST(creation_counts_and_sparse_is_never_chosen),
+        SIM_TEST(a_stall_while_writing_zeros_is_no_win_for_posix_fallocate),
         SIM_TEST(a_pinned_method_is_used_in_the_other_race),
         SIM_TEST(compression_keeps_posix_fallocate_from_data_files),
         SIM_TEST(limits_give_the_default_and_a_reason),

@@ -184,7 +184,9 @@ static void dirty_range(struct sim *sim, struct sim_file *file, uint64_t at, uin
     file->has_data = true;
     file->allocated = WP_MAX(file->allocated, at + size);
     sim->written += size;
-    pass_time(sim, 2 * WP_MICROSECOND);
+    pass_time(sim, sim->written > sim->slow_bytes_from && sim->written < sim->slow_bytes_to
+                       ? 20 * WP_MILLISECOND
+                       : 2 * WP_MICROSECOND);
 }
 
 static ssize_t sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t at)
@@ -201,7 +203,10 @@ static ssize_t sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64
     if (flags & SIM_O_DIRECT)
         write_out(sim, sim->fd_files[fd]);
     if (flags & SIM_O_SYNC)
-        model_sync(sim, fd, sim->flags, (flags & SIM_O_SYNC) == SIM_O_SYNC);
+        model_sync(sim, fd,
+                   sim->flags_skip_unwritten && sim->fd_files[fd]->unwritten ? SIM_NO_FLUSH
+                                                                             : sim->flags,
+                   (flags & SIM_O_SYNC) == SIM_O_SYNC);
     return count;
 }
 

@@ -31,7 +31,9 @@ struct sim {
     int64_t clock_step;             /* 0 freezes it */
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
-    bool syncs_own_writes_only; /* a descriptor's */
+    bool syncs_own_writes_only;              /* a descriptor's */
+    bool flags_skip_unwritten;               /* the flush, in space that was only reserved */
+    uint64_t slow_bytes_from, slow_bytes_to; /* writes stall while the total lies between these */
     const char *filesystem;
     uint64_t avail, size_limit;
 

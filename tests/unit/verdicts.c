@@ -53,6 +53,22 @@ static void a_lie_that_begins_after_the_check_is_caught_in_the_race(void **state
     assert_verdict(&sim->report, WP_FDATASYNC, "fake");
     assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "some commits");
     assert_choice(&sim->report, SYNC, "fdatasync", "default");
+    /* Pinned, it is timed only in the preallocation race. */
+    sim->syncs = 0;
+    sim_option(sim, "sync-method", "fdatasync");
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
+}
+
+static void a_winner_that_is_caught_later_is_not_chosen(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->flush_time = 200 * WP_MICROSECOND;
+    sim->call_delay = 30 * WP_MILLISECOND;
+    sim->flags_skip_unwritten = true;
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
+    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
+    assert_contains(sim->report.warnings.lines[0], "open_datasync won its race but is fake");
 }
 
 static void either_page_signal_is_enough_and_none_is_unverified(void **state)
@@ -89,6 +105,7 @@ static void other_programs_flushes_are_not_taken_for_ours(void **state)
     assert_flush(&sim->report, WP_OPEN_DATASYNC, "unobserved");
     assert_choice(&sim->report, SYNC, "fdatasync", "default");
     assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "could not be confirmed");
+    assert_true(sim->report.system.busy);
 }
 
 static void mount_options_and_types_count(void **state)
@@ -126,7 +143,7 @@ static void a_write_through_disk_needs_no_flush(void **state)
     assert_flush(&sim->report, WP_FDATASYNC, "not_needed");
 }
 
-static void a_mapped_device_is_followed_but_never_accused(void **state)
+static void a_mapped_device_is_followed_to_its_disk(void **state)
 {
     struct sim *sim = *state;
 
@@ -136,7 +153,10 @@ static void a_mapped_device_is_followed_but_never_accused(void **state)
     sim->flags = SIM_NO_FLUSH;
     assert_flush(sim_run(sim), WP_FDATASYNC, "seen");
     assert_string_equal(sim->report.system.device, "sda");
-    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "real");
+    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
+    /* A device without request queues never counts a flush. */
+    sim_put(sim, "/sys/block/sda/mq", NULL);
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "real");
     assert_flush(&sim->report, WP_OPEN_DATASYNC, "unobserved");
 }
 
@@ -181,11 +201,12 @@ int main(void)
         SIM_TEST(an_honest_disk_is_real),
         SIM_TEST(each_kind_of_lie_is_fake),
         SIM_TEST(a_lie_that_begins_after_the_check_is_caught_in_the_race),
+        SIM_TEST(a_winner_that_is_caught_later_is_not_chosen),
         SIM_TEST(either_page_signal_is_enough_and_none_is_unverified),
         SIM_TEST(other_programs_flushes_are_not_taken_for_ours),
         SIM_TEST(mount_options_and_types_count),
         SIM_TEST(a_write_through_disk_needs_no_flush),
-        SIM_TEST(a_mapped_device_is_followed_but_never_accused),
+        SIM_TEST(a_mapped_device_is_followed_to_its_disk),
         SIM_TEST(o_dsync_that_is_o_sync_is_emulated),
         SIM_TEST(preallocation_has_every_verdict),
     };
