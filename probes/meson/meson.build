@@ -103,7 +103,9 @@ elif may_run
 else
   assert(fs.is_dir(dir), 'walprobe: wal-probe-dir \'@0@\' is not an existing directory'.format(dir))
 endif
-run_command('sh', '-c', 'printf "%s\\n%s" "$1" "$2" >"$3"', 'sh', key, output, record, check: true)
+if output != '' or not may_run
+  run_command('sh', '-c', 'printf "%s\\n%s" "$1" "$2" >"$3"', 'sh', key, output, record, check: true)
+endif
 
 foreach line : output.split('\n')
   words = line.split(' ')

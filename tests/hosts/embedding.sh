@@ -79,6 +79,8 @@ if can Meson meson ninja; then
     check "Meson's header is configure's when nothing runs" cmp plain/walprobe_config.h "meson host/idle/$header"
     run meson setup "meson host/broken" "meson host"
     has "Meson warns of a broken probe" "$status $out" "did not compile"
+    walprobize --meson --force "meson host" >/dev/null
+    has "and measures once it is mended" "$(meson setup --reconfigure "meson host/broken" "meson host")" "verdict_fsync"
     run meson setup "meson host/wrong" "meson host" -Dwalprobe:wal-sync-method=fsync_writethrough
     has "Meson lists the valid methods" "$out" "valid values: fdatasync fsync open_datasync open_sync"
 fi

@@ -77,6 +77,34 @@ has "opt-in waits to be asked" "$out" "fdatasync (default: --enable-wal-probe wa
 configure --enable-wal-probe --with-wal-probe-effort=quick
 is "source= and a header in a directory" "$(grep -c 'with walprobe... done' stdout) $(grep -c DEFAULT_SYNC host/deep/down.h)" "2 2"
 
+make_plain_host host 'if false; then
+  WALPROBE_FUNC_O_DSYNC
+  WALPROBE_CHECK
+fi
+WALPROBE_HEADER'
+configure
+is "a branch that is not taken leaves the defaults" "$status$err $(macro host DEFAULT_SYNC_METHOD_NAME)" '0 "fdatasync"'
+make_plain_host host 'WALPROBE_CHECK([sync-methods=fsync default-sync-method=open_sync])'
+configure
+has "a default that is not offered stops configure" "$status $err" "'open_sync'; valid values: fsync"
+
+make_plain_host host
+answer_with() {
+    fake_probe host "answer verdict_open_datasync $1 measured
+answer sync_method $2
+end"
+}
+answer_with fake "fdatasync default"
+configure -C
+answer_with real "open_datasync measured"
+configure -C
+is "a new run replaces cached verdicts" "$(macro host O_DSYNC_VERDICT) $(macro host DEFAULT_SYNC_METHOD_NAME)" 'WALPROBE_VERDICT_REAL "open_datasync"'
+answer_with fake "fsync measured"
+mv host moved && in_directory moved sh -c './config.status --recheck && ./config.status' >/dev/null && mv moved host
+is "--recheck keeps its answers in a directory that has moved" "$(macro host DEFAULT_SYNC_METHOD_NAME)" '"open_datasync"'
+configure --disable-wal-probe --with-wal-sync-method=fsync walprobe_cv_verdict_fsync=fake
+has "a pin that is known to be fake warns" "$err" "fsync was found to be fake"
+
 for wrong in "WALPROBE_PREREQ([99])|99 is needed" "WALPROBE_CHECK([fast])|'fast'" "WALPROBE_CHECK([colour=red])|'colour'" \
     "WALPROBE_CHECK([workload=huge])|commit mixed bulk" "WALPROBE_CHECK([sync-methods=fsync,sink])|'sink'" \
     "WALPROBE_CHECK([block-size=8q])|not a size" "WALPROBE_CHECK([segment-size=5g])|1GiB" "WALPROBE_CHECKS|WALPROBE_CHECKS"; do

@@ -91,6 +91,12 @@ printf 'walprobe_cv_%s\n' sync_method=fsync prealloc_method=sparse extend_method
 run in_directory host env CONFIG_SITE="$work/by-hand.site" ./configure
 is "a site file with every answer runs nothing" "$(probe_runs) $(macro host O_DSYNC_VERDICT) $(macro host HAVE_FAST_POSIX_FALLOCATE)" \
     "0 WALPROBE_VERDICT_EMULATED 1"
+run in_directory host env CONFIG_SITE="$work/by-hand.site" ./configure --cache-file=site.cache
+is "its values stay out of the cache" "$(grep -c walprobe_cv host/site.cache)" 0
+cp by-hand.site host/site.cache
+configure --cache-file=site.cache
+is "but values put there by hand stay in it" "$(grep -c '^walprobe_cv' host/site.cache)" 6
+run in_directory host env CONFIG_SITE="$work/by-hand.site" ./configure
 cp host/walprobe_config.h preset.h
 in_directory host sh -c './config.status --recheck && ./config.status --recheck && ./config.status' >/dev/null
 check "--recheck keeps answers that came from the environment" cmp preset.h host/walprobe_config.h
