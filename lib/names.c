@@ -1,13 +1,13 @@
 #include "names.h"
 #include "text.h"
 
-enum { MAX_WORDS = 6 };
+enum { MAX_WORDS = 7 };
 
 static const char *const word_table[][MAX_WORDS] = {
     [WP_VERDICTS] = {"real", "emulated", "fake", "unsupported", "unverified"},
     [WP_FLUSHES] = {"seen", "not_needed", "missing", "unobserved"},
     [WP_ORIGINS] = {"measured", "default", "pinned", "preset"},
-    [WP_WORKLOADS] = {"commit", "mixed", "bulk", "create", "tree", "sweep"},
+    [WP_WORKLOADS] = {"commit", "mixed", "bulk", "load", "create", "tree", "sweep"},
     [WP_EFFORTS] = {"quick", "normal", "thorough"},
 };
 

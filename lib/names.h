@@ -10,6 +10,8 @@ enum wp_workload {
     WP_MIXED,
     WP_BULK,
     WP_LAST_NAMEABLE = WP_BULK, /* the rest appear only in reports */
+    WP_LOAD,
+    WP_LAST_RACED = WP_LOAD,
     WP_CREATE,
     WP_TREE,
     WP_SWEEP

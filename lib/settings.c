@@ -261,6 +261,7 @@ int wp_settings_complete(struct wp_settings *settings, const struct wp_traits *t
     if (settings->max_time == 0)
         settings->max_time = (thorough ? 60 : 10) * WP_SECOND;
     if (settings->max_bytes == 0)
-        settings->max_bytes = WP_MIN(WP_GIB, (thorough ? 256 : 64) * WP_MIB * block_scale);
+        settings->max_bytes = WP_MIN(
+            WP_GIB, (thorough || settings->workload == WP_BULK ? 256 : 64) * WP_MIB * block_scale);
     return 0;
 }

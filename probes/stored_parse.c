@@ -160,6 +160,8 @@ static void read_settings(struct reader *reader, const json_t *root, struct wp_s
     if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any"))
         settings->workload =
             (enum wp_workload)read_word(reader, object, "workload", WP_WORKLOADS, 0);
+    if (settings->workload > WP_LAST_NAMEABLE)
+        complain(reader, "workload", "cannot be named for a run", "");
 }
 
 static void read_verdict(struct reader *reader, const json_t *object, bool of_sync,

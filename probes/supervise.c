@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* How long the child may overrun its time limit, and take to clean up after a signal. */
-#define OVERRUN (600 * WP_MILLISECOND)
+#define OVERRUN (300 * WP_MILLISECOND)
 #define CLEAN_UP_TIME (2 * WP_SECOND)
 enum { TICK_MS = 50, MOST_DESCRIPTORS = 4096 };
 

@@ -97,6 +97,23 @@ static void settle_tree_by_evidence(struct wp_report *report)
         keep_default(report, choice, "not timed, since fsync was not shown to be real");
 }
 
+/* A server that loads data syncs far more rarely than "bulk" does, which favours a sync call over
+ * an open flag, and a segment that is quick to create. So naming bulk brings in "load". */
+static void set_workloads(struct wp_race *race, enum wp_workload named)
+{
+    race->deciding = named;
+    if (race->choice == WALPROBE_CHOICE_TREE_SYNC) {
+        race->deciding = WP_COMMIT; /* trees have one workload, and use the first place for it */
+    } else if (named == WP_ANY_WORKLOAD) {
+        race->deciding = WP_MIXED;
+        race->guards[WP_COMMIT] = race->guards[WP_BULK] = true;
+    } else if (named == WP_BULK && race->choice == WALPROBE_CHOICE_PREALLOC) {
+        race->deciding = WP_LOAD;
+    } else if (named == WP_BULK) {
+        race->guards[WP_LOAD] = true;
+    }
+}
+
 bool wp_enter_race(struct wp_report *report, const struct wp_traits *traits, int choice,
                    struct wp_race *race)
 {
@@ -113,8 +130,7 @@ bool wp_enter_race(struct wp_report *report, const struct wp_traits *traits, int
     memset(race, 0, sizeof *race);
     race->choice = choice;
     race->incumbent = report->settings.wishes[choice].fallback;
-    /* Trees have one workload of their own, which takes the place of the first. */
-    race->named = choice == WALPROBE_CHOICE_TREE_SYNC ? WP_COMMIT : report->settings.workload;
+    set_workloads(race, report->settings.workload);
     for (int method = 1; (row = wp_method(choice, method)) != NULL; method++)
         race->entered[method] =
             wp_is_offered(&report->settings, choice, method) && wp_method_exists(traits, row) &&
@@ -139,7 +155,7 @@ static int find_winner(const struct wp_report *report, const struct wp_race *rac
 /* "takes 0.52x the time on mixed, 1.00x on commit" */
 static void add_ratios(struct wp_decision *decision, const struct wp_race *race, int method)
 {
-    enum wp_workload deciding = wp_deciding_workload(race);
+    enum wp_workload deciding = race->deciding;
 
     WP_ADD(decision->reason, "takes %sx the time of %s",
            WP_FIXED(wp_time_ratio(race, method, race->incumbent, deciding), 2),
@@ -147,7 +163,7 @@ static void add_ratios(struct wp_decision *decision, const struct wp_race *race,
     if (race->choice == WALPROBE_CHOICE_TREE_SYNC)
         return;
     WP_ADD(decision->reason, " on %s", wp_word(WP_WORKLOADS, (int)deciding));
-    for (enum wp_workload other = WP_COMMIT; other <= WP_LAST_NAMEABLE; other++) {
+    for (enum wp_workload other = WP_COMMIT; other <= WP_LAST_RACED; other++) {
         double ratio = wp_time_ratio(race, method, race->incumbent, other);
 
         if (other != deciding && ratio > 0)
@@ -164,7 +180,7 @@ static int find_runner_up(const struct wp_report *report, const struct wp_race *
     int runner_up = 0;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++) {
-        double ratio = wp_time_ratio(race, method, race->incumbent, wp_deciding_workload(race));
+        double ratio = wp_time_ratio(race, method, race->incumbent, race->deciding);
 
         if (method == race->incumbent || ratio <= 0 ||
             wp_method(race->choice, method)->caveat != NULL)

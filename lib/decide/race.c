@@ -43,16 +43,11 @@ static enum wp_standing contest(const struct wp_race *race, int method, int riva
     return WP_OPEN;
 }
 
-enum wp_workload wp_deciding_workload(const struct wp_race *race)
-{
-    return race->named != WP_ANY_WORKLOAD ? race->named : WP_MIXED;
-}
-
 enum wp_standing wp_heat_standing(const struct wp_race *race, int method, enum wp_workload workload)
 {
-    if (workload == wp_deciding_workload(race))
+    if (workload == race->deciding)
         return contest(race, method, race->incumbent, workload, WP_CLEARLY_FASTER, ODDS_TO_WIN);
-    if (race->named != WP_ANY_WORKLOAD)
+    if (!race->guards[workload])
         return WP_WON;
     return contest(race, method, race->incumbent, workload, NO_WORSE, ODDS_TO_KEEP_UP);
 }
@@ -61,7 +56,7 @@ enum wp_standing wp_standing(const struct wp_race *race, int method)
 {
     enum wp_standing overall = WP_WON;
 
-    for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_NAMEABLE; workload++) {
+    for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_RACED; workload++) {
         enum wp_standing standing = wp_heat_standing(race, method, workload);
 
         if (standing == WP_LOST)
@@ -74,8 +69,7 @@ enum wp_standing wp_standing(const struct wp_race *race, int method)
 
 bool wp_is_clearly_faster(const struct wp_race *race, int method, int rival)
 {
-    return contest(race, method, rival, wp_deciding_workload(race), WP_CLEARLY_FASTER,
-                   ODDS_TO_WIN) == WP_WON;
+    return contest(race, method, rival, race->deciding, WP_CLEARLY_FASTER, ODDS_TO_WIN) == WP_WON;
 }
 
 double wp_time_ratio(const struct wp_race *race, int method, int rival, enum wp_workload workload)

@@ -22,17 +22,16 @@ struct wp_series {
 struct wp_race {
     int choice;
     int incumbent;
-    enum wp_workload named; /* the only one that counts, if any */
+    enum wp_workload deciding;      /* on which a challenger must be clearly faster */
+    bool guards[WP_LAST_RACED + 1]; /* on which it must keep up */
     bool entered[WP_MAX_METHODS + 1];
     int obstacle;    /* why it ended early, as a negative errno value; or 0 */
     int failed_sync; /* the sync method whose own failure that was, or 0 */
-    struct wp_series series[WP_LAST_NAMEABLE + 1][WP_MAX_METHODS + 1];
+    struct wp_series series[WP_LAST_RACED + 1][WP_MAX_METHODS + 1];
 };
 
 enum wp_standing { WP_OPEN, WP_WON, WP_LOST };
 
-/* The workload on which a challenger must be clearly faster. */
-enum wp_workload wp_deciding_workload(const struct wp_race *race);
 /* METHOD against the incumbent, on one workload and on all that count. */
 enum wp_standing wp_heat_standing(const struct wp_race *race, int method,
                                   enum wp_workload workload);

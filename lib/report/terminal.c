@@ -126,9 +126,9 @@ static void put_timing_group(struct wp_text *out, const struct wp_report *report
     wp_put(out, "  %s, %s", wp_choice_info(choice)->name, wp_word(WP_WORKLOADS, (int)workload));
     if (rows[0]->bytes > 0)
         wp_put(out, ": %s%s", WP_SIZE(rows[0]->bytes),
-               workload == WP_MIXED  ? " a commit on average"
-               : workload <= WP_BULK ? " a commit"
-                                     : "");
+               workload == WP_MIXED        ? " a commit on average"
+               : workload <= WP_LAST_RACED ? " a commit"
+                                           : "");
     wp_put(out, "%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "");
     for (unsigned i = 0; i < count; i++)
         put_timing_row(out, report, rows[i], slowest, style);

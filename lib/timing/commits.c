@@ -63,7 +63,7 @@ static void charge_creation(struct commit_race *state)
         const struct wp_track *track = &state->tracks[method];
 
         for (enum wp_workload workload = WP_COMMIT;
-             state->race->entered[method] && workload <= WP_BULK; workload++)
+             state->race->entered[method] && workload <= WP_LAST_RACED; workload++)
             state->race->series[workload][method].surcharge_us =
                 (double)commit_bytes(settings, workload) *
                 (fixed / (double)settings->segment_size +
@@ -86,14 +86,16 @@ static int create_again(struct commit_race *state, int times)
 
 static int open_tracks(struct commit_race *state)
 {
+    unsigned most_writes =
+        state->session->settings->workload == WP_BULK ? WP_LOAD_WRITES : WP_BULK_WRITES;
     int result = 0;
 
     if (state->sync_method == 0)
-        return wp_track_open_shared(&state->tracks[0], state->session, WP_BULK_WRITES);
+        return wp_track_open_shared(&state->tracks[0], state->session, most_writes);
     for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
             result =
-                wp_track_open(&state->tracks[method], state->session, method, true, WP_BULK_WRITES);
+                wp_track_open(&state->tracks[method], state->session, method, true, most_writes);
     return result < 0 ? result : create_again(state, 1);
 }
 
@@ -110,8 +112,8 @@ static int confirm_creation(struct commit_race *state, int result)
                       wp_standing(race, method) == WP_WON;
     if (has_winner && result == 0)
         result = create_again(state, 3);
-    for (enum wp_workload workload = WP_COMMIT; has_winner && result < 0 && workload <= WP_BULK;
-         workload++)
+    for (enum wp_workload workload = WP_COMMIT;
+         has_winner && result < 0 && workload <= WP_LAST_RACED; workload++)
         race->series[workload][race->incumbent].surcharge_us = 0;
     return result;
 }
@@ -159,7 +161,7 @@ static void record_creations(const struct commit_race *state)
 void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t deadline)
 {
     struct commit_race state = {.session = session, .race = race};
-    enum wp_workload deciding = wp_deciding_workload(race);
+    enum wp_workload deciding = race->deciding;
     int result;
 
     if (race->choice == WALPROBE_CHOICE_PREALLOC)
@@ -170,8 +172,8 @@ void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t d
     /* The deciding workload goes first, so that its losers need only a glance at the others. */
     if (result == 0)
         result = run_commit_heat(&state, deciding, deadline);
-    for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_NAMEABLE; workload++)
-        if (result == 0 && workload != deciding)
+    for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_RACED; workload++)
+        if (result == 0 && workload != deciding && (workload != WP_LOAD || race->guards[workload]))
             result = run_commit_heat(&state, workload, deadline);
     if (race->choice == WALPROBE_CHOICE_PREALLOC) {
         result = confirm_creation(&state, result);

@@ -10,10 +10,8 @@ struct heat_limits {
 };
 
 static const struct heat_limits normal_limits[] = {
-    [WP_COMMIT] = {8, 100, 128},
-    [WP_MIXED] = {2, 12, 48},
-    [WP_BULK] = {1, 5, 24},
-    [WP_TREE] = {1, 3, 12},
+    [WP_COMMIT] = {8, 100, 128}, [WP_MIXED] = {2, 12, 48}, [WP_BULK] = {1, 5, 24},
+    [WP_LOAD] = {1, 0, 16},      [WP_TREE] = {1, 3, 12},
 };
 
 static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
@@ -130,7 +128,9 @@ int wp_run_heat(struct wp_heat *heat)
 
     memcpy(running, race->entered, sizeof running);
     for (unsigned round = 0; result == 0 && round < limits.most; round++) {
-        bool spare = round == 0 || (round < limits.spare && wp_now(session) - start < slice);
+        /* Everyone gets a first round, but for a load, which could take a loser many seconds. */
+        bool spare = heat->label != WP_LOAD &&
+                     (round == 0 || (round < limits.spare && wp_now(session) - start < slice));
 
         if (!spare && !update_field(heat, running, round, limits.incumbent_least))
             break;

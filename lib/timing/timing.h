@@ -5,7 +5,7 @@
 #include "../decide/race.h"
 #include "../session.h"
 
-enum { WP_BULK_WRITES = 32, WP_MAX_COMMITS = 3 };
+enum { WP_BULK_WRITES = 32, WP_LOAD_WRITES = 512, WP_MAX_COMMITS = 3 };
 
 /* The work of one sample: some commits, each of some writes. */
 struct wp_plan {

@@ -53,7 +53,7 @@ void wp_race_trees(struct wp_session *session, struct wp_race *race, int64_t dea
 {
     struct wp_heat heat = {.session = session,
                            .race = race,
-                           .workload = race->named,
+                           .workload = race->deciding,
                            .label = WP_TREE,
                            .deadline = deadline,
                            .bytes = (uint64_t)TREE_FILES * TREE_FILE_SIZE,

@@ -9,6 +9,8 @@ struct wp_plan wp_plan_workload(enum wp_workload workload, uint64_t *random)
 
     if (workload == WP_BULK)
         plan = (struct wp_plan){1, {WP_BULK_WRITES, 0, 0}, WP_BULK_WRITES};
+    if (workload == WP_LOAD)
+        plan = (struct wp_plan){1, {WP_LOAD_WRITES, 0, 0}, WP_LOAD_WRITES};
     if (workload != WP_MIXED)
         return plan;
     /* Two small commits and a larger one. The total is fixed, so that a sample's time does not

@@ -70,17 +70,18 @@ run_rig() {
     start_server ram/data "-c wal_buffers=64kB -c wal_recycle=off -c autovacuum=off -c checkpoint_timeout=1d -c max_wal_size=10GB" "$@"
     sql "CREATE TABLE t (n int, pad text); ALTER TABLE t ALTER pad SET STORAGE PLAIN"
     for _ in $(seq "$rounds"); do
-        for prealloc in write_zeros posix_fallocate; do
-            for sync in fdatasync fsync open_datasync open_sync; do
-                use_sync_method fdatasync
-                sql "TRUNCATE t"
-                creation=$(make_next_segment $prealloc)
-                sql "SELECT pg_switch_wal()" >/dev/null
-                use_sync_method $sync
-                measure small "$commits"
-                measure 6kB "$commits"
-                is_hopeless || measure insert 1
-            done
+        # Shuffled, since the first to run after a checkpoint does more work.
+        for setting in $(printf '%s+write_zeros\n%s+posix_fallocate\n' fdatasync fdatasync fsync fsync \
+            open_datasync open_datasync open_sync open_sync | shuf); do
+            sync=${setting%+*} prealloc=${setting#*+}
+            use_sync_method fdatasync
+            sql "TRUNCATE t"
+            creation=$(make_next_segment "$prealloc")
+            sql "SELECT pg_switch_wal()" >/dev/null
+            use_sync_method "$sync"
+            measure small "$commits"
+            measure 6kB "$commits"
+            is_hopeless || measure insert 1
         done
         use_sync_method fdatasync
         sql CHECKPOINT
@@ -102,7 +103,7 @@ lab_mount ext4
 disk mib_per_s=40
 run_rig "40 MiB/s disk" 3 500
 loop_mount ext4
-run_rig "slow fsync" 3 20 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
+run_rig "slow fsync" 5 20 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
 
 jq -rRs -f "$SRC/tests/bench/server.jq" "$data" >judged
 sed -n 's/^|/# |/p' judged

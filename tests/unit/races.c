@@ -55,6 +55,22 @@ static void a_win_that_loses_in_bulk_needs_its_workload_named(void **state)
     assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "2.60x on bulk");
 }
 
+static void naming_bulk_judges_by_a_long_load(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "workload", "bulk");
+    assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "on load");
+    assert_null(
+        wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_OPEN_SYNC, WP_LOAD));
+    /* Far ahead at 32 writes, and behind at 512. */
+    sim->flush_time = 200 * WP_MICROSECOND;
+    sim->call_delay = 30 * WP_MILLISECOND;
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "measured");
+    assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_LOAD)->flushes, 512);
+}
+
 static void creation_counts_and_sparse_is_never_chosen(void **state)
 {
     struct sim *sim = *state;
@@ -149,6 +165,7 @@ int main(void)
         SIM_TEST(an_ordinary_disk_confirms_the_defaults),
         SIM_TEST(slow_sync_calls_let_open_datasync_win),
         SIM_TEST(a_win_that_loses_in_bulk_needs_its_workload_named),
+        SIM_TEST(naming_bulk_judges_by_a_long_load),
         SIM_TEST(creation_counts_and_sparse_is_never_chosen),
         SIM_TEST(a_stall_while_writing_zeros_is_no_win_for_posix_fallocate),
         SIM_TEST(a_pinned_method_is_used_in_the_other_race),
