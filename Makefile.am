@@ -101,6 +101,7 @@ walprobize: probes/walprobize.in Makefile
 	    $(srcdir)/probes/walprobize.in >$@.tmp && chmod +x $@.tmp && mv $@.tmp $@
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
-dist_doc_DATA = doc/embedding.md doc/how-it-works.md doc/packagers.md doc/power-cuts.md
+dist_doc_DATA = doc/append-log.c doc/embedding.md doc/how-it-works.md doc/measurements.md \
+	doc/packagers.md doc/power-cuts.md doc/report-format.md doc/sweep.svg doc/testers.md
 
 include tests/local.mk
