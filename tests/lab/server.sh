@@ -6,8 +6,8 @@
 need mkfs.btrfs mkfs.xfs autoconf
 
 loop_mount btrfs
-make_cluster mnt/data
-preloaded PRELOAD_DELAY=30000 "$walprobe" mnt --format=conf --output=advice.conf
+make_cluster mnt/data && sync -f mnt
+preloaded PRELOAD_DELAY=30000 "$walprobe" mnt --workload=commit --format=conf --output=advice.conf
 cat advice.conf >>mnt/data/postgresql.conf
 check "PostgreSQL starts with the fragment" start_server mnt/data ""
 is "and has the measured method" "$(sql 'SHOW wal_sync_method') $(sql 'SHOW wal_recycle')" "open_datasync on"
