@@ -9,16 +9,13 @@
 
 enum cli_status cli_fail(enum cli_status status, const char *format, ...)
 {
-    char raw[2 * WP_ERROR_MAX];
-    struct wp_text text = {0};
-    char *line = NULL;
     va_list arguments;
+    char *line;
 
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    line = wp_printable_line(format, arguments);
     va_end(arguments);
-    wp_put_printable(&text, raw);
-    fprintf(stderr, "walprobe: %s\n", wp_text_finish(&text, &line) == 0 ? line : "out of memory");
+    fprintf(stderr, "walprobe: %s\n", line != NULL ? line : "out of memory");
     free(line);
     return status;
 }

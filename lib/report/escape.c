@@ -1,6 +1,5 @@
 #include "escape.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 enum { WRAP_COLUMNS = 80 };
@@ -47,6 +46,17 @@ void wp_put_printable(struct wp_text *out, const char *string)
     }
 }
 
+char *wp_printable_line(const char *format, va_list arguments)
+{
+    char raw[3 * WP_PATH_MAX];
+    struct wp_text text = {0};
+    char *line = NULL;
+
+    vsnprintf(raw, sizeof raw, format, arguments);
+    wp_put_printable(&text, raw);
+    return wp_text_finish(&text, &line) == 0 ? line : NULL;
+}
+
 void wp_put_json_string(struct wp_text *out, const char *string)
 {
     wp_put(out, "\"");
@@ -85,16 +95,13 @@ static size_t line_length(const char *text, size_t room)
 void wp_put_wrapped(struct wp_text *out, const char *first, const char *rest, const char *format,
                     ...)
 {
-    char raw[WP_PATH_MAX + 4 * WP_LINE_MAX];
-    struct wp_text printable = {0};
-    char *whole = NULL;
     va_list arguments;
+    char *whole;
 
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    whole = wp_printable_line(format, arguments);
     va_end(arguments);
-    wp_put_printable(&printable, raw);
-    out->failed |= wp_text_finish(&printable, &whole) < 0;
+    out->failed |= whole == NULL;
     for (const char *text = whole; text != NULL && *text != '\0'; first = rest) {
         size_t length = line_length(text, WRAP_COLUMNS - strlen(first));
 

@@ -4,8 +4,12 @@
 
 #include "../text.h"
 
+#include <stdarg.h>
+
 /* On one line: control characters and bytes that are not UTF-8 become \xNN. */
 void wp_put_printable(struct wp_text *out, const char *string);
+/* The same, formatted. The caller frees it; NULL if memory ran out. */
+char *wp_printable_line(const char *format, va_list arguments) WP_PRINTF(1, 0);
 /* With its quotes. A byte that is not UTF-8 becomes U+FFFD. */
 void wp_put_json_string(struct wp_text *out, const char *string);
 /* Printable, as lines of at most 80 columns: the first begins with FIRST, the others with REST. */

@@ -1,9 +1,6 @@
 /* The report as lines for a log: config.log, or a caller's callback. */
 #include "formats.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 struct listener {
     walprobe_log_fn *log;
     void *data;
@@ -12,16 +9,13 @@ struct listener {
 static void tell(const struct listener *listener, const char *format, ...) WP_PRINTF(2, 3);
 static void tell(const struct listener *listener, const char *format, ...)
 {
-    char raw[WP_PATH_MAX + 4 * WP_LINE_MAX];
-    struct wp_text text = {0};
-    char *line = NULL;
     va_list arguments;
+    char *line;
 
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    line = wp_printable_line(format, arguments);
     va_end(arguments);
-    wp_put_printable(&text, raw);
-    if (wp_text_finish(&text, &line) == 0)
+    if (line != NULL)
         listener->log(listener->data, line);
     free(line);
 }
