@@ -29,15 +29,25 @@ int wp_reserve(struct wp_session *session, uint64_t bytes)
     return 0;
 }
 
-int wp_spend(struct wp_session *session, uint64_t bytes)
+static int spend(struct wp_session *session, uint64_t bytes, uint64_t new_space)
 {
     uint64_t *written = &session->report->bytes_written;
     int result =
-        *written + bytes > session->settings->max_bytes ? -ENOBUFS : wp_reserve(session, bytes);
+        *written + bytes > session->settings->max_bytes ? -ENOBUFS : wp_reserve(session, new_space);
 
     if (result == 0)
         *written += bytes;
     return result;
+}
+
+int wp_spend(struct wp_session *session, uint64_t bytes)
+{
+    return spend(session, bytes, bytes);
+}
+
+int wp_spend_in_place(struct wp_session *session, uint64_t bytes)
+{
+    return spend(session, bytes, session->report->system.copy_on_write ? bytes : 0);
 }
 
 void wp_progress(const struct wp_session *session, const char *stage, int percent)

@@ -48,9 +48,10 @@ int64_t wp_now(struct wp_session *session);
 int wp_must_stop(struct wp_session *session, int64_t deadline);
 /* Books BYTES of the disk, or fails with -ENOSPC. */
 int wp_reserve(struct wp_session *session, uint64_t bytes);
-/* The same for BYTES about to be written; also fails with -ENOBUFS past --max-bytes. Overwriting
- * counts, since a copy-on-write filesystem needs new space for it. */
+/* The same for BYTES about to be written; also fails with -ENOBUFS past --max-bytes. */
 int wp_spend(struct wp_session *session, uint64_t bytes);
+/* For space that is booked already, of which only a copy-on-write filesystem needs more. */
+int wp_spend_in_place(struct wp_session *session, uint64_t bytes);
 void wp_progress(const struct wp_session *session, const char *stage, int percent);
 
 /* Opens a scratch file for commits with a sync METHOD (0: none), direct if the run is. */

@@ -100,7 +100,8 @@ static int open_tracks(struct commit_race *state)
 }
 
 /* One figure for creation goes into every round, so a stall in it would count as many wins. A win
- * therefore stands only once creation has been timed again, or else without that credit. */
+ * therefore stands only once creation has been timed again; if it cannot be, the race stays open.
+ */
 static int confirm_creation(struct commit_race *state, int result)
 {
     struct wp_race *race = state->race;
@@ -112,9 +113,8 @@ static int confirm_creation(struct commit_race *state, int result)
                       wp_standing(race, method) == WP_WON;
     if (has_winner && result == 0)
         result = create_again(state, 3);
-    for (enum wp_workload workload = WP_COMMIT;
-         has_winner && result < 0 && workload <= WP_LAST_RACED; workload++)
-        race->series[workload][race->incumbent].surcharge_us = 0;
+    if (has_winner && result < 0)
+        race->series[race->deciding][race->incumbent].count = 0;
     return result;
 }
 

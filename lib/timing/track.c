@@ -81,7 +81,7 @@ static int prepare_sample(struct wp_track *track, int method, const struct wp_pl
     /* Zeros are like old data, so sync methods may rewrite them as in a recycled segment. */
     bool first_pass_only =
         track->is_raced || track->prealloc_method != WALPROBE_PREALLOC_WRITE_ZEROS;
-    int result = wp_spend(session, plan->total_writes * block);
+    int result = wp_spend_in_place(session, plan->total_writes * block);
 
     if (result == 0 && first_pass_only && track->position > 0 &&
         track->position + plan->total_writes * block > track->size)

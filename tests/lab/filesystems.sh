@@ -67,6 +67,13 @@ for case in "ram/dir env" "mnt eatmydata"; do
     is "$case: the site file is only a comment" "$status$(grep -v '^#' stdout)" 3
 done
 
+for place in mnt ram; do
+    cp -R host $place/reproduced
+    in_directory $place/reproduced env SOURCE_DATE_EPOCH=1 ./configure >/dev/null
+done
+is "SOURCE_DATE_EPOCH: the same header on ext4 and on tmpfs" \
+    "$(macro ram/reproduced O_DSYNC_VERDICT)$(cmp mnt/reproduced/walprobe_config.h ram/reproduced/walprobe_config.h)" WALPROBE_VERDICT_UNVERIFIED
+
 configure_on mnt preloaded PRELOAD_DELAY=30000
 is "slow fsync and fdatasync: the header names open_datasync" \
     "$(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host HAVE_FAST_O_DSYNC)" '"open_datasync" 1'

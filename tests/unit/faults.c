@@ -134,6 +134,10 @@ static void a_full_disk_is_unverified_and_a_small_one_is_not_filled(void **state
     sim->avail = 8 * WP_MIB;
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     assert_choice(&sim->report, PREALLOC, "write_zeros", "default");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "no space");
+    sim_mount(sim, "btrfs", "rw");
+    sim->written = 0;
+    sim_run(sim);
     assert_true(sim->written <= 4 * WP_MIB);
 }
 

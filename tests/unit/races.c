@@ -60,6 +60,10 @@ static void naming_bulk_judges_by_a_long_load(void **state)
     struct sim *sim = *state;
 
     sim_option(sim, "workload", "bulk");
+    sim->avail = 260 * WP_MIB;
+    assert_choice(sim_run(sim), PREALLOC, "write_zeros", "default");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "no space");
+    sim->avail = 400 * WP_MIB;
     assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
     assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "on load");
     assert_null(
