@@ -23,6 +23,7 @@ build_server() {
     (cd postgres && "$@" --without-readline --without-zlib --without-icu CFLAGS=-O0 &&
         find src/backend \( -name guc.o -o -name guc_tables.o -o -name xlog.o -o -name objfiles.txt -o -name postgres \) \
             -type f -exec rm {} + &&
+        "$MAKE" -s -C src/backend generated-headers &&
         "$MAKE" -s -j"$(getconf _NPROCESSORS_ONLN)" -C src/backend) >build.log 2>&1 || tail -n 20 build.log
     sed -n 's/^checking which sync_method to use... \([a-z_]* ([a-z]*\).*/\1)/p' build.log
     postgres/src/backend/postgres --describe-config | awk -F '\t' '$1 == "wal_sync_method" { print $5 }'

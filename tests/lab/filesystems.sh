@@ -74,6 +74,11 @@ done
 is "SOURCE_DATE_EPOCH: the same header on ext4 and on tmpfs" \
     "$(macro ram/reproduced O_DSYNC_VERDICT)$(cmp mnt/reproduced/walprobe_config.h ram/reproduced/walprobe_config.h)" WALPROBE_VERDICT_UNVERIFIED
 
+# open_datasync wins only while 32 commits take less than the delay, so this image is kept in memory,
+# out of the way of whatever else uses the machine's disk.
+clear_lab
+make_image ram/quick.img ext4
+mount_at mnt -o loop ram/quick.img
 configure_on mnt preloaded PRELOAD_DELAY=30000
 is "slow fsync and fdatasync: the header names open_datasync" \
     "$(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host HAVE_FAST_O_DSYNC)" '"open_datasync" 1'
