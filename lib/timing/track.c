@@ -73,6 +73,20 @@ void wp_track_close(struct wp_track *track)
     track->blocks = NULL;
 }
 
+/* Fresh data for PLAN, and on a raced track one more block, for the write that takes two. */
+static int draw_blocks(struct wp_track *track, const struct wp_plan *plan)
+{
+    uint64_t block = track->session->settings->block_size;
+    uint64_t needed = WP_MIN(plan->total_writes, track->block_count) + track->is_raced;
+
+    if (track->blocks == NULL)
+        track->blocks = wp_aligned((size_t)((track->block_count + track->is_raced) * block));
+    if (track->blocks == NULL)
+        return -ENOMEM;
+    wp_random_fill(&track->session->random, track->blocks, (size_t)(needed * block));
+    return 0;
+}
+
 /* All that is not timed: room in the track, a descriptor, and fresh data. */
 static int prepare_sample(struct wp_track *track, int method, const struct wp_plan *plan)
 {
@@ -92,24 +106,34 @@ static int prepare_sample(struct wp_track *track, int method, const struct wp_pl
         track->fds[method] = wp_open_for_commits(session, track->name, method);
     if (track->fds[method] < 0)
         return track->fds[method];
-    /* Creation leaves zeros in the page cache, which each direct write would first have to evict.
-     */
+    /* Creation leaves zeros in the page cache, which each direct write would have to evict. */
     if (session->settings->direct && track->position == 0)
         (void)session->os->drop_cache(session->os, track->fds[method]);
-    if (track->blocks == NULL)
-        track->blocks = wp_aligned((size_t)(track->block_count * block));
-    if (track->blocks == NULL)
-        return -ENOMEM;
-    wp_random_fill(&session->random, track->blocks,
-                   (size_t)(WP_MIN(plan->total_writes, track->block_count) * block));
-    return 0;
+    return draw_blocks(track, plan);
+}
+
+/* Writes the next block from the NUMBERth of the data. A commit seldom ends with its block, so a
+ * server begins the next by writing that block again, in the same call. Only preallocation methods
+ * differ in that: on btrfs, reserved space is spared the copy on write once, and not twice. */
+static int write_next_block(struct wp_track *track, int fd, uint64_t number, bool begins_commit)
+{
+    struct wp_session *session = track->session;
+    size_t block = (size_t)session->settings->block_size;
+    uint64_t at = track->position % track->size;
+    size_t again = track->is_raced && begins_commit && at > 0 ? block : 0;
+    int result = wp_spend_in_place(session, again);
+
+    track->position += block;
+    if (result < 0)
+        return result;
+    return wp_write_all(session->os, fd, track->blocks + number % track->block_count * block,
+                        again + block, at - again);
 }
 
 int wp_track_run(struct wp_track *track, int method, const struct wp_plan *plan, int64_t deadline,
                  struct wp_sample *sample)
 {
     struct wp_session *session = track->session;
-    size_t block = (size_t)session->settings->block_size;
     bool writes_wait = session->settings->direct || wp_sync_open_flags(session->os, method) > 0;
     struct wp_stopwatch watch;
     uint64_t written = 0;
@@ -121,10 +145,7 @@ int wp_track_run(struct wp_track *track, int method, const struct wp_plan *plan,
             if (writes_wait || i == 0)
                 result = wp_must_stop(session, deadline);
             if (result == 0)
-                result = wp_write_all(session->os, track->fds[method],
-                                      track->blocks + written % track->block_count * block, block,
-                                      track->position % track->size);
-            track->position += block;
+                result = write_next_block(track, track->fds[method], written, i == 0);
         }
         if (result == -EIO || (result == 0 && method != 0 &&
                                (result = wp_sync(session->os, track->fds[method], method)) < 0))

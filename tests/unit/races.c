@@ -88,6 +88,18 @@ static void creation_counts_and_sparse_is_never_chosen(void **state)
         wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC, WALPROBE_PREALLOC_SPARSE, WP_MIXED));
 }
 
+static void reserved_space_pays_for_the_block_that_each_commit_rewrites(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->flush_time = 20 * WP_MICROSECOND;
+    sim->unwritten_is_free = true;
+    sim_option(sim, "workload", "commit");
+    assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
+    sim->rewrite_time = 100 * WP_MICROSECOND;
+    assert_choice(sim_run(sim), PREALLOC, "write_zeros", "measured");
+}
+
 static void a_stall_while_writing_zeros_is_no_win_for_posix_fallocate(void **state)
 {
     struct sim *sim = *state;
@@ -171,6 +183,7 @@ int main(void)
         SIM_TEST(a_win_that_loses_in_bulk_needs_its_workload_named),
         SIM_TEST(naming_bulk_judges_by_a_long_load),
         SIM_TEST(creation_counts_and_sparse_is_never_chosen),
+        SIM_TEST(reserved_space_pays_for_the_block_that_each_commit_rewrites),
         SIM_TEST(a_stall_while_writing_zeros_is_no_win_for_posix_fallocate),
         SIM_TEST(a_pinned_method_is_used_in_the_other_race),
         SIM_TEST(compression_keeps_posix_fallocate_from_data_files),

@@ -181,7 +181,9 @@ static void dirty_range(struct sim *sim, struct sim_file *file, uint64_t at, uin
         sim->charged += file->dirty[page % SIM_PAGES] ? 0 : PAGE;
         file->dirty[page % SIM_PAGES] = true;
     }
-    file->has_data = true;
+    if (file->unwritten && at < file->data_end)
+        sim->time += sim->rewrite_time;
+    file->data_end = WP_MAX(file->data_end, at + size);
     file->allocated = WP_MAX(file->allocated, at + size);
     sim->written += size;
     pass_time(sim, sim->written > sim->slow_bytes_from && sim->written < sim->slow_bytes_to
@@ -331,7 +333,7 @@ static int sim_mapped(WP_OS, int fd, uint64_t size, uint64_t *bytes)
 
 static int sim_has_data(WP_OS, int fd)
 {
-    return sim_of(os)->fd_files[fd]->has_data;
+    return sim_of(os)->fd_files[fd]->data_end > 0;
 }
 
 static int sim_now(WP_OS, int64_t *time)

@@ -13,8 +13,8 @@ enum sim_sync { SIM_HONEST, SIM_STUB, SIM_IDLE, SIM_NO_FLUSH, SIM_SKIPS_LATER };
 enum sim_allocation { SIM_RESERVES, SIM_LIBC_WRITES, SIM_ONLY_GROWS, SIM_REFUSES };
 
 struct sim_file {
-    uint64_t inode, allocated;
-    bool has_data, unwritten;
+    uint64_t inode, allocated, data_end;
+    bool unwritten;
     bool dirty[SIM_PAGES];
 };
 
@@ -28,6 +28,7 @@ struct sim {
     uint64_t most_reserved;         /* by one F_PREALLOCATE */
     int64_t flush_time, call_delay; /* the delay is on fsync and fdatasync only */
     int64_t byte_time;              /* to send one byte to the disk */
+    int64_t rewrite_time;           /* to write again in space that was only reserved */
     int64_t clock_step;             /* 0 freezes it */
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
