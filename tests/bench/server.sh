@@ -23,7 +23,7 @@ use_sync_method() {
     sql "SELECT pg_reload_conf()" >/dev/null
 }
 
-# measure WORKLOAD TRANSACTIONS: records transactions a second, with their share of creating the segment.
+# measure LOAD TRANSACTIONS: records transactions a second, with their share of creating the segment.
 measure() {
     start=$(sql "SELECT pg_current_wal_insert_lsn()")
     rate=$("$pg_bin/pgbench" -n -t "$2" -f "$1.sql" | sed -n 's/^tps = \([0-9.]*\).*/\1/p')
@@ -37,27 +37,33 @@ is_hopeless() {
         if ($5 > best) best = $5; if ($4 == setting) ours = $5 } END { exit !(ours > 0 && 5 * ours < best) }' "$data"
 }
 
-# note_rule WORKLOAD RULE SETTING
+# note_rule LOAD RULE SETTING
 note_rule() {
     printf '%s\t%s\t%s\t%s\n' "$rig" "$@" >>"$data"
 }
 
+# note_choices RULE LOADS OPTION [VARIABLE=VALUE]...: five runs, of which the worst will count.
+note_choices() {
+    rule=$1 loads=$2 option=$3
+    shift 3
+    for _ in 1 2 3 4 5; do
+        run env "$@" "$walprobe" --format=json "$option" mnt
+        for load in $loads; do
+            note_rule "$load" "$rule" "$(json '.choices | .sync_method.value + "+" + .prealloc_method.value')"
+        done
+    done
+}
+
 note_rules() {
-    ask() {
-        run env "$@" --format=json mnt
-        json '.choices | .sync_method.value + "+" + .prealloc_method.value'
-    }
-    unnamed=$(ask "$@" "$walprobe")
-    for_commit=$(ask "$@" "$walprobe" --workload=commit)
-    for_bulk=$(ask "$@" "$walprobe" --workload=bulk)
+    note_choices matching "small 6kB" --workload=commit "$@"
+    note_choices matching insert --workload=bulk "$@"
+    note_choices unnamed "small 6kB insert" --effort=normal "$@"
     top_row=$(env "$@" "$pg_bin/pg_test_fsync" -s 1 -f mnt/peer | awk '/ops\/sec/ && $2 > best { best = $2; name = $1 }
         /two 8kB/ { print name; exit }')
-    for workload in small 6kB insert; do
-        note_rule $workload matching "$([ $workload = insert ] && echo "$for_bulk" || echo "$for_commit")"
-        note_rule $workload unnamed "$unnamed"
-        note_rule $workload platform fdatasync+write_zeros
-        note_rule $workload exists open_datasync+posix_fallocate
-        note_rule $workload top-row "$top_row+write_zeros"
+    for load in small 6kB insert; do
+        note_rule $load platform fdatasync+write_zeros
+        note_rule $load exists open_datasync+posix_fallocate
+        note_rule $load top-row "$top_row+write_zeros"
     done
 }
 
@@ -93,17 +99,19 @@ run_rig() {
 echo "INSERT INTO t VALUES (1, repeat('x', 50));" >small.sql
 echo "INSERT INTO t VALUES (1, repeat('x', 6000));" >6kB.sql
 echo "INSERT INTO t SELECT generate_series(1, 100000);" >insert.sql
+# walprobe takes at most half of the free space, and on btrfs every rewrite takes more.
+IMAGE_SIZE=2G
 for type in ext4 xfs btrfs; do
     loop_mount $type
-    run_rig $type 5 1000
+    run_rig $type 16 500
 done
 mount_slow_disk
-run_rig "8 ms disk" 3 40
+run_rig "8 ms disk" 8 40
 lab_mount ext4
 disk mib_per_s=40
-run_rig "40 MiB/s disk" 3 500
+run_rig "40 MiB/s disk" 8 300
 loop_mount ext4
-run_rig "slow fsync" 5 20 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
+run_rig "slow fsync" 16 10 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
 
 jq -rRs -f "$SRC/tests/bench/server.jq" "$data" >judged
 sed -n 's/^|/# |/p' judged
