@@ -47,7 +47,7 @@ endif
 # The command, with the parts of lib/ that only it uses.
 
 shared_cli_sources = probes/cli.h probes/arguments.c probes/output.c probes/run_command.c \
-	probes/supervise.c
+	probes/status.c probes/supervise.c
 
 if BUILD_COMMAND
 bin_PROGRAMS = walprobe
@@ -60,9 +60,9 @@ libcommand_la_SOURCES = $(shared_cli_sources) \
 	lib/decide/compare.c lib/decide/compare.h lib/decide/compare_timings.c \
 	lib/decide/crossover.c lib/decide/crossover.h lib/report/comparison.c \
 	lib/report/comparison.h lib/report/sweep.h lib/report/sweep_axes.c \
-	lib/report/sweep_svg.c lib/report/sweep_text.c lib/timing/sweep.c \
-	probes/compare_command.c probes/show_command.c probes/stored.h probes/stored_load.c \
-	probes/stored_parse.c probes/sweep_command.c probes/sweep_command.h
+	lib/report/sweep_svg.c lib/report/sweep_text.c lib/run_sweep.c lib/timing/sweep.c \
+	probes/compare_command.c probes/show_command.c probes/stored.h probes/stored_json.c \
+	probes/stored_load.c probes/stored_parse.c probes/sweep_command.c probes/sweep_command.h
 
 # What goes to hosts.
 

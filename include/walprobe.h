@@ -124,8 +124,7 @@ const char *walprobe_method_name(int choice, int method);
 /* The method of that name. Fails with -EINVAL. */
 int walprobe_method_value(int choice, const char *name);
 
-/* The flags to add to open for a sync method; 0 if it needs none. -ENOSYS if the system lacks it.
- */
+/* The flags to add to open for a sync method; 0 if it needs none. -ENOSYS if it is absent. */
 int walprobe_sync_open_flags(int sync_method);
 
 /* Makes the writes to FD durable; call it to end every commit, whatever the method. If FD lacks

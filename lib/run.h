@@ -7,6 +7,7 @@
 /* What a run does once it knows what is real. Returns the reason for the choices left open. */
 typedef const char *wp_timing_stage(struct wp_session *session);
 const char *wp_run_races(struct wp_session *session);
+const char *wp_run_sweep(struct wp_session *session);
 
 struct wp_request {
     const struct wp_os *os;

@@ -34,9 +34,10 @@ static enum cli_status take_expect(struct cli_arguments *arguments, const char *
 static enum cli_status take_repeat(struct cli_arguments *arguments, const char *value)
 {
     if (wp_parse_count(value, &arguments->repeat) && arguments->repeat >= 1 &&
-        arguments->repeat <= 1000)
+        arguments->repeat <= WP_MAX_BATCH)
         return CLI_OK;
-    return cli_fail(CLI_USAGE, "invalid --repeat '%s': expected a number from 1 to 1000", value);
+    return cli_fail(CLI_USAGE, "invalid --repeat '%s': expected a number from 1 to %d", value,
+                    WP_MAX_BATCH);
 }
 
 static enum cli_status take_threshold(struct cli_arguments *arguments, const char *value)

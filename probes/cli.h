@@ -48,6 +48,8 @@ enum cli_status cli_fail(enum cli_status status, const char *format, ...) WP_PRI
 bool cli_is_terminal(int fd);
 bool cli_wants_colour(const struct cli_arguments *arguments);
 enum cli_status cli_status_of(enum wp_outcome outcome);
+/* Says why the default sync method is not real. */
+enum cli_status cli_fail_for_default_sync(const struct wp_report *report);
 /* Writes and frees TEXT. PATH is replaced atomically; NULL is standard output. */
 enum cli_status cli_deliver(struct wp_text *text, const char *path);
 /* Writes REPORT where the arguments ask, and holds it to their expectations. */

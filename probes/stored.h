@@ -5,8 +5,12 @@
 #include "cli.h"
 #include "../lib/decide/compare.h"
 
+#include <jansson.h>
+
 enum { STORED_MAX_BYTES = 1024 * 1024, STORED_MAX_DEPTH = 32 };
 
+/* NULL with the cause in ERROR, of WP_LINE_MAX bytes. */
+json_t *stored_json(const char *bytes, size_t size, char *error);
 /* From the bytes of a file to a report; false with the cause in ERROR, of WP_LINE_MAX bytes. */
 bool stored_parse(const char *bytes, size_t size, struct wp_report *report, char *error);
 

@@ -1,7 +1,6 @@
 /* walprobe sweep. */
 #include "sweep_command.h"
 #include "../lib/report/sweep.h"
-#include "../lib/timing/timing.h"
 
 wp_writer *cli_sweep_writer(const char *format)
 {
@@ -34,7 +33,7 @@ static enum cli_status run_sweep(const struct cli_arguments *given)
         settings->max_time = 60 * WP_SECOND;
     if (settings->max_bytes == 0)
         settings->max_bytes = 512 * WP_MIB;
-    status = cli_supervise(&arguments, wp_sweep, &report);
+    status = cli_supervise(&arguments, wp_run_sweep, &report);
     if (status == CLI_OK)
         status = cli_deliver_report(&arguments, &report, cli_sweep_writer(arguments.format));
     if (status == CLI_OK && report.timing_count == 0)

@@ -58,6 +58,7 @@
 #include "arguments.c"
 #include "output.c"
 #include "run_command.c"
+#include "status.c"
 #include "supervise.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 

@@ -60,7 +60,7 @@ tests/bin/preload.so: tests/tools/preload.c
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
 cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/harmless.sh \
-	tests/cli/run.sh tests/cli/show.sh
+	tests/cli/layers.sh tests/cli/run.sh tests/cli/show.sh
 host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/packagers.sh \
 	tests/hosts/walprobize.sh
 lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \

@@ -48,8 +48,6 @@ int wp_what_does_sync_do(struct wp_session *session, int method, bool second_des
                          int64_t deadline, struct wp_sync_evidence *evidence);
 /* Have enough commits flushed, and enough controls not, to rule out other programs' flushes? */
 bool wp_flush_is_ours(const struct wp_sync_evidence *evidence);
-/* Could more rounds make it so? */
-bool wp_flush_may_be_ours(const struct wp_sync_evidence *evidence);
 
 void wp_is_sync_real(struct wp_session *session, int method, bool second_descriptor,
                      int64_t deadline, struct wp_verdict *verdict);

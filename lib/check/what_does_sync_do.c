@@ -32,7 +32,8 @@ struct sync_rig {
     char *data, *readback;
 };
 
-bool wp_flush_may_be_ours(const struct wp_sync_evidence *evidence)
+/* Could more rounds rule out other programs' flushes? */
+static bool flush_may_be_ours(const struct wp_sync_evidence *evidence)
 {
     return evidence->flushed == evidence->rounds && evidence->idle_rounds == evidence->rounds &&
            evidence->idle_flushed <= MAX_STRAY_FLUSHES;
@@ -40,7 +41,7 @@ bool wp_flush_may_be_ours(const struct wp_sync_evidence *evidence)
 
 bool wp_flush_is_ours(const struct wp_sync_evidence *evidence)
 {
-    return wp_flush_may_be_ours(evidence) &&
+    return flush_may_be_ours(evidence) &&
            evidence->rounds >=
                ROUNDS_TO_SEE_FLUSH + ROUNDS_PER_STRAY_FLUSH * evidence->idle_flushed;
 }
@@ -182,7 +183,7 @@ static bool needs_another_round(struct sync_rig *rig, int64_t start, int64_t dea
     if (now >= deadline || evidence->rounds >= MOST_SYNC_ROUNDS)
         return false;
     return evidence->rounds < ROUNDS_TO_SEE_FLUSH || now - start < SPARE_SYNC_TIME ||
-           (wp_flush_may_be_ours(evidence) && !wp_flush_is_ours(evidence));
+           (flush_may_be_ours(evidence) && !wp_flush_is_ours(evidence));
 }
 
 /* A real sync call refuses a pipe; a real open flag can be read back. */

@@ -113,7 +113,7 @@ static void compare_verdict(struct wp_comparison *comparison, const char *name,
 
     if (!finding->changed)
         return;
-    if (old->value != new->value &&new->value == WALPROBE_VERDICT_REAL) {
+    if (new->value == WALPROBE_VERDICT_REAL && old->value != WALPROBE_VERDICT_REAL) {
         WP_SET(finding->remark, "it became real%s",
                old->value == WALPROBE_VERDICT_FAKE
                    ? ", and is slower if anything because it now does the work"

@@ -7,7 +7,7 @@
 /* An unchanged virtual disk drifts by more than a factor of two between runs. */
 #define WP_DEFAULT_THRESHOLD 3.0
 
-enum { WP_MAX_BATCH = 1000, WP_MAX_FINDINGS = 2 * WP_MAX_TIMINGS + 64 };
+enum { WP_MAX_FINDINGS = 2 * WP_MAX_TIMINGS + 64 };
 
 /* One or more reports of the same system. */
 struct wp_batch {

@@ -15,11 +15,6 @@ unsigned wp_sweep_curve(const struct wp_report *report, int method, const struct
     return count;
 }
 
-uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point)
-{
-    return WP_MAX(1, point->bytes / report->settings.block_size);
-}
-
 static bool beats(const struct wp_timing *a, const struct wp_timing *b)
 {
     return a->p50_us <= WP_CLEARLY_FASTER * b->p50_us && a->p75_us < b->p25_us;

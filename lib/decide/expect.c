@@ -24,6 +24,12 @@ int wp_answer_value(const struct wp_report *report, int answer)
                                 : report->choices[answer_choice(answer)].value;
 }
 
+const char *wp_answer_reason(const struct wp_report *report, int answer)
+{
+    return answer < WP_SUBJECTS ? report->verdicts[answer].reason
+                                : report->choices[answer_choice(answer)].reason;
+}
+
 static int refuse_expectation(const char *item, int answer, char *error)
 {
     char valid[WP_NAME_MAX];

@@ -9,6 +9,7 @@ enum { WP_ANSWERS = WP_SUBJECTS + WP_CHOICES };
 const char *wp_answer_name(int answer);
 const char *wp_answer_word(int answer, int value);
 int wp_answer_value(const struct wp_report *report, int answer);
+const char *wp_answer_reason(const struct wp_report *report, int answer);
 
 /* By answer; 0 where nothing is expected. */
 struct wp_expectations {

@@ -1,18 +1,26 @@
 #include "policy.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 static bool is_real(const struct wp_verdict *verdict)
 {
     return verdict->value == WALPROBE_VERDICT_REAL;
 }
 
-static struct wp_decision *decide(struct wp_report *report, int choice, int value, int origin)
+static void decide(struct wp_report *report, int choice, int value, int origin, const char *reason,
+                   ...) WP_PRINTF(5, 6);
+static void decide(struct wp_report *report, int choice, int value, int origin, const char *reason,
+                   ...)
 {
     struct wp_decision *decision = &report->choices[choice];
+    va_list arguments;
 
     decision->value = value;
     decision->origin = origin;
-    decision->reason[0] = '\0';
-    return decision;
+    va_start(arguments, reason);
+    vsnprintf(decision->reason, sizeof decision->reason, reason, arguments);
+    va_end(arguments);
 }
 
 static void keep_default(struct wp_report *report, int choice, const char *why)
@@ -20,10 +28,9 @@ static void keep_default(struct wp_report *report, int choice, const char *why)
     const struct wp_wish *wish = &report->settings.wishes[choice];
 
     if (wish->pinned != 0)
-        WP_SET(decide(report, choice, wish->pinned, WALPROBE_ORIGIN_PINNED)->reason, "as asked");
+        decide(report, choice, wish->pinned, WALPROBE_ORIGIN_PINNED, "as asked");
     else
-        wp_format(decide(report, choice, wish->fallback, WALPROBE_ORIGIN_DEFAULT)->reason,
-                  WP_LINE_MAX, "%s", why);
+        decide(report, choice, wish->fallback, WALPROBE_ORIGIN_DEFAULT, "%s", why);
 }
 
 void wp_keep_defaults(struct wp_report *report, const char *why)
@@ -35,11 +42,11 @@ void wp_keep_defaults(struct wp_report *report, const char *why)
 
 bool wp_may_measure(const struct wp_report *report)
 {
-    return wp_does_sync(
-        wp_sync_verdict(report, report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback));
+    return wp_does_sync(wp_default_sync_verdict(report));
 }
 
-bool wp_is_eligible(const struct wp_report *report, int choice, int method)
+/* Could METHOD be chosen, if it won? */
+static bool is_eligible(const struct wp_report *report, int choice, int method)
 {
     const struct wp_method *row = wp_method(choice, method);
     const struct wp_verdict *verdict;
@@ -54,12 +61,6 @@ bool wp_is_eligible(const struct wp_report *report, int choice, int method)
             verdict->flush == WALPROBE_FLUSH_NOT_NEEDED);
 }
 
-/* Sets a measured choice, and returns the place for its reason, of WP_LINE_MAX bytes. */
-static char *settle(struct wp_report *report, int choice, int value)
-{
-    return decide(report, choice, value, WALPROBE_ORIGIN_MEASURED)->reason;
-}
-
 static void settle_prealloc_by_evidence(struct wp_report *report)
 {
     const int choice = WALPROBE_CHOICE_PREALLOC;
@@ -72,11 +73,11 @@ static void settle_prealloc_by_evidence(struct wp_report *report)
     else if (verdict == WALPROBE_VERDICT_REAL)
         return;
     else if (verdict == WALPROBE_VERDICT_UNVERIFIED ||
-             !wp_is_eligible(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS))
+             !is_eligible(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS))
         keep_default(report, choice, "it is not known to be real, so it was not timed");
     else
-        wp_format(settle(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS), WP_LINE_MAX, "%s is %s",
-                  fallback->name, wp_word(WP_VERDICTS, verdict));
+        decide(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS, WALPROBE_ORIGIN_MEASURED, "%s is %s",
+               fallback->name, wp_word(WP_VERDICTS, verdict));
 }
 
 /* Hinted and deferred syncing open each file a second time to sync it. */
@@ -91,8 +92,8 @@ static void settle_tree_by_evidence(struct wp_report *report)
                      "trees are written buffered, so they are not timed with --direct");
     else if (report->second_descriptor.value == WALPROBE_VERDICT_FAKE &&
              is_real(&report->verdicts[WP_FSYNC]))
-        wp_format(settle(report, choice, WALPROBE_TREE_SYNC_FSYNC_EACH), WP_LINE_MAX,
-                  "an fsync through a second descriptor does not sync what the first one wrote");
+        decide(report, choice, WALPROBE_TREE_SYNC_FSYNC_EACH, WALPROBE_ORIGIN_MEASURED,
+               "an fsync through a second descriptor does not sync what the first one wrote");
     else if (!is_real(&report->second_descriptor))
         keep_default(report, choice, "not timed, since fsync was not shown to be real");
 }
@@ -145,8 +146,8 @@ static int find_winner(const struct wp_report *report, const struct wp_race *rac
     int winner = 0;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (race->entered[method] && method != race->incumbent &&
-            wp_is_eligible(report, race->choice, method) && wp_standing(race, method) == WP_WON &&
+        if (wp_is_challenger(race, method) && is_eligible(report, race->choice, method) &&
+            wp_standing(race, method) == WP_WON &&
             (winner == 0 || wp_is_clearly_faster(race, method, winner)))
             winner = method;
     return winner;
@@ -182,10 +183,9 @@ static int find_runner_up(const struct wp_report *report, const struct wp_race *
     for (int method = 1; method <= WP_MAX_METHODS; method++) {
         double ratio = wp_time_ratio(race, method, race->incumbent, race->deciding);
 
-        if (method == race->incumbent || ratio <= 0 ||
-            wp_method(race->choice, method)->caveat != NULL)
+        if (!wp_is_challenger(race, method) || ratio <= 0)
             continue;
-        if (!wp_is_eligible(report, race->choice, method) && wp_standing(race, method) == WP_WON)
+        if (!is_eligible(report, race->choice, method) && wp_standing(race, method) == WP_WON)
             return method;
         if (runner_up == 0 || ratio < best) {
             runner_up = method;
@@ -198,46 +198,43 @@ static int find_runner_up(const struct wp_report *report, const struct wp_race *
 static bool is_undecided(const struct wp_race *race)
 {
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (race->entered[method] && method != race->incumbent &&
-            wp_method(race->choice, method)->caveat == NULL && wp_standing(race, method) == WP_OPEN)
+        if (wp_is_challenger(race, method) && wp_standing(race, method) == WP_OPEN)
             return true;
     return false;
 }
 
 static void keep_incumbent(struct wp_report *report, const struct wp_race *race)
 {
-    struct wp_decision *decision =
-        decide(report, race->choice, race->incumbent, WALPROBE_ORIGIN_MEASURED);
+    const int choice = race->choice;
     int runner_up = find_runner_up(report, race);
 
     if (race->obstacle != 0 && is_undecided(race)) {
-        decision->origin = WALPROBE_ORIGIN_DEFAULT;
-        WP_SET(decision->reason, "the timing ended early: %s", wp_error_text(race->obstacle));
+        decide(report, choice, race->incumbent, WALPROBE_ORIGIN_DEFAULT,
+               "the timing ended early: %s", wp_error_text(race->obstacle));
     } else if (runner_up == 0) {
-        WP_SET(decision->reason, "no other method is real and may be chosen");
+        decide(report, choice, race->incumbent, WALPROBE_ORIGIN_MEASURED,
+               "no other method is real and may be chosen");
     } else if (wp_standing(race, runner_up) == WP_WON) {
-        decision->origin = WALPROBE_ORIGIN_DEFAULT;
-        WP_SET(decision->reason, "%s is faster, but its flush could not be confirmed",
-               wp_method(race->choice, runner_up)->name);
+        decide(report, choice, race->incumbent, WALPROBE_ORIGIN_DEFAULT,
+               "%s is faster, but its flush could not be confirmed",
+               wp_method(choice, runner_up)->name);
     } else {
-        WP_SET(decision->reason, "nothing is clearly better: the nearest, %s, ",
-               wp_method(race->choice, runner_up)->name);
-        add_ratios(decision, race, runner_up);
+        decide(report, choice, race->incumbent, WALPROBE_ORIGIN_MEASURED,
+               "nothing is clearly better: the nearest, %s, ", wp_method(choice, runner_up)->name);
+        add_ratios(&report->choices[choice], race, runner_up);
     }
 }
 
 void wp_choose_by_race(struct wp_report *report, const struct wp_race *race)
 {
     int winner = find_winner(report, race);
-    struct wp_decision *decision;
 
     if (winner == 0) {
         keep_incumbent(report, race);
         return;
     }
-    decision = decide(report, race->choice, winner, WALPROBE_ORIGIN_MEASURED);
-    WP_SET(decision->reason, "clearly faster: it ");
-    add_ratios(decision, race, winner);
+    decide(report, race->choice, winner, WALPROBE_ORIGIN_MEASURED, "clearly faster: it ");
+    add_ratios(&report->choices[race->choice], race, winner);
 }
 
 void wp_choose_extend(struct wp_report *report)
@@ -249,12 +246,11 @@ void wp_choose_extend(struct wp_report *report)
     if (report->settings.wishes[choice].pinned != 0 || verdict == WALPROBE_VERDICT_UNVERIFIED)
         keep_default(report, choice, "posix_fallocate is unverified");
     else if (real && report->system.compressed)
-        wp_format(settle(report, choice, WALPROBE_EXTEND_WRITE_ZEROS), WP_LINE_MAX,
-                  "posix_fallocate would switch compression off");
+        decide(report, choice, WALPROBE_EXTEND_WRITE_ZEROS, WALPROBE_ORIGIN_MEASURED,
+               "posix_fallocate would switch compression off");
     else
-        wp_format(settle(report, choice,
-                         real ? WALPROBE_EXTEND_POSIX_FALLOCATE : WALPROBE_EXTEND_WRITE_ZEROS),
-                  WP_LINE_MAX, "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
+        decide(report, choice, real ? WALPROBE_EXTEND_POSIX_FALLOCATE : WALPROBE_EXTEND_WRITE_ZEROS,
+               WALPROBE_ORIGIN_MEASURED, "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
 }
 
 /* Other programs can only add flushes, so a sample with too few is proof. */

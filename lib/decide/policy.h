@@ -13,8 +13,6 @@ bool wp_may_measure(const struct wp_report *report);
 /* Sets up the race for CHOICE. False if there is none to run; it may then have made the choice. */
 bool wp_enter_race(struct wp_report *report, const struct wp_traits *traits, int choice,
                    struct wp_race *race);
-/* Could METHOD be chosen, if it won? */
-bool wp_is_eligible(const struct wp_report *report, int choice, int method);
 void wp_choose_by_race(struct wp_report *report, const struct wp_race *race);
 void wp_choose_extend(struct wp_report *report);
 

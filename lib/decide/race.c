@@ -43,6 +43,12 @@ static enum wp_standing contest(const struct wp_race *race, int method, int riva
     return WP_OPEN;
 }
 
+bool wp_is_challenger(const struct wp_race *race, int method)
+{
+    return race->entered[method] && method != race->incumbent &&
+           wp_method(race->choice, method)->caveat == NULL;
+}
+
 enum wp_standing wp_heat_standing(const struct wp_race *race, int method, enum wp_workload workload)
 {
     if (workload == race->deciding)

@@ -32,6 +32,8 @@ struct wp_race {
 
 enum wp_standing { WP_OPEN, WP_WON, WP_LOST };
 
+/* Could METHOD displace the incumbent? One with a caveat runs only to be reported. */
+bool wp_is_challenger(const struct wp_race *race, int method);
 /* METHOD against the incumbent, on one workload and on all that count. */
 enum wp_standing wp_heat_standing(const struct wp_race *race, int method,
                                   enum wp_workload workload);

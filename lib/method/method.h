@@ -20,8 +20,7 @@ int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_
 
 /* For each new file of a tree, once it is written. */
 int wp_tree_note_file(const struct wp_os *os, int fd, int method);
-/* Makes all under DIR durable, and its own entry. FILES_NOTED: every file has had the call above.
- */
+/* Makes all under DIR durable, and its own entry. FILES_NOTED: each file had the call above. */
 int wp_tree_sync(const struct wp_os *os, int dir, int method, bool files_noted);
 
 #endif

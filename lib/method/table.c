@@ -94,6 +94,11 @@ const char *wp_method_names(char *to, int choice)
     return to;
 }
 
+bool wp_is_open_flag(int sync_method)
+{
+    return sync_method == WALPROBE_SYNC_OPEN_DATASYNC || sync_method == WALPROBE_SYNC_OPEN_SYNC;
+}
+
 bool wp_method_exists(const struct wp_traits *traits, const struct wp_method *method)
 {
     const bool offered[] = {

@@ -57,6 +57,8 @@ enum wp_subject wp_subject_named(const char *name);
 /* "a, b, c", in TO of WP_NAME_MAX bytes. */
 const char *wp_method_names(char *to, int choice);
 
+/* Is this sync method a flag to open, with which every write syncs? */
+bool wp_is_open_flag(int sync_method);
 bool wp_method_exists(const struct wp_traits *traits, const struct wp_method *method);
 int wp_platform_default(const struct wp_traits *traits, int choice);
 

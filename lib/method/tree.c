@@ -11,8 +11,7 @@ struct tree_walk {
     unsigned depth;
 };
 
-/* A hint that is refused costs only time; an I/O error is passed on, since it may not come again.
- */
+/* A refused hint costs only time; an I/O error is passed on, since it may not come again. */
 static int hint_writeback(const struct wp_os *os, int fd)
 {
     int result = os->start_writeback(os, fd);

@@ -97,7 +97,7 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
         wp_put(out, ", \"bytes\": %" PRIu64 ",\n      \"samples\": %u", timing->bytes,
                timing->samples);
         if (timing->workload == WP_SWEEP)
-            wp_put(out, ", \"writes\": %" PRIu64, timing->bytes / report->settings.block_size);
+            wp_put(out, ", \"writes\": %" PRIu64, wp_sweep_writes(report, timing));
         put_known(out, "p25_us", timing->p25_us, 1);
         put_known(out, "p50_us", timing->p50_us, 1);
         put_known(out, "p75_us", timing->p75_us, 1);

@@ -84,6 +84,11 @@ const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int met
     return &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, method)->subject];
 }
 
+const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report)
+{
+    return wp_sync_verdict(report, report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback);
+}
+
 const char *wp_chosen_name(const struct wp_report *report, int choice)
 {
     return wp_method(choice, report->choices[choice].value)->name;
@@ -92,6 +97,11 @@ const char *wp_chosen_name(const struct wp_report *report, int choice)
 const char *wp_timing_name(const struct wp_timing *timing)
 {
     return timing->method == 0 ? "unsynced" : wp_method(timing->choice, timing->method)->name;
+}
+
+uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point)
+{
+    return WP_MAX(1, point->bytes / report->settings.block_size);
 }
 
 int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
@@ -104,8 +114,8 @@ int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing 
 
 bool wp_may_use_fua(const struct wp_report *report, int method)
 {
-    return (method == WALPROBE_SYNC_OPEN_DATASYNC || method == WALPROBE_SYNC_OPEN_SYNC) &&
-           report->settings.direct && !report->system.direct_ignored && report->system.fua;
+    return wp_is_open_flag(method) && report->settings.direct && !report->system.direct_ignored &&
+           report->system.fua;
 }
 
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
@@ -132,9 +142,7 @@ bool wp_is_fast(const struct wp_report *report, enum wp_subject subject)
 
 int wp_report_status(const struct wp_report *report)
 {
-    int method = report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback;
-
-    if (wp_sync_verdict(report, method)->value == WALPROBE_VERDICT_FAKE)
+    if (wp_default_sync_verdict(report)->value == WALPROBE_VERDICT_FAKE)
         return WALPROBE_RUN_FAKE;
     return report->probed ? WALPROBE_RUN_OK : WALPROBE_RUN_UNTESTED;
 }

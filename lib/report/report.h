@@ -6,6 +6,8 @@
 #include "../text.h"
 
 enum { WP_JSON_FORMAT = 1, WP_MAX_TIMINGS = 96, WP_MAX_REMARKS = 8 };
+/* The most reports that one --repeat writes, and that one side of a comparison holds. */
+enum { WP_MAX_BATCH = 1000 };
 
 /* An empty string stands for "unknown". */
 struct wp_system {
@@ -82,8 +84,11 @@ void wp_remark(struct wp_remarks *remarks, const char *format, ...) WP_PRINTF(2,
 /* An emulated O_DSYNC does sync. */
 bool wp_does_sync(const struct wp_verdict *verdict);
 const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int method);
+const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report);
 const char *wp_chosen_name(const struct wp_report *report, int choice);
 const char *wp_timing_name(const struct wp_timing *timing);
+/* Writes per commit. */
+uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point);
 /* The sync method that a timing's commits were made with; 0 for the floor. */
 int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing);
 /* Can the disk take the writes of a sync METHOD past its cache, with no flush? */

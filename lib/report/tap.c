@@ -26,8 +26,6 @@ void wp_write_tap(struct wp_text *out, const struct wp_report *report, const str
             outcome = WP_CANNOT_TELL;
         }
         wp_put_test_point(out, (unsigned)answer + 1, outcome, words);
-        WP_PUT_COMMENT(out, "%s",
-                       answer < WP_SUBJECTS ? report->verdicts[answer].reason
-                                            : report->choices[answer - WP_SUBJECTS + 1].reason);
+        WP_PUT_COMMENT(out, "%s", wp_answer_reason(report, answer));
     }
 }

@@ -1,7 +1,6 @@
 /* The two races of commits. Sync methods share one track, as they would share a segment.
  * Preallocation methods each have their own, and pay for creating it and for its first pass. */
 #include "timing.h"
-#include "../decide/policy.h"
 
 struct commit_race {
     struct wp_session *session;
@@ -100,17 +99,14 @@ static int open_tracks(struct commit_race *state)
 }
 
 /* One figure for creation goes into every round, so a stall in it would count as many wins. A win
- * therefore stands only once creation has been timed again; if it cannot be, the race stays open.
- */
+ * stands only once creation has been timed again; if it cannot be, the race stays open. */
 static int confirm_creation(struct commit_race *state, int result)
 {
     struct wp_race *race = state->race;
     bool has_winner = false;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        has_winner |= race->entered[method] &&
-                      wp_is_eligible(state->session->report, race->choice, method) &&
-                      wp_standing(race, method) == WP_WON;
+        has_winner |= wp_is_challenger(race, method) && wp_standing(race, method) == WP_WON;
     if (has_winner && result == 0)
         result = create_again(state, 3);
     if (has_winner && result < 0)

@@ -1,7 +1,6 @@
-/* One workload of a race: interleaved rounds, until the policy has its answer. */
+/* One workload of a race: interleaved rounds, until it is won or lost. */
 #include "timing.h"
 #include "../check/check.h"
-#include "../decide/policy.h"
 #include "../random.h"
 
 /* Spare rounds only make the reported figures steadier, and end with their slice of time. */
@@ -31,12 +30,9 @@ static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
     return limits;
 }
 
-static bool is_contender(const struct wp_heat *heat, int method)
+static bool is_contender(const struct wp_race *race, int method)
 {
-    const struct wp_race *race = heat->race;
-
-    return method != race->incumbent && wp_method(race->choice, method)->caveat == NULL &&
-           wp_standing(race, method) != WP_LOST;
+    return wp_is_challenger(race, method) && wp_standing(race, method) != WP_LOST;
 }
 
 /* Drops the methods that need no more samples; false once nobody runs. Contenders stay as long as
@@ -48,11 +44,11 @@ static bool update_field(const struct wp_heat *heat, bool *running, unsigned rou
     bool undecided = false;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        undecided |= running[method] && is_contender(heat, method) &&
+        undecided |= running[method] && is_contender(race, method) &&
                      wp_heat_standing(race, method, heat->workload) == WP_OPEN;
     for (int method = 1; method <= WP_MAX_METHODS; method++)
         if (method != race->incumbent)
-            running[method] = running[method] && undecided && is_contender(heat, method);
+            running[method] = running[method] && undecided && is_contender(race, method);
     return undecided || round < incumbent_least;
 }
 

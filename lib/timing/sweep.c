@@ -1,7 +1,5 @@
 /* Time per commit against writes per commit, for each real sync method and for no sync at all. */
 #include "timing.h"
-#include "../decide/crossover.h"
-#include "../decide/policy.h"
 #include "../method/method.h"
 #include "../random.h"
 
@@ -91,7 +89,7 @@ static bool is_swept(const struct wp_session *session, int method)
             wp_is_offered(session->settings, WALPROBE_CHOICE_SYNC, method));
 }
 
-const char *wp_sweep(struct wp_session *session)
+int wp_sweep(struct wp_session *session, int *failed_sync)
 {
     struct sweep sweep = {.session = session};
     int result;
@@ -99,7 +97,6 @@ const char *wp_sweep(struct wp_session *session)
     for (int method = 0; method <= WP_MAX_METHODS; method++)
         if (is_swept(session, method))
             sweep.methods[sweep.method_count++] = method;
-    wp_progress(session, "sweeping", 30);
     result = wp_track_open_shared(&sweep.track, session, SWEEP_MOST_WRITES);
     if (result == 0)
         result = run_sweep_passes(&sweep);
@@ -107,9 +104,6 @@ const char *wp_sweep(struct wp_session *session)
     for (int method = 0; method <= WP_MAX_METHODS; method++)
         if (is_swept(session, method))
             record_sweep(&sweep, method);
-    if (result < 0)
-        wp_remark(&session->report->warnings, "the sweep ended early: %s.", wp_error_text(result));
-    wp_audit(session->report, sweep.track.failed_sync, result);
-    wp_note_crossovers(session->report);
-    return "a sweep chooses nothing";
+    *failed_sync = sweep.track.failed_sync;
+    return result;
 }

@@ -85,7 +85,7 @@ int wp_run_heat(struct wp_heat *heat);
 void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t deadline);
 void wp_race_trees(struct wp_session *session, struct wp_race *race, int64_t deadline);
 
-/* A timing stage of a run, in place of the races. */
-const char *wp_sweep(struct wp_session *session);
+/* Returns why it ended early, or 0. *FAILED_SYNC is the method whose own failure that was, or 0. */
+int wp_sweep(struct wp_session *session, int *failed_sync);
 
 #endif

@@ -14,8 +14,7 @@ struct wp_plan wp_plan_workload(enum wp_workload workload, uint64_t *random)
     if (workload != WP_MIXED)
         return plan;
     /* Two small commits and a larger one. The total is fixed, so that a sample's time does not
-     * depend on the draw and the large commits weigh as much as they do in a server's throughput.
-     */
+     * depend on the draw and the large commits weigh as they do in a server's throughput. */
     plan.commits = WP_MAX_COMMITS;
     plan.total_writes = MIXED_WRITES;
     plan.writes[0] = 1 + (int)wp_random_below(random, FEW - 1);

@@ -61,8 +61,7 @@ static int choose_on(const double *commit, const double *mixed, const double *bu
     return choose(&contest);
 }
 
-/* Seconds, from the pgsql-performance list in 2004 and 2010. Two writes a sync stand for "mixed".
- */
+/* Seconds, from the pgsql-performance list in 2004 and 2010. Two writes stand for "mixed". */
 static void published_tables_are_read_rightly(void **state)
 {
     static const struct {

@@ -4,7 +4,6 @@
 #include "../../lib/random.h"
 #include "../../lib/report/comparison.h"
 #include "../../lib/report/sweep.h"
-#include "../../lib/timing/timing.h"
 #include "../../probes/stored.h"
 
 static char *written(wp_writer *write, const struct wp_report *report)
@@ -39,7 +38,7 @@ static void assert_round_trip(const struct wp_report *report)
 
 static void sweep(struct sim *sim)
 {
-    sim->timing = wp_sweep;
+    sim->timing = wp_run_sweep;
     sim_option(sim, "effort", "quick");
     sim_option(sim, "max-time", "100");
     sim_option(sim, "max-bytes", "1G");

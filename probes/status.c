@@ -1,0 +1,40 @@
+/* Delivering a report, and the exit status that it earns. */
+#include "cli.h"
+
+enum cli_status cli_status_of(enum wp_outcome outcome)
+{
+    return outcome == WP_FAILED ? CLI_FAILED : outcome == WP_CANNOT_TELL ? CLI_CANNOT_TELL : CLI_OK;
+}
+
+enum cli_status cli_fail_for_default_sync(const struct wp_report *report)
+{
+    return cli_fail(CLI_CANNOT_TELL, "%s: %s", report->system.directory,
+                    wp_default_sync_verdict(report)->reason);
+}
+
+enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
+                                   const struct wp_report *report, wp_writer *write)
+{
+    const struct wp_format *format = wp_format_named(arguments->format);
+    const struct wp_style style = {cli_wants_colour(arguments), arguments->expectations};
+    enum wp_outcome worst = WP_FINE;
+    struct wp_text out = {0};
+    enum cli_status status;
+
+    write(&out, report, &style);
+    status = cli_deliver(&out, arguments->output);
+    if (status != CLI_OK)
+        return status;
+    for (int answer = 0; answer < WP_ANSWERS; answer++) {
+        char words[WP_LINE_MAX];
+        enum wp_outcome outcome = wp_judge_answer(&arguments->expectations, report, answer, words);
+
+        if (outcome != WP_FINE)
+            cli_fail(CLI_FAILED, "%s", words);
+        worst = WP_MAX(worst, outcome);
+    }
+    if (worst == WP_FINE && format != NULL && format->advises_server &&
+        wp_report_status(report) != WALPROBE_RUN_OK)
+        return cli_fail_for_default_sync(report);
+    return cli_status_of(worst);
+}
