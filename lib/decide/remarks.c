@@ -62,6 +62,20 @@ static void note_impossible_rate(struct wp_report *report)
                   report->system.device, WP_DURATION(timing->p50_us));
 }
 
+/* Only --workload=bulk races the long loads, on which such a winner can fall far behind. */
+static void note_cost_to_loads(struct wp_report *report)
+{
+    const struct wp_decision *sync = &report->choices[WALPROBE_CHOICE_SYNC];
+
+    if (sync->origin == WALPROBE_ORIGIN_MEASURED && wp_is_open_flag(sync->value) &&
+        !wp_is_open_flag(report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback) &&
+        report->settings.workload == WP_ANY_WORKLOAD)
+        wp_remark(&report->notes,
+                  "%s syncs every write, and was not timed on long loads. For a server that mostly "
+                  "loads data, name the bulk workload.",
+                  wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+}
+
 static void name_lowest_layer(struct wp_report *report)
 {
     const char *layer = "system call";
@@ -99,4 +113,5 @@ void wp_conclude(struct wp_report *report, const char *why)
         wp_remark(&report->notes,
                   "Other programs were using the disk, and the figures include their work.");
     note_impossible_rate(report);
+    note_cost_to_loads(report);
 }

@@ -26,6 +26,7 @@ static void an_ordinary_disk_confirms_the_defaults(void **state)
     assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_MIXED)->flushes, 4);
     assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_BULK)->flushes, 32);
     assert_int_equal(sim->report.bytes_written, sim->written);
+    assert_int_equal(sim->report.notes.count, 0);
 }
 
 static void slow_sync_calls_let_open_datasync_win(void **state)
@@ -37,6 +38,7 @@ static void slow_sync_calls_let_open_datasync_win(void **state)
     sim->noise_percent = 50;
     assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
     assert_true(wp_is_fast(&sim->report, WP_OPEN_DATASYNC));
+    assert_contains(sim->report.notes.lines[0], "name the bulk workload");
     sim_option(sim, "sync-methods", "open_datasync");
     assert_false(wp_is_fast(sim_run(sim), WP_OPEN_DATASYNC));
     sim_option(sim, "sync-methods", "fdatasync,open_sync");
@@ -53,6 +55,7 @@ static void a_win_that_loses_in_bulk_needs_its_workload_named(void **state)
     sim_option(sim, "workload", "commit");
     assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
     assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "2.60x on bulk");
+    assert_int_equal(sim->report.notes.count, 0);
 }
 
 static void naming_bulk_judges_by_a_long_load(void **state)
