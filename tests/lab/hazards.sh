@@ -74,7 +74,10 @@ done
 
 lab_mount ext4
 sync -f mnt
-disk flushes=0
+disk flushes=0 writes=0 bytes=0
 dd if=/dev/zero of=mnt/counted bs=4k count=5 status=none
 is "the lab disk counts no flush without a sync" "$(grep '^flushes=' fuse/control)" flushes=0
+sync mnt/counted
+is "and counts the writes, bytes and flushes of a sync" \
+    "$(awk -F = '$2 > 0 { printf "%s ", $1 }' fuse/control)" "writes bytes flushes "
 finish

@@ -2,7 +2,7 @@
  * acknowledged, and afterwards looks at what is left.
  *
  *   ledger commit CONTROL FILE SYNC PREALLOC   creates a segment and commits records to it
- *   ledger segment|extend|tree|noted-tree CONTROL PATH METHOD
+ *   ledger segment|extend|flagless|tree|noted-tree CONTROL PATH METHOD
  *   ledger lost FILE                           prints how many of the commits are missing
  *   ledger whole KIND PATH                     succeeds if what KIND made is all there
  */
@@ -95,6 +95,17 @@ static void extend_file(const char *path, const char *method)
     must(walprobe_sync(fd, WALPROBE_SYNC_FDATASYNC), "sync");
 }
 
+/* A host that forgets to add the method's flag to open. */
+static void commit_without_flag(const char *path, const char *method)
+{
+    int fd;
+
+    make_segment(path, "write_zeros");
+    fd = must(open(path, O_RDWR), "open");
+    write_record(fd, 0);
+    must(walprobe_sync(fd, method_named(WALPROBE_CHOICE_SYNC, method)), "sync");
+}
+
 static const char *tree_file(char *to, const char *root, unsigned number)
 {
     wp_format(to, WP_PATH_MAX, "%s/%s%u", root, number % 2 != 0 ? "inner/" : "", number);
@@ -128,7 +139,7 @@ static bool is_whole(const char *kind, const char *root)
 
     if (strstr(kind, "tree") == NULL)
         return stat(root, &status) == 0 && status.st_size == SEGMENT_SIZE &&
-               count_lost(root, strcmp(kind, "extend") == 0) == 0;
+               count_lost(root, strcmp(kind, "segment") != 0) == 0;
     for (unsigned number = 0; number < TREE_FILES; number++)
         lost += count_lost(tree_file(path, root, number), 1);
     return lost == 0;
@@ -149,6 +160,8 @@ int main(int argc, char **argv)
         make_tree(argv[3], argv[4], strcmp(argv[1], "noted-tree") == 0);
     else if (strcmp(argv[1], "extend") == 0)
         extend_file(argv[3], argv[4]);
+    else if (strcmp(argv[1], "flagless") == 0)
+        commit_without_flag(argv[3], argv[4]);
     else
         make_segment(argv[3], argv[argc - 1]);
     if (argc == 6)

@@ -109,7 +109,7 @@ expect "$lossy" "$durable"
 # operations TYPE [MOUNT-OPTIONS]: the other public operations, each followed by a cut.
 operations() {
     lab_mount "$@"
-    jobs='extend/posix_fallocate extend/write_zeros'
+    jobs='extend/posix_fallocate extend/write_zeros flagless/open_datasync flagless/open_sync'
     for method in hinted fsync_each deferred syncfs; do jobs="$jobs noted-tree/$method tree/$method"; done
     for method in $preallocs; do jobs="$jobs segment/$method"; done
     for job in $jobs; do
@@ -127,7 +127,7 @@ operations() {
 }
 for type in ext4 ext3 xfs btrfs; do
     operations $type
-    is "$type: every extension, tree and segment survives" $survivors 14
+    is "$type: every extension, tree, segment and commit without its open flag survives" $survivors 16
 done
 operations ext4 nobarrier
 is "and none does without barriers" $survivors 0

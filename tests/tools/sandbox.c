@@ -13,18 +13,16 @@
 #define SYS_cachestat 451
 #endif
 
-#define CALL(name)                                                                                 \
-    {                                                                                              \
-#name, SYS_##name                                                                          \
-    }
+/* clang-format off */
+#define CALL(name) {#name, SYS_##name}
+/* clang-format on */
 static const struct {
     const char *name;
     uint32_t number;
 } calls[] = {
-    CALL(fsync),      CALL(fdatasync),       CALL(sync),      CALL(syncfs),
-    CALL(msync),      CALL(fallocate),       CALL(getrusage), CALL(cachestat),
-    CALL(flock),      CALL(statx),           CALL(fstatfs),   CALL(ftruncate),
-    CALL(uname),      CALL(pwrite64),        CALL(unlinkat),  CALL(mkdirat),
+    CALL(fsync),      CALL(fdatasync),       CALL(sync),      CALL(syncfs),   CALL(msync),
+    CALL(fallocate),  CALL(getrusage),       CALL(cachestat), CALL(flock),    CALL(fstatfs),
+    CALL(ftruncate),  CALL(uname),           CALL(pwrite64),  CALL(unlinkat), CALL(mkdirat),
     CALL(getdents64), CALL(clock_nanosleep),
 };
 

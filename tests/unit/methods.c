@@ -3,6 +3,7 @@
 #include "sim.h"
 #include "../../lib/method/method.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -113,12 +114,16 @@ static void existing_data_is_never_overwritten(void **state)
     unlink(path);
 }
 
-/* fsync refuses a pipe, which shows that it was called. */
+/* fsync takes a file and refuses a pipe, which shows that it was called. */
 static void a_forgotten_open_flag_falls_back_to_fsync(void **state)
 {
+    FILE *file = tmpfile();
     int ends[2];
 
     (void)state;
+    assert_non_null(file);
+    assert_int_equal(walprobe_sync(fileno(file), WALPROBE_SYNC_OPEN_SYNC), 0);
+    fclose(file);
     assert_int_equal(pipe(ends), 0);
     assert_int_equal(walprobe_sync(ends[1], WALPROBE_SYNC_OPEN_SYNC), -EINVAL);
     close(ends[0]);
