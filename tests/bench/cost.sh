@@ -10,15 +10,23 @@ device_total() {
     awk -v field="$1" '{ print $field }' "/sys/dev/block/$(mountpoint -d mnt)/stat"
 }
 
+# count_flushes [OPTION]...: one run, with its report in $out and its flushes in $flushes.
+count_flushes() {
+    flushes=$(device_total 16)
+    probe -- mnt "$@"
+    flushes=$(($(device_total 16) - flushes))
+}
+
 # against_peer NAME TIMES-QUICKER
 against_peer() {
     ours=$(median_seconds 9 "$walprobe" mnt)
     theirs=$(seconds "$pg_test_fsync" -f mnt/peer)
     target "$1: $(calc "$ours") s, $(calc "$theirs / $ours") times quicker than pg_test_fsync's $(calc "$theirs") s" "$theirs / $ours >= $2"
     checks=$(median_seconds 9 "$walprobe" mnt --no-timing)
-    flushes=$(device_total 16)
-    probe -- mnt
-    flushes=$(($(device_total 16) - flushes))
+    # A quick run takes no spare rounds: it stops as soon as the verdicts and choices are settled.
+    count_flushes --effort=quick
+    least=$flushes
+    count_flushes
     whole=$(json .elapsed_s)
     spent() {
         calc "$(json "[.timings[] | select($1) | .samples * .p50_us * (if .workload == \"mixed\" then 3 else 1 end)] | add") / 1e6"
@@ -27,7 +35,8 @@ against_peer() {
     echo "# one run of $whole s: checks $(calc "$checks") s, sync race $(spent '.choice == "sync_method"') s," \
         "creating segments $(spent '.workload == "create"') s," \
         "segment race $(spent '.choice == "prealloc_method" and .workload != "create"') s"
-    echo "# its $flushes flushes at $(calc "$commit * 1000") ms a commit: $(calc "100 * $flushes * $commit / $whole")% of the run"
+    echo "# at $(calc "$commit * 1000") ms a commit, its $flushes flushes are $(calc "100 * $flushes * $commit / $whole")% of the run," \
+        "and the $least needed are $(calc "100 * $least * $commit / $whole")%"
 }
 
 loop_mount ext4

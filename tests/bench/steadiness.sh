@@ -1,7 +1,7 @@
 #!/bin/sh
 # How often the same machine gives the same answer, and how often compare is wrong. RUNS defaults to 100.
 . "$SRC/tests/bench/bench.sh"
-need mkfs.xfs
+need mkfs.xfs mkfs.btrfs
 runs=${RUNS:-100}
 
 # series NAME COUNT [VARIABLE=VALUE]...: reports of ./mnt, in $results/NAME.
@@ -51,7 +51,7 @@ keep_writing() {
     while :; do dd if=/dev/zero of=mnt/competitor bs=1M count=32 conv=fsync status=none; done
 }
 
-for type in ext4 xfs; do
+for type in ext4 xfs btrfs; do
     loop_mount $type
     series $type $((runs + 5))
     same_header $type
