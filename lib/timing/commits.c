@@ -1,6 +1,7 @@
 /* The two races of commits. Sync methods share one track, as they would share a segment.
  * Preallocation methods each have their own, and pay for creating it and for its first pass. */
 #include "timing.h"
+#include "../decide/stats.h"
 
 struct commit_race {
     struct wp_session *session;
@@ -9,13 +10,6 @@ struct commit_race {
     struct wp_track tracks[WP_MAX_METHODS + 1]; /* by preallocation method; 0 is the shared one */
     struct wp_plan plan;
 };
-
-static void plan_round(struct wp_heat *heat)
-{
-    struct commit_race *state = heat->data;
-
-    state->plan = wp_plan_workload(heat->workload, &heat->session->random);
-}
 
 static int run_plan(struct commit_race *state, int method, int64_t deadline,
                     struct wp_sample *sample)
@@ -38,36 +32,49 @@ static uint64_t commit_bytes(const struct wp_settings *settings, enum wp_workloa
     return settings->block_size * plan.total_writes / plan.commits;
 }
 
-/* Noise only ever adds time, and there are few creations, so the quickest stands for them all. */
-static double quickest_creation(const struct wp_track *track)
+/* Noise only ever adds time, so of a few creations the quickest stands for them all. A load makes a
+ * file every round, and pays their median: where the first write to a block is often slow, as on a
+ * thin disk, zeros meet that in creation, and the other methods in their commits. */
+static double creation_time(const struct wp_track *track, enum wp_workload workload)
 {
-    double quickest = track->creation_us[0];
+    enum { ENOUGH_FOR_MEDIAN = 5 };
+    double sorted[WP_MAX_ROUNDS];
 
-    for (unsigned i = 1; i < track->creations; i++)
-        quickest = WP_MIN(quickest, track->creation_us[i]);
-    return quickest;
+    memcpy(sorted, track->creation_us, track->creations * sizeof *sorted);
+    wp_sort(sorted, track->creations);
+    return workload == WP_LOAD && track->creations >= ENOUGH_FOR_MEDIAN
+               ? wp_quantile(sorted, track->creations, 0.5)
+               : sorted[0];
 }
 
 /* Creation has a fixed part, paid once a segment, and a part that grows with the length. The
  * quickest method's time is taken as the fixed part. */
-static void charge_creation(struct commit_race *state)
+static void charge_creation(struct commit_race *state, enum wp_workload workload)
 {
     const struct wp_settings *settings = state->session->settings;
-    double fixed = quickest_creation(&state->tracks[state->race->incumbent]);
+    double fixed = creation_time(&state->tracks[state->race->incumbent], workload);
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
-            fixed = WP_MIN(fixed, quickest_creation(&state->tracks[method]));
+            fixed = WP_MIN(fixed, creation_time(&state->tracks[method], workload));
     for (int method = 1; method <= WP_MAX_METHODS; method++) {
         const struct wp_track *track = &state->tracks[method];
 
-        for (enum wp_workload workload = WP_COMMIT;
-             state->race->entered[method] && workload <= WP_LAST_RACED; workload++)
+        if (state->race->entered[method])
             state->race->series[workload][method].surcharge_us =
                 (double)commit_bytes(settings, workload) *
                 (fixed / (double)settings->segment_size +
-                 (quickest_creation(track) - fixed) / (double)track->size);
+                 (creation_time(track, workload) - fixed) / (double)track->size);
     }
+}
+
+static void begin_commit_round(struct wp_heat *heat)
+{
+    struct commit_race *state = heat->data;
+
+    state->plan = wp_plan_workload(heat->workload, &heat->session->random);
+    if (state->sync_method != 0 && heat->workload == WP_LOAD)
+        charge_creation(state, WP_LOAD);
 }
 
 static int create_again(struct commit_race *state, int times)
@@ -78,8 +85,9 @@ static int create_again(struct commit_race *state, int times)
         for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
             if (state->race->entered[method])
                 result = wp_track_renew(&state->tracks[method]);
-    if (result == 0)
-        charge_creation(state);
+    for (enum wp_workload workload = WP_COMMIT; result == 0 && workload <= WP_LAST_RACED;
+         workload++)
+        charge_creation(state, workload);
     return result;
 }
 
@@ -128,8 +136,8 @@ static int warm_up(struct commit_race *state, int64_t deadline)
 
 static int run_commit_heat(struct commit_race *state, enum wp_workload workload, int64_t deadline)
 {
-    struct wp_heat heat = {state->session, state->race, workload,      workload, deadline, 0,
-                           state,          plan_round,  sample_commits};
+    struct wp_heat heat = {state->session, state->race,        workload,      workload, deadline, 0,
+                           state,          begin_commit_round, sample_commits};
 
     heat.bytes = commit_bytes(state->session->settings, workload);
     return wp_run_heat(&heat);

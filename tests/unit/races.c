@@ -120,6 +120,17 @@ static void a_stall_while_writing_zeros_is_no_win_for_posix_fallocate(void **sta
                     ->samples >= 5);
 }
 
+/* The first files fall on blocks that were in use before, and are quick to create. */
+static void on_a_thin_disk_both_methods_pay_for_new_blocks(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "sync-method", "fdatasync");
+    sim_option(sim, "workload", "bulk");
+    sim->thin_from = 12 * WP_MIB;
+    assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
+}
+
 static void a_pinned_method_is_used_in_the_other_race(void **state)
 {
     struct sim *sim = *state;
@@ -188,6 +199,7 @@ int main(void)
         SIM_TEST(creation_counts_and_sparse_is_never_chosen),
         SIM_TEST(reserved_space_pays_for_the_block_that_each_commit_rewrites),
         SIM_TEST(a_stall_while_writing_zeros_is_no_win_for_posix_fallocate),
+        SIM_TEST(on_a_thin_disk_both_methods_pay_for_new_blocks),
         SIM_TEST(a_pinned_method_is_used_in_the_other_race),
         SIM_TEST(compression_keeps_posix_fallocate_from_data_files),
         SIM_TEST(limits_give_the_default_and_a_reason),

@@ -183,6 +183,8 @@ static void dirty_range(struct sim *sim, struct sim_file *file, uint64_t at, uin
     }
     if (file->unwritten && at < file->data_end)
         sim->time += sim->rewrite_time;
+    if (at >= file->data_end && sim->written > sim->thin_from)
+        sim->time += (int64_t)size * sim->byte_time;
     file->data_end = WP_MAX(file->data_end, at + size);
     file->allocated = WP_MAX(file->allocated, at + size);
     sim->written += size;
@@ -426,7 +428,7 @@ int sim_start(void **state)
     sim->os = sim->real;
     install_model(&sim->os);
     sim->refusal = EOPNOTSUPP;
-    sim->most_reserved = sim->size_limit = UINT64_MAX;
+    sim->most_reserved = sim->size_limit = sim->thin_from = UINT64_MAX;
     sim->flush_time = 8 * WP_MILLISECOND;
     sim->byte_time = 10;
     sim->clock_step = 1;

@@ -35,6 +35,8 @@ struct sim {
     bool syncs_own_writes_only;              /* a descriptor's */
     bool flags_skip_unwritten;               /* the flush, in space that was only reserved */
     uint64_t slow_bytes_from, slow_bytes_to; /* writes stall while the total lies between these */
+    uint64_t
+        thin_from; /* once this much is written, a first write to a block takes twice as long */
     const char *filesystem;
     uint64_t avail, size_limit;
 
