@@ -1,9 +1,9 @@
 # From server.tsv to a Markdown table, and a line "WORDS;CONDITION" for each target.
 
-def middle_half: sort | (length / 4 | floor) as $quarter | .[$quarter:length - $quarter];
+def trimmed($share): sort | (length * $share | floor) as $cut | .[$cut:length - $cut];
 # The mean is of times, so that an insert that needs two syncs or three counts as the mix that it is.
-def typical_rate: middle_half | length / (map(1 / .) | add);
-def spread: (middle_half | max - min) / typical_rate;
+def typical_rate: trimmed(0.1) | length / (map(1 / .) | add);
+def spread: (trimmed(0.25) | max - min) / typical_rate;
 def percent: "\(. * 100 | round)%";
 def group_into(key; value): group_by(key) | map({key: (.[0] | key), value: map(value)}) | from_entries;
 

@@ -67,27 +67,34 @@ note_rules() {
     done
 }
 
-# run_rig NAME ROUNDS COMMITS [VARIABLE=VALUE]...: on ./mnt.
+# try_setting COMMITS: $sync and $prealloc on a new segment; with 0, the insert alone.
+try_setting() {
+    [ "$1" -gt 0 ] || ! is_hopeless || return 0
+    use_sync_method fdatasync
+    sql "TRUNCATE t"
+    creation=$(make_next_segment "$prealloc")
+    sql "SELECT pg_switch_wal()" >/dev/null
+    use_sync_method "$sync"
+    [ "$1" -eq 0 ] || measure small "$1"
+    [ "$1" -eq 0 ] || measure 6kB "$1"
+    is_hopeless || measure insert 1
+}
+
+# run_rig NAME ROUNDS EVERY COMMITS [VARIABLE=VALUE]...: on ./mnt. An insert is one short transaction,
+# and varies far more than a run of commits, so those are in every EVERYth round only.
 run_rig() {
-    rig=$1 rounds=$2 commits=$3
-    shift 3
+    rig=$1 rounds=$2 every=$3 commits=$4
+    shift 4
     note_rules "$@"
     make_cluster ram/data --waldir="$work/mnt/wal"
     start_server ram/data "-c wal_buffers=64kB -c wal_recycle=off -c autovacuum=off -c checkpoint_timeout=1d -c max_wal_size=10GB" "$@"
     sql "CREATE TABLE t (n int, pad text); ALTER TABLE t ALTER pad SET STORAGE PLAIN"
-    for _ in $(seq "$rounds"); do
+    for round in $(seq "$rounds"); do
         # Shuffled, since the first to run after a checkpoint does more work.
         for setting in $(printf '%s+write_zeros\n%s+posix_fallocate\n' fdatasync fdatasync fsync fsync \
             open_datasync open_datasync open_sync open_sync | shuf); do
             sync=${setting%+*} prealloc=${setting#*+}
-            use_sync_method fdatasync
-            sql "TRUNCATE t"
-            creation=$(make_next_segment "$prealloc")
-            sql "SELECT pg_switch_wal()" >/dev/null
-            use_sync_method "$sync"
-            measure small "$commits"
-            measure 6kB "$commits"
-            is_hopeless || measure insert 1
+            try_setting $((round % every == 0 ? commits : 0))
         done
         use_sync_method fdatasync
         sql CHECKPOINT
@@ -103,15 +110,15 @@ echo "INSERT INTO t SELECT generate_series(1, 100000);" >insert.sql
 IMAGE_SIZE=2G
 for type in ext4 xfs btrfs; do
     loop_mount $type
-    run_rig $type 16 500
+    run_rig $type 64 4 500
 done
 mount_slow_disk
-run_rig "8 ms disk" 8 40
+run_rig "8 ms disk" 24 4 40
 lab_mount ext4
 disk mib_per_s=40
-run_rig "40 MiB/s disk" 8 300
+run_rig "40 MiB/s disk" 8 1 300
 loop_mount ext4
-run_rig "slow fsync" 16 10 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
+run_rig "slow fsync" 36 6 10 LD_PRELOAD="$tools/preload.so" PRELOAD_DELAY=30000
 
 jq -rRs -f "$SRC/tests/bench/server.jq" "$data" >judged
 sed -n 's/^|/# |/p' judged
