@@ -8,13 +8,20 @@ mount -t devtmpfs devtmpfs /dev
 for module in /modules/*; do
     [ ! -f "$module" ] || insmod "$module"
 done
+# Linux 6.12 scans namespaces in parallel, so the number in a device's name need not be its namespace's.
+device_of() {
+    for _ in $(seq 100); do
+        name=$(grep -lx "$1" /sys/block/nvme*/nsid 2>/dev/null | cut -d / -f 4)
+        [ ! -b "/dev/$name" ] || break
+        usleep 100000
+    done
+    echo "/dev/$name"
+}
+
 number=0
 while read -r cell type options argument; do
     number=$((number + 1))
-    for _ in $(seq 100); do
-        [ -b /dev/nvme0n$number ] || usleep 100000
-    done
-    mount -t "$type" -o "$options" /dev/nvme0n$number /mnt || continue
+    mount -t "$type" -o "$options" "$(device_of $number)" /mnt || continue
     /probe /mnt --format=json --no-timing --max-time=120 "$argument" | sed "s/^/$cell /" >/dev/ttyS1
     umount /mnt
 done </cells
