@@ -73,7 +73,8 @@ void wp_track_close(struct wp_track *track)
     track->blocks = NULL;
 }
 
-/* Fresh data for PLAN, and on a raced track one more block, for the write that takes two. */
+/* Fresh data for PLAN, and on a raced track one more block in front, for the write that takes two.
+ */
 static int draw_blocks(struct wp_track *track, const struct wp_plan *plan)
 {
     uint64_t block = track->session->settings->block_size;
@@ -121,13 +122,13 @@ static int write_next_block(struct wp_track *track, int fd, uint64_t number, boo
     size_t block = (size_t)session->settings->block_size;
     uint64_t at = track->position % track->size;
     size_t again = track->is_raced && begins_commit && at > 0 ? block : 0;
+    const char *data = track->blocks + (number % track->block_count + track->is_raced) * block;
     int result = wp_spend_in_place(session, again);
 
     track->position += block;
     if (result < 0)
         return result;
-    return wp_write_all(session->os, fd, track->blocks + number % track->block_count * block,
-                        again + block, at - again);
+    return wp_write_all(session->os, fd, data - again, again + block, at - again);
 }
 
 int wp_track_run(struct wp_track *track, int method, const struct wp_plan *plan, int64_t deadline,

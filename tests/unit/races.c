@@ -29,6 +29,15 @@ static void an_ordinary_disk_confirms_the_defaults(void **state)
     assert_int_equal(sim->report.notes.count, 0);
 }
 
+/* A compressing filesystem would store the pair as one. */
+static void no_block_repeats_its_neighbour(void **state)
+{
+    struct sim *sim = *state;
+
+    assert_choice(sim_run(sim), PREALLOC, "write_zeros", "measured");
+    assert_int_equal(sim->repeats, 0);
+}
+
 static void slow_sync_calls_let_open_datasync_win(void **state)
 {
     struct sim *sim = *state;
@@ -193,6 +202,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(an_ordinary_disk_confirms_the_defaults),
+        SIM_TEST(no_block_repeats_its_neighbour),
         SIM_TEST(slow_sync_calls_let_open_datasync_win),
         SIM_TEST(a_win_that_loses_in_bulk_needs_its_workload_named),
         SIM_TEST(naming_bulk_judges_by_a_long_load),

@@ -193,6 +193,17 @@ static void dirty_range(struct sim *sim, struct sim_file *file, uint64_t at, uin
                        : 2 * WP_MICROSECOND);
 }
 
+static void look_for_repeat(struct sim *sim, const char *from, size_t size, uint64_t at)
+{
+    uint64_t word = 0;
+
+    if (size >= sizeof word)
+        memcpy(&word, from + size - sizeof word, sizeof word);
+    sim->repeats += word != 0 && word == sim->last_word && at == sim->last_end;
+    sim->last_word = word;
+    sim->last_end = at + size;
+}
+
 static ssize_t sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t at)
 {
     struct sim *sim = sim_of(os);
@@ -203,6 +214,7 @@ static ssize_t sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64
     assert_true(at + size <= sim->size_limit);
     if (count <= 0)
         return count;
+    look_for_repeat(sim, from, (size_t)count, at);
     dirty_range(sim, sim->fd_files[fd], at, (uint64_t)count);
     if (flags & SIM_O_DIRECT)
         write_out(sim, sim->fd_files[fd]);

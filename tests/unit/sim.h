@@ -44,6 +44,8 @@ struct sim {
     char root[WP_PATH_MAX], directory[WP_PATH_MAX];
     int64_t time;
     uint64_t random, charged, sectors, flushes, syncs, full_syncs, written;
+    uint64_t last_end, last_word; /* of the latest write: where it ended, and its last bytes */
+    unsigned repeats;             /* writes that went on from there, and ended the same way */
     int stat_fd, open_fds;
     int fd_flags[SIM_FDS];
     struct sim_file *fd_files[SIM_FDS];
