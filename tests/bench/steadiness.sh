@@ -60,16 +60,25 @@ for type in ext4 xfs btrfs; do
     clear_lab
 done
 
+# busy_series NAME COUNT: on ./mnt, where the defaults are the right choices. Unmounts it.
+busy_series() {
+    in_background keep_core_busy
+    in_background keep_core_busy
+    in_background keep_writing
+    series "busy-$1" "$2"
+    stop_background
+    wait_for is_unused mnt
+    clear_lab
+    wrong=$(count "busy-$1" 'any(.choices[]; .value != .default)')
+    target "$1 with a competing writer and busy cores: $wrong non-default choices in $runs runs" "$wrong == 0"
+}
+
+mount_slow_disk
+busy_series 8ms-disk "$runs"
+loop_mount xfs
+busy_series xfs "$runs"
 loop_mount ext4
-in_background keep_core_busy
-in_background keep_core_busy
-in_background keep_writing
-series busy-ext4 $((runs + 5))
-stop_background
-wait_for is_unused mnt
-clear_lab
-wrong=$(count busy-ext4 'any(.choices[]; .value != .default)')
-target "ext4 with a competing writer and busy cores: $wrong non-default choices in $runs runs" "$wrong == 0"
+busy_series ext4 $((runs + 5))
 false_alarms busy-ext4 1
 false_alarms busy-ext4 3
 
