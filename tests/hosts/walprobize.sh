@@ -17,6 +17,10 @@ copies_to() {
 copies_to "no directories declared" 'AC_INIT\n' "./m4/walprobe.m4 ./walprobe-probe.c"
 has "it says what to add" "$out" "m4_include([m4/walprobe.m4])
     WALPROBE_CHECK"
+copies_to "the macro is there already" 'WALPROBE_CHECK\n' "./m4/walprobe.m4 ./walprobe-probe.c"
+is "it still asks for the include" "$(grep '^ ' stdout)" "    m4_include([m4/walprobe.m4])"
+echo 'm4_include([m4/walprobe.m4])' >"a host/aclocal.m4"
+is "and for nothing once that is there" "$(walprobize "a host" | grep -v 'is current$')" ""
 copies_to "unquoted, as in PostgreSQL" 'AC_CONFIG_AUX_DIR(config)\n' "./config/walprobe-probe.c ./config/walprobe.m4"
 copies_to "comments, CRLF and a list on two lines" \
     'AC_CONFIG_MACRO_DIRS(\r\n [ a/b c ])\r\nAC_CONFIG_AUX_DIR([aux]) dnl AC_CONFIG_AUX_DIR([x])\r\n# AC_CONFIG_MACRO_DIR([y])\r\n' \
