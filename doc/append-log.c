@@ -1,11 +1,14 @@
-/* An append-only log on walprobe: cc append-log.c $(pkg-config --cflags --libs walprobe)
+/* An append-only log on walprobe. To build it with no configure script:
+ *
+ *   walprobe --format=header --output=walprobe_config.h
+ *   cc -o append-log append-log.c $(pkg-config --cflags --libs walprobe)
  *
  *   append-log init DIR         probes DIR, as an initdb would, and creates the log in it
  *   append-log add DIR TEXT     commits one record
  *   append-log list DIR
  *
- * The header that configure wrote gives the defaults. The server is often not the build machine, so
- * init probes again, and stores the sync method in the first record. One writer at a time. */
+ * The header gives the defaults. The server is often not the build machine, so init probes again,
+ * and stores the sync method in the first record. One writer at a time. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "walprobe_config.h"
