@@ -9,6 +9,8 @@
 #include "../names.h"
 
 enum { WP_MAX_ROUNDS = 256 };
+/* The fewest in which a challenger can win though a stall cost it one round. */
+enum { WP_ENOUGH_ROUNDS = 17 };
 
 /* A challenger must take at most this share of the incumbent's time on the deciding workload. */
 #define WP_CLEARLY_FASTER 0.85

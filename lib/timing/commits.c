@@ -1,7 +1,6 @@
 /* The two races of commits. Sync methods share one track, as they would share a segment.
  * Preallocation methods each have their own, and pay for creating it and for its first pass. */
 #include "timing.h"
-#include "../decide/stats.h"
 
 struct commit_race {
     struct wp_session *session;
@@ -19,11 +18,6 @@ static int run_plan(struct commit_race *state, int method, int64_t deadline,
     return wp_track_run(&state->tracks[method], state->sync_method, &state->plan, deadline, sample);
 }
 
-static int sample_commits(struct wp_heat *heat, int method, struct wp_sample *sample)
-{
-    return run_plan(heat->data, method, heat->deadline, sample);
-}
-
 static uint64_t commit_bytes(const struct wp_settings *settings, enum wp_workload workload)
 {
     uint64_t any_seed = 0;
@@ -32,40 +26,54 @@ static uint64_t commit_bytes(const struct wp_settings *settings, enum wp_workloa
     return settings->block_size * plan.total_writes / plan.commits;
 }
 
-/* Noise only ever adds time, so of a few creations the quickest stands for them all. A load makes a
- * file every round, and pays their median: where the first write to a block is often slow, as on a
- * thin disk, zeros meet that in creation, and the other methods in their commits. */
-static double creation_time(const struct wp_track *track, enum wp_workload workload)
+/* Noise only ever adds time, so of a few creations the quickest stands for them all. */
+static double quickest_creation(const struct wp_track *track)
 {
-    enum { ENOUGH_FOR_MEDIAN = 5 };
-    double sorted[WP_MAX_ROUNDS];
+    double quickest = track->creation_us[0];
 
-    memcpy(sorted, track->creation_us, track->creations * sizeof *sorted);
-    wp_sort(sorted, track->creations);
-    return workload == WP_LOAD && track->creations >= ENOUGH_FOR_MEDIAN
-               ? wp_quantile(sorted, track->creations, 0.5)
-               : sorted[0];
+    for (unsigned i = 1; i < track->creations; i++)
+        quickest = WP_MIN(quickest, track->creation_us[i]);
+    return quickest;
 }
 
-/* Creation has a fixed part, paid once a segment, and a part that grows with the length. The
- * quickest method's time is taken as the fixed part. */
-static void charge_creation(struct commit_race *state, enum wp_workload workload)
+/* A commit's share of a segment, if a track takes CREATION_US. Creation has a fixed part, paid once
+ * a segment, and a part that grows with the length. The quickest of any method is the fixed part.
+ */
+static double creation_share(const struct commit_race *state, enum wp_workload workload,
+                             double creation_us)
 {
     const struct wp_settings *settings = state->session->settings;
-    double fixed = creation_time(&state->tracks[state->race->incumbent], workload);
+    double fixed = creation_us;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
-            fixed = WP_MIN(fixed, creation_time(&state->tracks[method], workload));
-    for (int method = 1; method <= WP_MAX_METHODS; method++) {
-        const struct wp_track *track = &state->tracks[method];
+            fixed = WP_MIN(fixed, quickest_creation(&state->tracks[method]));
+    return (double)commit_bytes(settings, workload) *
+           (fixed / (double)settings->segment_size +
+            (creation_us - fixed) / (double)state->tracks[state->race->incumbent].size);
+}
 
-        if (state->race->entered[method])
-            state->race->series[workload][method].surcharge_us =
-                (double)commit_bytes(settings, workload) *
-                (fixed / (double)settings->segment_size +
-                 (creation_time(track, workload) - fixed) / (double)track->size);
-    }
+/* A load makes its own file, and that counts in its sample. Where the first write to a block or a
+ * page is slow by spells, zeros meet that in creation, and the other methods in their commits. */
+static int sample_commits(struct wp_heat *heat, int method, struct wp_sample *sample)
+{
+    struct commit_race *state = heat->data;
+    struct wp_track *track = &state->tracks[method];
+    bool makes_file = state->sync_method != 0 && heat->workload == WP_LOAD;
+    int result = makes_file ? wp_track_renew(track) : 0;
+
+    if (result == 0)
+        result = run_plan(state, method, heat->deadline, sample);
+    if (result == 0 && makes_file)
+        sample->time_us += creation_share(state, WP_LOAD, track->creation_us[track->creations - 1]);
+    return result;
+}
+
+static void charge_creation(struct commit_race *state, int method)
+{
+    for (enum wp_workload workload = WP_COMMIT; workload < WP_LOAD; workload++)
+        state->race->series[workload][method].surcharge_us =
+            creation_share(state, workload, quickest_creation(&state->tracks[method]));
 }
 
 static void begin_commit_round(struct wp_heat *heat)
@@ -73,8 +81,6 @@ static void begin_commit_round(struct wp_heat *heat)
     struct commit_race *state = heat->data;
 
     state->plan = wp_plan_workload(heat->workload, &heat->session->random);
-    if (state->sync_method != 0 && heat->workload == WP_LOAD)
-        charge_creation(state, WP_LOAD);
 }
 
 static int create_again(struct commit_race *state, int times)
@@ -85,9 +91,9 @@ static int create_again(struct commit_race *state, int times)
         for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
             if (state->race->entered[method])
                 result = wp_track_renew(&state->tracks[method]);
-    for (enum wp_workload workload = WP_COMMIT; result == 0 && workload <= WP_LAST_RACED;
-         workload++)
-        charge_creation(state, workload);
+    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+        if (state->race->entered[method])
+            charge_creation(state, method);
     return result;
 }
 
@@ -180,7 +186,7 @@ void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t d
         if (result == 0 && workload != deciding && (workload != WP_LOAD || race->guards[workload]))
             result = run_commit_heat(&state, workload, deadline);
     if (race->choice == WALPROBE_CHOICE_PREALLOC) {
-        result = confirm_creation(&state, result);
+        result = deciding == WP_LOAD ? result : confirm_creation(&state, result);
         record_creations(&state);
     }
     race->obstacle = result;

@@ -9,8 +9,8 @@ struct heat_limits {
 };
 
 static const struct heat_limits normal_limits[] = {
-    [WP_COMMIT] = {8, 100, 128}, [WP_MIXED] = {2, 12, 48}, [WP_BULK] = {1, 5, 24},
-    [WP_LOAD] = {1, 0, 16},      [WP_TREE] = {1, 3, 12},
+    [WP_COMMIT] = {8, 100, 128},          [WP_MIXED] = {2, 12, 48}, [WP_BULK] = {1, 5, 24},
+    [WP_LOAD] = {1, 0, WP_ENOUGH_ROUNDS}, [WP_TREE] = {1, 3, 12},
 };
 
 static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
@@ -20,7 +20,7 @@ static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
     *slice = 50 * WP_MILLISECOND;
     if (heat->session->settings->effort == WP_QUICK) {
         limits.incumbent_least = WP_MIN(limits.incumbent_least, 3);
-        limits.most /= 2;
+        limits.most = WP_MAX(limits.most / 2, WP_ENOUGH_ROUNDS);
         *slice = 0;
     } else if (heat->session->settings->effort == WP_THOROUGH) {
         limits =

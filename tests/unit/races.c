@@ -72,7 +72,7 @@ static void naming_bulk_judges_by_a_long_load(void **state)
     struct sim *sim = *state;
 
     sim_option(sim, "workload", "bulk");
-    sim->avail = 260 * WP_MIB;
+    sim->avail = 200 * WP_MIB;
     assert_choice(sim_run(sim), PREALLOC, "write_zeros", "default");
     assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "no space");
     sim->avail = 400 * WP_MIB;
@@ -136,7 +136,32 @@ static void on_a_thin_disk_both_methods_pay_for_new_blocks(void **state)
 
     sim_option(sim, "sync-method", "fdatasync");
     sim_option(sim, "workload", "bulk");
-    sim->thin_from = 12 * WP_MIB;
+    for (uint64_t used = 12; used <= 108; used += 32) {
+        sim->thin_from = sim->written + used * WP_MIB;
+        assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
+    }
+}
+
+/* The stall falls on each step of a round in turn. */
+static void one_stall_does_not_decide_a_load(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "sync-method", "fdatasync");
+    sim_option(sim, "workload", "bulk");
+    for (uint64_t from = 48; from <= 60; from += 4) {
+        sim->slow_bytes_from = sim->written + from * WP_MIB;
+        sim->slow_bytes_to = sim->slow_bytes_from + 260 * WP_KIB;
+        assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
+    }
+}
+
+static void a_quick_run_has_the_rounds_to_win_a_load(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "workload", "bulk");
+    sim_option(sim, "effort", "quick");
     assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
 }
 
@@ -210,6 +235,8 @@ int main(void)
         SIM_TEST(reserved_space_pays_for_the_block_that_each_commit_rewrites),
         SIM_TEST(a_stall_while_writing_zeros_is_no_win_for_posix_fallocate),
         SIM_TEST(on_a_thin_disk_both_methods_pay_for_new_blocks),
+        SIM_TEST(one_stall_does_not_decide_a_load),
+        SIM_TEST(a_quick_run_has_the_rounds_to_win_a_load),
         SIM_TEST(a_pinned_method_is_used_in_the_other_race),
         SIM_TEST(compression_keeps_posix_fallocate_from_data_files),
         SIM_TEST(limits_give_the_default_and_a_reason),
