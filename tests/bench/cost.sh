@@ -43,13 +43,16 @@ loop_mount ext4
 against_peer "loop ext4" 100
 target "--no-timing: $(calc "$checks") s" "$checks < 0.2"
 
-for segment in 16M 160M; do
-    for _ in 1 2 3 4 5; do
+# By turns, since a run takes more spare rounds whenever the disk is quicker.
+for _ in $(seq 21); do
+    for segment in 16M 160M; do
         sectors=$(device_total 7)
         /usr/bin/time -f %M -a -o "memory-$segment" "$walprobe" mnt --segment-size=$segment --format=json |
             jq '.bytes_written / 1048576' >>"written-$segment"
         calc "($(device_total 7) - $sectors) / 2048" >>"device-$segment" && echo >>"device-$segment"
     done
+done
+for segment in 16M 160M; do
     written=$(median <written-$segment) memory=$(calc "$(median <memory-$segment) / 1024")
     target "a $segment segment: $(calc "$written") MiB written, $(median <device-$segment) MiB at the disk; $memory MiB of memory" \
         "$written <= 64 && $memory <= 8 && $written <= 1.1 * $(median <written-16M)"
