@@ -186,7 +186,9 @@ void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t d
         if (result == 0 && workload != deciding && (workload != WP_LOAD || race->guards[workload]))
             result = run_commit_heat(&state, workload, deadline);
     if (race->choice == WALPROBE_CHOICE_PREALLOC) {
-        result = deciding == WP_LOAD ? result : confirm_creation(&state, result);
+        /* A load has timed creation afresh in every round. */
+        if (deciding != WP_LOAD)
+            result = confirm_creation(&state, result);
         record_creations(&state);
     }
     race->obstacle = result;
