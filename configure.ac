@@ -44,5 +44,5 @@ AM_CONDITIONAL([ON_LINUX], [case $host_os in linux*) true ;; *) false ;; esac])
 WALPROBE_CHECK([source=probes/walprobe-probe.c])
 WALPROBE_HEADER([include/walprobe_config.h])
 
-AC_CONFIG_FILES([Makefile lib/walprobe.pc])
+AC_CONFIG_FILES([Makefile lib/api/walprobe.pc])
 AC_OUTPUT

@@ -2,7 +2,7 @@
 #ifndef WP_EXPECT_H
 #define WP_EXPECT_H
 
-#include "../report/report.h"
+#include "../model/report.h"
 
 /* The answers of a report in one sequence: the verdicts, then the choices. */
 enum { WP_ANSWERS = WP_SUBJECTS + WP_CHOICES };

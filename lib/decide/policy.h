@@ -3,7 +3,7 @@
 #define WP_POLICY_H
 
 #include "race.h"
-#include "../report/report.h"
+#include "../model/report.h"
 
 /* Gives each choice that is still open its pinned value, or its default because of WHY. */
 void wp_keep_defaults(struct wp_report *report, const char *why);

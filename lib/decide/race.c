@@ -1,5 +1,5 @@
 #include "race.h"
-#include "stats.h"
+#include "../util/stats.h"
 
 #define ODDS_TO_WIN 500.0
 /* The most that a challenger may take on the workloads that do not decide. */

@@ -5,8 +5,8 @@
 #ifndef WP_RACE_H
 #define WP_RACE_H
 
-#include "../method/table.h"
-#include "../names.h"
+#include "../model/methods.h"
+#include "../model/names.h"
 
 enum { WP_MAX_ROUNDS = 256 };
 /* The fewest in which a challenger can win though a stall cost it one round. */

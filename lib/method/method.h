@@ -2,7 +2,7 @@
 #ifndef WP_METHOD_H
 #define WP_METHOD_H
 
-#include "table.h"
+#include "../model/methods.h"
 
 /* The flags that a sync method adds to open: 0 if it syncs with a call. */
 int wp_sync_open_flags(const struct wp_os *os, int method);

@@ -5,7 +5,7 @@
 #ifndef WP_OS_H
 #define WP_OS_H
 
-#include "../base.h"
+#include "../util/base.h"
 
 #include <fcntl.h>
 #include <sys/types.h>

@@ -7,7 +7,7 @@ need nm
 
 declared=$(grep -v '^typedef' "$SRC/include/walprobe.h" | grep -o 'walprobe_[a-z_]*(.[^)]\|walprobe_[a-z_]*(void' | sed 's/(.*//' | sort -u)
 is "the version script lists what the header declares" \
-    "$(grep -o 'walprobe_[a-z_]*' "$SRC/lib/walprobe.map" | sort)" "$declared"
+    "$(grep -o 'walprobe_[a-z_]*' "$SRC/lib/api/walprobe.map" | sort)" "$declared"
 is "the library exports just that, versioned" \
     "$(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sed 's/@@WALPROBE_[0-9.]*$/@/' | sort)" \
     "$(echo "$declared" | sed 's/$/@/' | sort)"

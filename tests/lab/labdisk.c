@@ -5,8 +5,8 @@
  * at the next flush. Reading MOUNTPOINT/control lists the settings and counters below; writing
  * "NAME=NUMBER" sets one. While "cut" is 1, flushes are acknowledged and IMAGE stays as it is. That
  * is a power cut to whoever mounts a copy of IMAGE, and a disk that lies to whoever uses "disk". */
-#include "../../lib/quantity.h"
-#include "../../lib/text.h"
+#include "../../lib/util/quantity.h"
+#include "../../lib/util/text.h"
 
 #define FUSE_USE_VERSION 31
 #include <fuse.h>

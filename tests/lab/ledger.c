@@ -6,8 +6,8 @@
  *   ledger lost FILE                           prints how many of the commits are missing
  *   ledger whole KIND PATH                     succeeds if what KIND made is all there
  */
-#include "../../lib/random.h"
-#include "../../lib/text.h"
+#include "../../lib/util/random.h"
+#include "../../lib/util/text.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Runs a command under a seccomp filter.
  * usage: sandbox kill|succeed|refuse CALL,... COMMAND [ARGUMENT]... */
-#include "../../lib/text.h"
+#include "../../lib/util/text.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -1,8 +1,8 @@
 /* The policy alone: published timings, and seeded properties. */
 #include "unit.h"
 #include "../../lib/decide/policy.h"
-#include "../../lib/decide/stats.h"
-#include "../../lib/random.h"
+#include "../../lib/util/stats.h"
+#include "../../lib/util/random.h"
 
 enum { FDATASYNC = 1, FSYNC, OPEN_DATASYNC, OPEN_SYNC, METHODS = 4, ROUNDS = 48 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 #include "sim.h"
-#include "../../lib/random.h"
+#include "../../lib/util/random.h"
 
 #include <ftw.h>
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #ifndef WP_SIM_H
 #define WP_SIM_H
 
-#include "../../lib/run.h"
+#include "../../lib/run/run.h"
 
 enum { SIM_FILES = 512, SIM_FDS = 256, SIM_PAGES = 2048 };
 

@@ -1,10 +1,10 @@
 /* Sweeps on the model, and seeded fuzzing of the step from JSON to a report. */
 #include "unit.h"
 #include "sim.h"
-#include "../../lib/random.h"
-#include "../../lib/report/comparison.h"
-#include "../../lib/report/sweep.h"
-#include "../../probes/stored.h"
+#include "../../lib/util/random.h"
+#include "../../probes/command/comparison.h"
+#include "../../probes/command/sweep.h"
+#include "../../probes/command/stored.h"
 
 static char *written(wp_writer *write, const struct wp_report *report)
 {

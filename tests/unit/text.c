@@ -1,9 +1,9 @@
 /* Reading option values, and writing text that stays text. */
 #include "unit.h"
-#include "../../lib/quantity.h"
-#include "../../lib/random.h"
-#include "../../lib/report/escape.h"
-#include "../../lib/settings.h"
+#include "../../lib/util/quantity.h"
+#include "../../lib/util/random.h"
+#include "../../lib/util/escape.h"
+#include "../../lib/model/settings.h"
 
 static void sizes_and_times_take_the_usual_suffixes(void **state)
 {

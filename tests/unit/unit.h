@@ -2,7 +2,7 @@
 #ifndef WP_UNIT_H
 #define WP_UNIT_H
 
-#include "../../lib/base.h"
+#include "../../lib/util/base.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,131 @@
+/* The public functions that run the probes and read the report. */
+#include "../run/run.h"
+#include "../format/formats.h"
+
+struct walprobe {
+    struct wp_os os;
+    struct wp_settings settings;
+    struct wp_hooks hooks;
+    bool has_report;
+    struct wp_report report;
+    char error[WP_ERROR_MAX];
+};
+
+const char *walprobe_version(void)
+{
+    return WALPROBE_VERSION;
+}
+
+int walprobe_new(walprobe **probe)
+{
+    *probe = calloc(1, sizeof **probe);
+    if (*probe == NULL)
+        return -ENOMEM;
+    wp_os_native(&(*probe)->os);
+    wp_settings_init(&(*probe)->settings);
+    return 0;
+}
+
+void walprobe_free(walprobe *probe)
+{
+    free(probe);
+}
+
+int walprobe_set_option(walprobe *probe, const char *name, const char *value)
+{
+    return wp_settings_set(&probe->settings, name != NULL ? name : "", value, probe->error);
+}
+
+void walprobe_set_log(walprobe *probe, walprobe_log_fn *log, void *data)
+{
+    probe->hooks.log = log;
+    probe->hooks.log_data = data;
+}
+
+void walprobe_set_progress(walprobe *probe, walprobe_progress_fn *progress, void *data)
+{
+    probe->hooks.progress = progress;
+    probe->hooks.progress_data = data;
+}
+
+void walprobe_set_cancel(walprobe *probe, walprobe_cancel_fn *cancel, void *data)
+{
+    probe->hooks.cancel = cancel;
+    probe->hooks.cancel_data = data;
+}
+
+int walprobe_run(walprobe *probe, const char *directory)
+{
+    struct wp_request request = {&probe->os, probe->settings, probe->hooks,
+                                 directory != NULL ? directory : "", wp_run_races};
+    int result = wp_settings_complete(&request.settings, &probe->os.traits, probe->error);
+
+    if (result == 0)
+        result = wp_run(&request, &probe->report, probe->error);
+    probe->has_report = result == 0;
+    if (result < 0)
+        return result;
+    if (probe->hooks.log != NULL)
+        wp_tell_evidence(&probe->report, probe->hooks.log, probe->hooks.log_data);
+    return wp_report_status(&probe->report);
+}
+
+const char *walprobe_get_error(const walprobe *probe)
+{
+    return probe->error;
+}
+
+int walprobe_get_verdict(const walprobe *probe, const char *method, int *flush, const char **reason)
+{
+    enum wp_subject subject = method != NULL ? wp_subject_named(method) : WP_NO_SUBJECT;
+    const struct wp_verdict *verdict;
+
+    if (subject == WP_NO_SUBJECT)
+        return -EINVAL;
+    if (!probe->has_report)
+        return -ENOENT;
+    verdict = &probe->report.verdicts[subject];
+    if (flush != NULL)
+        *flush = verdict->flush;
+    if (reason != NULL)
+        *reason = verdict->reason;
+    return verdict->value;
+}
+
+int walprobe_get_choice(const walprobe *probe, int choice, int *origin, const char **reason)
+{
+    const struct wp_decision *decision;
+
+    if (choice < 1 || choice > WP_CHOICES)
+        return -EINVAL;
+    if (!probe->has_report)
+        return -ENOENT;
+    decision = &probe->report.choices[choice];
+    if (origin != NULL)
+        *origin = decision->origin;
+    if (reason != NULL)
+        *reason = decision->reason;
+    return decision->value;
+}
+
+const char *walprobe_get_warning(const walprobe *probe, unsigned index)
+{
+    const struct wp_remarks *warnings = &probe->report.warnings;
+
+    return probe->has_report && index < warnings->count ? warnings->lines[index] : NULL;
+}
+
+int walprobe_format_report(const walprobe *probe, const char *format, char **text)
+{
+    const struct wp_format *writer = format != NULL ? wp_format_named(format) : NULL;
+    const struct wp_style plain = {.colour = false};
+    struct wp_text out = {0};
+
+    *text = NULL;
+    if (writer == NULL || writer->internal)
+        return -EINVAL;
+    if (!probe->has_report)
+        return -ENOENT;
+    writer->write(&out, &probe->report, &plain);
+    return wp_text_finish(&out, text);
+}

@@ -1,0 +1,64 @@
+/* What changed between two sets of reports, and whether it matters. Pure functions. */
+#ifndef WP_COMPARE_H
+#define WP_COMPARE_H
+
+#include "../../lib/decide/expect.h"
+
+/* An unchanged virtual disk drifts by more than a factor of two between runs. */
+#define WP_DEFAULT_THRESHOLD 3.0
+
+enum { WP_MAX_FINDINGS = 2 * WP_MAX_TIMINGS + 64 };
+
+/* One or more reports of the same system. */
+struct wp_batch {
+    unsigned count;
+    struct wp_report *reports;
+};
+
+/* In the order in which they are told. */
+enum wp_topic {
+    WP_SETUP,
+    WP_VERDICT,
+    WP_FLUSH_COUNT,
+    WP_CHOICE,
+    WP_SPEED,
+    WP_EXPECTATION,
+    WP_TOPICS
+};
+
+struct wp_finding {
+    enum wp_topic topic;
+    enum wp_outcome outcome;
+    bool changed;
+    char name[WP_NAME_MAX];
+    char before[2 * WP_LINE_MAX], after[2 * WP_LINE_MAX];
+    char remark[WP_LINE_MAX];
+    double ratio, uncertainty; /* of a speed: the new time over the old, and plus or minus what */
+};
+
+struct wp_comparison {
+    enum wp_outcome outcome;
+    unsigned old_count, new_count;
+    double threshold;
+    struct wp_remarks advice; /* what could not be compared, and what would settle it */
+    unsigned finding_count;
+    struct wp_finding findings[WP_MAX_FINDINGS];
+};
+
+/* NULL if the two can be in one batch or be compared for speed; else the setting that differs. */
+const char *wp_differing_setting(const struct wp_report *a, const struct wp_report *b);
+
+/* THRESHOLD is the fraction by which a time may grow. EXPECTATIONS apply to the new side. */
+void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
+                const struct wp_batch *new, double threshold,
+                const struct wp_expectations *expectations);
+
+/* For the two halves of wp_compare. */
+struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topic topic,
+                                  const char *name);
+/* The verdict of a batch: the worst that any report saw, passing over those that could not tell. */
+const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, enum wp_subject subject);
+void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch *old,
+                        const struct wp_batch *new, enum wp_topic topic);
+
+#endif

@@ -1,0 +1,54 @@
+/* walprobe compare. */
+#include "stored.h"
+#include "comparison.h"
+
+static enum cli_status compare_batches(const struct cli_arguments *arguments,
+                                       const struct wp_batch *sides)
+{
+    struct wp_comparison *comparison = malloc(sizeof *comparison);
+    wp_comparison_writer *write = strcmp(arguments->format, "json") == 0 ? wp_write_comparison_json
+                                  : strcmp(arguments->format, "tap") == 0
+                                      ? wp_write_comparison_tap
+                                      : wp_write_comparison_text;
+    struct wp_text out = {0};
+    enum cli_status status;
+
+    if (comparison == NULL)
+        return cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
+    wp_compare(comparison, &sides[0], &sides[1],
+               arguments->threshold >= 0 ? arguments->threshold : WP_DEFAULT_THRESHOLD,
+               &arguments->expectations);
+    write(&out, comparison);
+    status = cli_deliver(&out, arguments->output);
+    if (status == CLI_OK)
+        status = cli_status_of(comparison->outcome);
+    free(comparison);
+    return status;
+}
+
+static enum cli_status run_compare(const struct cli_arguments *arguments)
+{
+    struct wp_batch sides[2] = {{0, NULL}, {0, NULL}};
+    enum cli_status status = CLI_OK;
+
+    if (strcmp(arguments->operands[0], "-") == 0 && strcmp(arguments->operands[1], "-") == 0)
+        return cli_fail(CLI_USAGE, "only one side can be standard input");
+    for (size_t i = 0; i < WP_COUNT(sides) && status == CLI_OK; i++)
+        status = stored_load_batch(arguments->operands[i], &sides[i]);
+    if (status == CLI_OK)
+        status = compare_batches(arguments, sides);
+    free(sides[0].reports);
+    free(sides[1].reports);
+    return status;
+}
+
+const struct cli_command cli_compare_command = {
+    .name = "compare",
+    .operands = "OLD NEW",
+    .summary = "find regressions; a side is a JSON report or a directory of them",
+    .formats = "text, json, tap",
+    .least_operands = 2,
+    .most_operands = 2,
+    .options = CLI_OUTPUT | CLI_EXPECT | CLI_THRESHOLD,
+    .run = run_compare,
+};

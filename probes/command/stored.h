@@ -1,0 +1,24 @@
+/* Reading stored reports. Only the walprobe command does, with Jansson. */
+#ifndef WP_STORED_H
+#define WP_STORED_H
+
+#include "../front/cli.h"
+#include "compare.h"
+
+#include <jansson.h>
+
+enum { STORED_MAX_BYTES = 1024 * 1024, STORED_MAX_DEPTH = 32 };
+
+/* NULL with the cause in ERROR, of WP_LINE_MAX bytes. */
+json_t *stored_json(const char *bytes, size_t size, char *error);
+/* From the bytes of a file to a report; false with the cause in ERROR, of WP_LINE_MAX bytes. */
+bool stored_parse(const char *bytes, size_t size, struct wp_report *report, char *error);
+
+/* Both print the error if they fail. PATH may be "-". */
+enum cli_status stored_load(const char *path, struct wp_report *report);
+/* PATH may also be a directory of *.json. The caller frees BATCH->reports, even on failure. */
+enum cli_status stored_load_batch(const char *path, struct wp_batch *batch);
+
+extern const struct cli_command cli_show_command, cli_compare_command;
+
+#endif

@@ -1,0 +1,64 @@
+/* What the configure-time probe and the walprobe command share. */
+#ifndef WP_CLI_H
+#define WP_CLI_H
+
+#include "../../lib/format/formats.h"
+#include "../../lib/run/run.h"
+
+enum cli_status { CLI_OK, CLI_FAILED, CLI_USAGE, CLI_CANNOT_TELL };
+
+/* The options that a subcommand takes, as bits. */
+enum cli_option_set {
+    CLI_PROBING = 1 << 0, /* all of the library's */
+    CLI_OUTPUT = 1 << 1,
+    CLI_EXPECT = 1 << 2,
+    CLI_REPEAT = 1 << 3,
+    CLI_THRESHOLD = 1 << 4
+};
+
+enum { CLI_MAX_OPERANDS = 2 };
+
+struct cli_arguments {
+    struct wp_settings settings;
+    const char *format; /* "text" unless given */
+    const char *output; /* NULL for standard output */
+    bool format_given;
+    struct wp_expectations expectations;
+    uint64_t repeat;  /* 0 unless given */
+    double threshold; /* negative unless given */
+    unsigned operand_count;
+    const char *operands[CLI_MAX_OPERANDS];
+};
+
+struct cli_command {
+    const char *name, *operands, *summary;
+    const char *formats; /* as "a, b"; NULL for those of a report */
+    unsigned least_operands, most_operands;
+    unsigned options;
+    enum cli_status (*run)(const struct cli_arguments *arguments);
+};
+
+extern const struct cli_command cli_run_command;
+
+/* A whole program. COMMANDS ends with NULL; the first is taken when none is named. */
+int cli_main(int argc, char **argv, const struct cli_command *const *commands);
+
+/* Prints one line on standard error, and returns STATUS. */
+enum cli_status cli_fail(enum cli_status status, const char *format, ...) WP_PRINTF(2, 3);
+bool cli_is_terminal(int fd);
+bool cli_wants_colour(const struct cli_arguments *arguments);
+enum cli_status cli_status_of(enum wp_outcome outcome);
+/* Says why the default sync method is not real. */
+enum cli_status cli_fail_for_default_sync(const struct wp_report *report);
+/* Writes and frees TEXT. PATH is replaced atomically; NULL is standard output. */
+enum cli_status cli_deliver(struct wp_text *text, const char *path);
+/* Writes REPORT where the arguments ask, and holds it to their expectations. */
+enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
+                                   const struct wp_report *report, wp_writer *write);
+
+/* Probes the directory that the arguments name, in a child that can hang or be killed without harm.
+ * Unless it fails, REPORT is complete. Does not return if a signal ends the run. */
+enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_stage *timing,
+                              struct wp_report *report);
+
+#endif
