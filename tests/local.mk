@@ -90,6 +90,8 @@ bench: all $(check_PROGRAMS) $(check_DATA)
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed
 
 clean-local:
-	rm -rf matrix bench-results
+	rm -rf matrix bench-results stacks
 
 .PHONY: bench check-lab check-matrix check-postgres
+
+include tests/stacks/local.mk

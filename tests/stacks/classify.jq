@@ -1,0 +1,29 @@
+# Holds one JSON report against the truth, and prints: CLASS, truth and verdict, with tabs between.
+# $witness is the witness's output, $stated is what the stack states or "", and $remote is a boolean.
+
+def methods: "fdatasync", "fsync", "open_datasync", "open_sync";
+
+def truth($method):
+    if $stated != "" then $stated
+    elif [$witness | splits("\n") | split(" ") | select(.[0] == $method) | .[2] == .[3]] | all then "safe"
+    else "unsafe" end;
+
+def class($truth):
+    if .value == "fake" then (if $truth == "unsafe" then "right" else "WRONG" end)
+    elif .value != "real" then (if $remote and .value == "unverified" then "remote" else "blind" end)
+    elif $remote then "WRONG"
+    elif .flush == "unobserved" then (if $truth == "safe" then "blind" else "MISSED" end)
+    elif $truth == "safe" then "right"
+    else "WRONG" end;
+
+def verdict: if .value == "real" then "real/\(.flush)" else .value end;
+
+# The commonest answer, and then the methods that have another.
+def summary(answer):
+    group_by(answer) | sort_by(-length) |
+    [(.[0][0] | answer), (.[1:][] | "\(.[0] | answer) for \(map(.method) | join(", "))")] | join("; ");
+
+[methods as $method | .verdicts[$method] | truth($method) as $truth |
+    {$method, $truth, class: class($truth), verdict: verdict}] |
+[first(("WRONG", "MISSED", "blind", "remote", "right") as $worst | select(any(.class == $worst)) | $worst),
+    summary(.truth), summary(.verdict)] | @tsv

@@ -1,0 +1,153 @@
+#!/bin/busybox sh
+# shellcheck shell=sh disable=SC2317
+# /init of the guest. It builds each stack named in /job/stacks, does to it what /job/mode says, and
+# takes it down. The results go to the host's directory on /host, as STACK.KIND.
+/bin/busybox --install -s /bin
+export PATH=/tools:/bin DM_DISABLE_UDEV=1 LVM_SUPPRESS_FD_WARNINGS=1
+# shellcheck source=tests/stacks/guest/layers.sh
+. /rig/layers.sh
+# shellcheck source=tests/stacks/guest/catalogue.sh
+. /rig/catalogue.sh
+
+# await COMMAND...: until it succeeds, for a minute at most.
+await() {
+    for _ in $(seq 600); do
+        "$@" >/dev/null 2>&1 && return
+        usleep 100000
+    done
+    echo "gave up waiting for: $*" >&2
+    return 1
+}
+
+# The kernel names SCSI and NVMe disks in the order in which they happen to answer.
+scsi_disk() {
+    set -- /sys/bus/scsi/devices/*:0:"$1":0/block/*
+    [ -b "/dev/${1##*/}" ] && echo "/dev/${1##*/}"
+}
+
+nvme_disk() {
+    for disk in /dev/nvme*n*; do
+        grep -qsx "$1" "/sys/block/${disk##*/}/nsid" && echo "$disk" && return
+    done
+    return 1
+}
+
+find_disks() {
+    a=/dev/vda b=/dev/vdb c=/dev/vdc d=/dev/vdd uncached1=/dev/vde uncached2=/dev/vdf
+    scsi=$(scsi_disk 0) && scsi_again=$(scsi_disk 1) && fua=$(scsi_disk 2) &&
+        nvme=$(nvme_disk 1) && nvme_shared=$(nvme_disk 2) &&
+        monitor=$(ls /dev/vport*p1)
+}
+
+start() {
+    mount -t proc proc /proc && mount -t sysfs sysfs /sys && mount -t devtmpfs devtmpfs /dev &&
+        modprobe -a virtio_pci virtio_blk virtio_console virtio_scsi sd_mod nvme 9pnet_virtio 9p crc32c_generic dm-mod &&
+        ip link set lo up && mount -t 9p -o trans=virtio,msize=131072 results /host && await find_disks
+}
+
+# What a stack says of itself.
+safe() { echo safe >"$result.truth"; }
+unsafe() { echo unsafe >"$result.truth"; }
+varies() { echo varies >"$result.truth"; }
+stated() { echo "$1 $2" >"$result.truth"; }
+remote() { : >"$result.remote"; }
+
+# as_nobody COMMAND...: in the stack's directory, and with its view of the mounts.
+as_nobody() {
+    # shellcheck disable=SC2016
+    unshare -m sh -ec '. /run/view; cd /mnt/dir; exec /tools/setpriv --reuid=65534 --regid=65534 --clear-groups "$@"' sh "$@"
+}
+
+probe() {
+    # shellcheck disable=SC2046
+    as_nobody /rig/probe /mnt/dir --format=json --no-timing --max-time=120s $(cat /run/options /job/options)
+}
+
+witness() {
+    sync
+    # shellcheck disable=SC2046
+    /rig/witness "$monitor" /host/nvme.trace /mnt/dir $(grep -how -e --direct /run/options /job/options | head -n 1) >"$result.witness"
+}
+
+# neighbour COMMAND...: repeats it for as long as /run/crowded is there.
+neighbour() {
+    while [ -e /run/crowded ]; do
+        "$@" || { echo "$*" >>"$result.quitters" && return; }
+    done &
+    neighbours="$neighbours $!"
+}
+
+# The modes
+
+mode_judge() {
+    sync
+    probe >"$result.json"
+    witness
+}
+
+mode_crowd() {
+    witness
+    neighbours=
+    : >/run/crowded
+    neighbour /tools/dd status=none if=/dev/urandom of=/mnt/writer bs=64k count=128 conv=notrunc
+    neighbour /tools/dd status=none if=/dev/urandom of=/mnt/syncer bs=8k count=100 conv=notrunc oflag=dsync
+    for _ in $(seq "$(nproc)"); do neighbour :; done
+    for _ in $(seq "$(cat /job/runs)"); do probe; done >"$result.runs"
+    rm /run/crowded
+    # shellcheck disable=SC2086
+    wait $neighbours
+}
+
+mode_shell() {
+    PATH=/rig:$PATH as_nobody sh /job/command >"$result.output" 2>&1
+    echo $? >"$result.status"
+}
+
+mode_capture() {
+    # shellcheck disable=SC2046
+    as_nobody sh /rig/capture.sh $(written_devices) >"$result.capture"
+}
+
+# The devices that have been written to since the stack was begun.
+written_devices() {
+    awk 'NR == FNR { before[$3] = $10; next } $10 > 0 && $10 != before[$3] { print $3 }' /run/diskstats /proc/diskstats
+}
+
+take_down() {
+    rm -rf /mnt/dir /mnt/writer /mnt/syncer
+    tac /run/teardown | while read -r step; do
+        eval "$step" </dev/null || echo "$step" >>"$result.leftovers"
+    done
+    for name in $(written_devices); do
+        case $name in vd? | sd? | nvme?n?) blkdiscard "/dev/$name" ;; esac
+    done
+    # What went through an NVMe multipath device is counted on its hidden paths.
+    case $stack in nvme*) blkdiscard "$nvme_shared" ;; esac
+}
+
+try_stack() {
+    for list in teardown view options; do : >/run/$list; done
+    cat /proc/diskstats >/run/diskstats
+    # The shell ignores -e inside a condition, so the status is tested apart.
+    (
+        set -e
+        "stack_$(echo "$stack" | tr - _)"
+        grep -q ' /mnt ' /proc/mounts
+        mkdir -m 777 /mnt/dir
+    )
+    built=$?
+    if [ $built -eq 0 ]; then
+        : >"$result.up"
+        "mode_$(cat /job/mode)"
+    fi
+    take_down
+}
+
+if start; then
+    while read -r stack; do
+        result=/host/$stack began=$(date +%s)
+        try_stack </dev/null >"$result.log" 2>&1
+        echo "# $stack: $(($(date +%s) - began)) s" >/dev/ttyS1
+    done </job/stacks
+fi
+poweroff -f
