@@ -4,7 +4,9 @@
 #   KERNELS   Debian kernel packages, or paths of x86-64 kernel images. An image named vmlinuz-VERSION
 #             finds its modules in ../lib/modules/VERSION; any other needs NVMe and the filesystems built in
 #   SYSROOTS  directories that hold another glibc's usr/include and lib64
+#   CACHE     where Debian's kernels are kept (/var/tmp/walprobe-stacks)
 . "$SRC/tests/lab/lab.sh"
+. "$SRC/tests/stacks/debian.sh"
 need qemu-system-x86_64 busybox cpio depmod mkfs.xfs mkfs.btrfs musl-gcc cc
 results=$BUILD/matrix
 single=$BUILD/walprobe-probe.c
@@ -20,19 +22,6 @@ judge() {
     is "$system, $cell" "$found" "$*"
     # shellcheck disable=SC2059,SC2086
     printf "$row_format" "$system" "$cell" ${found:-'(no report)'} >>table
-}
-
-# Prints the path of the image in a Debian package, which it fetches once.
-fetch_kernel() {
-    package=$(apt-cache depends "$1" | sed -n 's/^ *Depends: \(linux-image-.*\)/\1/p' | head -n 1)
-    package=${package:-$1}
-    unpacked=$results/packages/$package
-    if [ ! -d "$unpacked" ]; then
-        mkdir -p "$results/packages" && apt-get -qq download "$package" 2>/dev/null && dpkg-deb -x "$package"_*.deb "$unpacked.new" &&
-            { [ -d "$unpacked.new/lib" ] || ln -s usr/lib "$unpacked.new/lib"; } &&
-            depmod -b "$unpacked.new" "$(ls "$unpacked.new/lib/modules")" && mv "$unpacked.new" "$unpacked"
-    fi >&2
-    ls "$unpacked"/boot/vmlinuz-*
 }
 
 make_initrd() {
@@ -63,7 +52,7 @@ try_kernel() {
     case $1 in
     /*) kernel=$1 ;;
     */*) kernel=$BUILD/$1 ;;
-    *) kernel=$(fetch_kernel "$1") ;;
+    *) kernel=$(open_cache && fetch_kernel "$1") ;;
     esac
     [ -f "$kernel" ] || { fail "kernel $1" "it is neither an image nor a package that apt can fetch" && return; }
     boot "$kernel"
