@@ -13,27 +13,29 @@ lib_LTLIBRARIES = libwalprobe.la
 noinst_LTLIBRARIES = libinternal.la
 
 libinternal_la_SOURCES = \
-	lib/util/base.h lib/util/errors.c lib/util/escape.c lib/util/escape.h \
+	lib/util/base.h lib/util/errors.c lib/util/errors.h lib/util/escape.c lib/util/escape.h \
 	lib/util/features.h lib/util/quantity.c lib/util/quantity.h lib/util/random.c \
 	lib/util/random.h lib/util/stats.c lib/util/stats.h lib/util/text.c lib/util/text.h \
-	lib/os/durability.c lib/os/evidence.c lib/os/files.c lib/os/gate.c lib/os/io.c \
-	lib/os/native.c lib/os/os.h \
-	lib/model/methods.c lib/model/methods.h lib/model/names.c lib/model/names.h \
-	lib/model/report.c lib/model/report.h lib/model/settings.c lib/model/settings.h \
+	lib/os/bsd.c lib/os/interceptor.c lib/os/io.c lib/os/linux.c lib/os/os.h \
+	lib/os/platform.h lib/os/posix.c \
+	lib/model/answers.c lib/model/evidence.h lib/model/methods.c lib/model/methods.h \
+	lib/model/names.c lib/model/names.h lib/model/options.c lib/model/record.h \
+	lib/model/report.c lib/model/report.h lib/model/samples.c lib/model/samples.h \
+	lib/model/settings.c lib/model/settings.h lib/model/workloads.h \
 	lib/method/method.h lib/method/prealloc.c lib/method/sync.c lib/method/tree.c \
-	lib/observe/how_fine_is_the_clock.c lib/observe/how_much_room.c \
-	lib/observe/is_direct_honoured.c lib/observe/is_prealloc_real.c \
-	lib/observe/is_sync_real.c lib/observe/is_the_disk_busy.c lib/observe/observe.h \
+	lib/observe/how_fine_is_the_clock.c lib/observe/is_direct_honoured.c \
+	lib/observe/is_the_disk_busy.c lib/observe/observe.h lib/observe/what_does_prealloc_do.c \
 	lib/observe/what_does_sync_do.c lib/observe/which_device.c \
 	lib/observe/which_filesystem.c lib/observe/workspace.c lib/observe/workspace.h \
-	lib/measure/commits.c lib/measure/measure.h lib/measure/rounds.c lib/measure/sample.c \
-	lib/measure/segment.c lib/measure/trees.c lib/measure/workload.c \
-	lib/decide/expect.c lib/decide/expect.h lib/decide/policy.c lib/decide/policy.h \
-	lib/decide/race.c lib/decide/race.h lib/decide/remarks.c \
+	lib/measure/commits.c lib/measure/measure.h lib/measure/rounds.c lib/measure/segment.c \
+	lib/measure/stopwatch.c lib/measure/trees.c \
+	lib/decide/choices.c lib/decide/decide.c lib/decide/decide.h lib/decide/entries.c \
+	lib/decide/expect.c lib/decide/race.c lib/decide/remarks.c lib/decide/space_verdict.c \
+	lib/decide/sync_verdict.c \
 	lib/format/conf.c lib/format/configure.c lib/format/formats.c lib/format/formats.h \
-	lib/format/header.c lib/format/json.c lib/format/log.c lib/format/site.c \
-	lib/format/tap.c lib/format/terminal.c \
-	lib/run/run.c lib/run/run.h lib/run/scratch.c lib/run/scratch.h \
+	lib/format/header.c lib/format/header_text.h lib/format/json.c lib/format/log.c \
+	lib/format/site.c lib/format/tap.c lib/format/terminal.c \
+	lib/run/run.c lib/run/run.h lib/run/scratch.c \
 	lib/api/context.c lib/api/methods.c
 
 libwalprobe_la_SOURCES =
@@ -62,12 +64,11 @@ libcommand_la_LIBADD = $(JANSSON_LIBS)
 libcommand_la_SOURCES = $(front_sources) \
 	probes/command/compare.c probes/command/compare.h probes/command/compare_command.c \
 	probes/command/compare_timings.c probes/command/comparison.c probes/command/comparison.h \
-	probes/command/crossover.c probes/command/crossover.h probes/command/run_sweep.c \
-	probes/command/show_command.c probes/command/stored.h probes/command/stored_json.c \
-	probes/command/stored_load.c probes/command/stored_parse.c probes/command/sweep.h \
-	probes/command/sweep_axes.c probes/command/sweep_command.c \
-	probes/command/sweep_command.h probes/command/sweep_svg.c probes/command/sweep_text.c \
-	probes/command/sweep_timing.c
+	probes/command/crossover.c probes/command/crossover.h probes/command/show_command.c \
+	probes/command/stored.h probes/command/stored_json.c probes/command/stored_load.c \
+	probes/command/stored_parse.c probes/command/sweep.h probes/command/sweep_axes.c \
+	probes/command/sweep_command.c probes/command/sweep_command.h probes/command/sweep_svg.c \
+	probes/command/sweep_text.c probes/command/sweep_timing.c
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
 dist_doc_DATA = doc/append-log.c doc/embedding.md doc/how-it-works.md doc/measurements.md \

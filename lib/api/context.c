@@ -1,4 +1,6 @@
-/* The public functions that run the probes and read the report. */
+/* api/: the exported functions, which check their arguments and call the folders below. walprobe.h
+ * has their contracts, and walprobe.map their symbol versions. This file has those that run the
+ * probes and read the report. */
 #include "../run/run.h"
 #include "../format/formats.h"
 
@@ -7,6 +9,7 @@ struct walprobe {
     struct wp_settings settings;
     struct wp_hooks hooks;
     bool has_report;
+    struct wp_record record;
     struct wp_report report;
     char error[WP_ERROR_MAX];
 };
@@ -58,10 +61,10 @@ int walprobe_run(walprobe *probe, const char *directory)
 {
     struct wp_request request = {&probe->os, probe->settings, probe->hooks,
                                  directory != NULL ? directory : "", wp_run_races};
-    int result = wp_settings_complete(&request.settings, &probe->os.traits, probe->error);
+    int result = wp_settings_complete(&request.settings, &probe->os.platform, probe->error);
 
     if (result == 0)
-        result = wp_run(&request, &probe->report, probe->error);
+        result = wp_run(&request, &probe->record, &probe->report, probe->error);
     probe->has_report = result == 0;
     if (result < 0)
         return result;
@@ -77,14 +80,14 @@ const char *walprobe_get_error(const walprobe *probe)
 
 int walprobe_get_verdict(const walprobe *probe, const char *method, int *flush, const char **reason)
 {
-    enum wp_subject subject = method != NULL ? wp_subject_named(method) : WP_NO_SUBJECT;
+    int check = method != NULL ? wp_check_named(method) : 0;
     const struct wp_verdict *verdict;
 
-    if (subject == WP_NO_SUBJECT)
+    if (check == 0)
         return -EINVAL;
     if (!probe->has_report)
         return -ENOENT;
-    verdict = &probe->report.verdicts[subject];
+    verdict = &probe->report.verdicts[check];
     if (flush != NULL)
         *flush = verdict->flush;
     if (reason != NULL)

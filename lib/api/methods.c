@@ -64,17 +64,11 @@ int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int 
 
 int walprobe_file_extend(int fd, uint64_t size, int extend_method)
 {
-    const char *name = walprobe_method_name(WALPROBE_CHOICE_EXTEND, extend_method);
     struct wp_os os;
-    int used;
 
-    if (name == NULL)
+    if (wp_method(WALPROBE_CHOICE_EXTEND, extend_method) == NULL)
         return -EINVAL;
-    /* Each way to extend is the preallocation method of the same name. */
-    used = wp_grow(native(&os), fd, size, wp_method_named(WALPROBE_CHOICE_PREALLOC, name));
-    return used < 0 ? used
-                    : wp_method_named(WALPROBE_CHOICE_EXTEND,
-                                      wp_method(WALPROBE_CHOICE_PREALLOC, used)->name);
+    return wp_grow(native(&os), fd, size, WALPROBE_CHOICE_EXTEND, extend_method);
 }
 
 int walprobe_tree_note_file(int fd, int tree_sync_method)

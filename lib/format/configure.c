@@ -8,6 +8,7 @@
  *   end
  */
 #include "formats.h"
+#include "header_text.h"
 
 static void put_free_line(struct wp_text *out, const char *text)
 {
@@ -20,14 +21,11 @@ static void put_log_line(void *data, const char *line)
     wp_put(data, "log %s\n", line);
 }
 
-static void put_fast_answer(struct wp_text *out, const struct wp_report *report,
-                            enum wp_subject subject)
+static void put_fast_answer(struct wp_text *out, const struct wp_report *report, int choice,
+                            const char *method)
 {
-    const struct wp_method *method = wp_subject_method(subject);
-
-    wp_put(out, "answer fast_%s %s %s\n", method->name, wp_is_fast(report, subject) ? "yes" : "no",
-           report->choices[method->choice].origin == WALPROBE_ORIGIN_MEASURED ? "measured"
-                                                                              : "default");
+    wp_put(out, "answer fast_%s %s %s\n", method, wp_is_fast(report, choice, method) ? "yes" : "no",
+           report->choices[choice].origin == WALPROBE_ORIGIN_MEASURED ? "measured" : "default");
 }
 
 void wp_write_configure(struct wp_text *out, const struct wp_report *report,
@@ -36,11 +34,11 @@ void wp_write_configure(struct wp_text *out, const struct wp_report *report,
     char storage[WP_LINE_MAX];
 
     (void)style;
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
-        const struct wp_verdict *verdict = &report->verdicts[subject];
+    for (int check = 1; check < WP_CHECKS_END; check++) {
+        const struct wp_verdict *verdict = &report->verdicts[check];
         bool tested = verdict->value != WALPROBE_VERDICT_UNVERIFIED;
 
-        wp_put(out, "answer verdict_%s %s %s ", wp_subject_method(subject)->name,
+        wp_put(out, "answer verdict_%s %s %s ", wp_check_name(check),
                wp_word(WP_VERDICTS, verdict->value), tested ? "measured" : "default");
         if (verdict->value == WALPROBE_VERDICT_REAL && verdict->flush != 0)
             wp_put(out, "flush %s", wp_word(WP_FLUSHES, verdict->flush));
@@ -48,19 +46,20 @@ void wp_write_configure(struct wp_text *out, const struct wp_report *report,
     }
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         const struct wp_decision *decision = &report->choices[choice];
-        const char *name = wp_choice_info(choice)->name;
+        const char *name = wp_choice(choice)->name;
 
         wp_put(out, "answer %s %s %s ", name, wp_chosen_name(report, choice),
                wp_word(WP_ORIGINS, decision->origin));
         put_free_line(out, decision->origin == WALPROBE_ORIGIN_DEFAULT ? decision->reason : "");
         if (decision->origin == WALPROBE_ORIGIN_MEASURED &&
-            decision->value != report->settings.wishes[choice].fallback) {
+            decision->value != report->settings.preferences[choice].default_method) {
             wp_put(out, "departs %s ", name);
             put_free_line(out, wp_describe_storage(storage, &report->system));
         }
     }
-    put_fast_answer(out, report, WP_OPEN_DATASYNC);
-    put_fast_answer(out, report, WP_POSIX_FALLOCATE);
+#define PUT_FAST_ANSWER(name, stem, method)                                                        \
+    put_fast_answer(out, report, WALPROBE_CHOICE_##stem, #method);
+    WP_FEATURED_ROWS(PUT_FAST_ANSWER)
     for (unsigned i = 0; i < report->warnings.count; i++) {
         wp_put(out, "warning ");
         put_free_line(out, report->warnings.lines[i]);

@@ -1,13 +1,16 @@
-/* The writers, one per format. */
+/* format/: one writer per format, each from a report to text. A writer makes no system call and no
+ * judgement, so a stored report prints as the original did. Text from outside, such as a path, goes
+ * through util/escape.h. */
 #ifndef WP_FORMATS_H
 #define WP_FORMATS_H
 
 #include "../util/escape.h"
-#include "../decide/expect.h"
+#include "../model/report.h"
 
 struct wp_style {
     bool colour;
     struct wp_expectations expectations;
+    enum wp_outcome outcomes[WP_ANSWERS]; /* of those */
 };
 
 typedef void wp_writer(struct wp_text *out, const struct wp_report *report,

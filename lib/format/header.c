@@ -1,80 +1,93 @@
-/* The C header. It holds choices and verdicts only, so that equal answers give equal bytes.
- * walprobe.m4 writes the same text when nothing may run, and a test holds the two together. */
+/* The C header. It holds choices and verdicts only, so that equal answers give equal bytes. */
 #include "formats.h"
+#include "header_text.h"
 
-static const char *upper_case(char *to, const char *word)
+#define HEADER_ENTRY(macro, value, comment) {macro, value, comment},
+#define HEADER_PART(rows) ((const struct header_entry[]){rows(HEADER_ENTRY){NULL, NULL, NULL}})
+struct header_entry {
+    const char *macro, *value, *comment;
+};
+
+struct header_fields {
+    const char *stem, *purpose, *name, *number, *answer, *real, *fast;
+};
+
+static const char *field_text(const struct header_fields *fields, const char *key)
 {
-    size_t i = 0;
+    const char *const pairs[][2] = {{"stem}", fields->stem},     {"purpose}", fields->purpose},
+                                    {"name}", fields->name},     {"number}", fields->number},
+                                    {"answer}", fields->answer}, {"real}", fields->real},
+                                    {"fast}", fields->fast}};
 
-    for (; word[i] != '\0'; i++)
-        to[i] = (char)(word[i] >= 'a' && word[i] <= 'z' ? word[i] - 'a' + 'A' : word[i]);
-    to[i] = '\0';
+    for (size_t i = 0; i < WP_COUNT(pairs); i++)
+        if (wp_starts_with(WP_IN_CASE(key, false), pairs[i][0]))
+            return pairs[i][1];
+    return "";
+}
+
+static const char *fill_in(char *to, const char *text, const struct header_fields *fields)
+{
+    to[0] = '\0';
+    for (const char *brace; (brace = strchr(text, '{')) != NULL; text = strchr(brace, '}') + 1) {
+        const char *field = field_text(fields, brace + 1);
+
+        wp_append(to, WP_NAME_MAX, "%.*s%s", (int)(brace - text), text,
+                  brace[1] <= 'Z' ? WP_IN_CASE(field, true) : field);
+    }
+    wp_append(to, WP_NAME_MAX, "%s", text);
     return to;
 }
-#define UPPER_CASE(word) upper_case((char[WP_NAME_MAX]){0}, word)
 
-static void put_constants(struct wp_text *out)
+static void put_entries(struct wp_text *out, const struct header_entry *entry,
+                        struct header_fields fields)
 {
-    const struct wp_method *method;
+    char text[WP_NAME_MAX];
+    char value[WP_NAME_MAX];
 
-    for (int choice = 1; choice <= WP_CHOICES; choice++) {
-        const struct wp_choice_info *info = wp_choice_info(choice);
-
-        for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
-            wp_put(out, "\n/* One way to %s. */\n#define WALPROBE_%s_%s %d\n", info->purpose,
-                   info->stem, UPPER_CASE(method->name), value);
+    for (; entry->macro != NULL; entry++) {
+        wp_put(out, "\n/* %s */\n", fill_in(text, entry->comment, &fields));
+        if (fill_in(value, entry->value, &fields)[0] != '\0')
+            wp_put(out, "#define %s %s\n", fill_in(text, entry->macro, &fields), value);
+        else
+            wp_put(out, "/* #undef %s */\n", fill_in(text, entry->macro, &fields));
     }
-    for (int value = 1; value <= wp_word_count(WP_VERDICTS); value++)
-        wp_put(out, "\n/* The verdict on a method that is %s. */\n#define WALPROBE_VERDICT_%s %d\n",
-               wp_word(WP_VERDICTS, value), UPPER_CASE(wp_word(WP_VERDICTS, value)), value);
 }
 
-static void put_header_choice(struct wp_text *out, const struct wp_report *report, int choice)
+static void put_feature(struct wp_text *out, const struct wp_report *report, const char *name,
+                        int choice, const char *method)
 {
-    const struct wp_choice_info *info = wp_choice_info(choice);
-    const char *name = wp_chosen_name(report, choice);
+    int verdict = report->verdicts[wp_check_named(method)].value;
 
-    wp_put(out, "\n/* The default way to %s. */\n", info->purpose);
-    wp_put(out, "#define WALPROBE_DEFAULT_%s_METHOD WALPROBE_%s_%s\n", info->stem, info->stem,
-           UPPER_CASE(name));
-    wp_put(out, "\n/* The name of the default way to %s. */\n", info->purpose);
-    wp_put(out, "#define WALPROBE_DEFAULT_%s_METHOD_NAME \"%s\"\n", info->stem, name);
-}
-
-static void put_header_flag(struct wp_text *out, const char *quality, const char *feature, bool set)
-{
-    if (set)
-        wp_put(out, "#define WALPROBE_HAVE_%s_%s 1\n", quality, UPPER_CASE(feature));
-    else
-        wp_put(out, "/* #undef WALPROBE_HAVE_%s_%s */\n", quality, UPPER_CASE(feature));
-}
-
-static void put_header_feature(struct wp_text *out, const struct wp_report *report,
-                               enum wp_subject subject, const char *feature)
-{
-    int verdict = report->verdicts[subject].value;
-
-    wp_put(out, "\n/* The verdict on %s. */\n#define WALPROBE_%s_VERDICT WALPROBE_VERDICT_%s\n",
-           feature, UPPER_CASE(feature), UPPER_CASE(wp_word(WP_VERDICTS, verdict)));
-    wp_put(out, "\n/* Defined if %s was shown real; undefined does not mean fake. */\n", feature);
-    put_header_flag(out, "REAL", feature, verdict == WALPROBE_VERDICT_REAL);
-    wp_put(out, "\n/* Defined if %s won its race. */\n", feature);
-    put_header_flag(out, "FAST", feature, wp_is_fast(report, subject));
+    put_entries(out, HEADER_PART(WP_HEADER_FEATURE_ROWS),
+                (struct header_fields){.name = name,
+                                       .answer = wp_word(WP_VERDICTS, verdict),
+                                       .real = verdict == WALPROBE_VERDICT_REAL ? "1" : "",
+                                       .fast = wp_is_fast(report, choice, method) ? "1" : ""});
 }
 
 void wp_write_header(struct wp_text *out, const struct wp_report *report,
                      const struct wp_style *style)
 {
+    const struct wp_method *method;
+
     (void)style;
-    wp_put(out,
-           "/* Default sync and preallocation methods. Generated by walprobe; do not edit. */\n"
-           "#ifndef WALPROBE_CONFIG_H\n"
-           "/* Guards against a second inclusion. */\n"
-           "#define WALPROBE_CONFIG_H\n");
-    put_constants(out);
+    wp_put(out, "/* " WP_HEADER_TITLE " */\n#ifndef " WP_HEADER_GUARD "\n");
+    wp_put(out, "/* " WP_HEADER_GUARD_COMMENT " */\n#define " WP_HEADER_GUARD "\n");
     for (int choice = 1; choice <= WP_CHOICES; choice++)
-        put_header_choice(out, report, choice);
-    put_header_feature(out, report, WP_OPEN_DATASYNC, "O_DSYNC");
-    put_header_feature(out, report, WP_POSIX_FALLOCATE, "posix_fallocate");
+        for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
+            put_entries(out, HEADER_PART(WP_HEADER_METHOD_ROWS),
+                        (struct header_fields){wp_choice(choice)->stem, wp_choice(choice)->purpose,
+                                               method->name, .number = WP_FIXED(value, 0)});
+    for (int value = 1; wp_word(WP_VERDICTS, value)[0] != '\0'; value++)
+        put_entries(out, HEADER_PART(WP_HEADER_VERDICT_ROWS),
+                    (struct header_fields){.name = wp_word(WP_VERDICTS, value),
+                                           .number = WP_FIXED(value, 0)});
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        put_entries(out, HEADER_PART(WP_HEADER_CHOICE_ROWS),
+                    (struct header_fields){wp_choice(choice)->stem, wp_choice(choice)->purpose,
+                                           .answer = wp_chosen_name(report, choice)});
+#define PUT_FEATURE(name, stem, method)                                                            \
+    put_feature(out, report, name, WALPROBE_CHOICE_##stem, #method);
+    WP_FEATURED_ROWS(PUT_FEATURE)
     wp_put(out, "\n#endif\n");
 }

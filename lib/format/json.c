@@ -42,7 +42,7 @@ static void put_json_settings(struct wp_text *out, const struct wp_settings *set
     wp_put(out, "  \"settings\": {\n    \"block_size\": %" PRIu64 ", \"segment_size\": %" PRIu64,
            settings->block_size, settings->segment_size);
     wp_put_json_member(out, ", ", "workload", wp_workload_name(settings));
-    wp_put_json_member(out, ",\n    ", "effort", wp_word(WP_EFFORTS, (int)settings->effort));
+    wp_put_json_member(out, ",\n    ", "effort", wp_word(WP_EFFORTS, settings->effort));
     wp_put(out, ", \"direct\": %s, \"timing\": %s, \"seed\": %" PRIu64 "\n  },\n",
            json_boolean(settings->direct), json_boolean(!settings->no_timing), settings->seed);
 }
@@ -60,9 +60,9 @@ static void put_json_verdict(struct wp_text *out, const struct wp_verdict *verdi
 static void put_json_answers(struct wp_text *out, const struct wp_report *report)
 {
     wp_put(out, "  \"verdicts\": {");
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
-        wp_put(out, "%s\n    \"%s\": ", subject > 0 ? "," : "", wp_subject_method(subject)->name);
-        put_json_verdict(out, &report->verdicts[subject]);
+    for (int check = 1; check < WP_CHECKS_END; check++) {
+        wp_put(out, "%s\n    \"%s\": ", check > 1 ? "," : "", wp_check_name(check));
+        put_json_verdict(out, &report->verdicts[check]);
     }
     wp_put(out, "\n  },\n");
     if (report->second_descriptor.value != 0) {
@@ -72,12 +72,13 @@ static void put_json_answers(struct wp_text *out, const struct wp_report *report
     }
     wp_put(out, "  \"choices\": {");
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
-        wp_put(out, "%s\n    \"%s\": ", choice > 1 ? "," : "", wp_choice_info(choice)->name);
+        wp_put(out, "%s\n    \"%s\": ", choice > 1 ? "," : "", wp_choice(choice)->name);
         wp_put_json_member(out, "{", "value", wp_chosen_name(report, choice));
         wp_put_json_member(out, ", ", "origin",
                            wp_word(WP_ORIGINS, report->choices[choice].origin));
-        wp_put_json_member(out, ", ", "default",
-                           wp_method(choice, report->settings.wishes[choice].fallback)->name);
+        wp_put_json_member(
+            out, ", ", "default",
+            wp_method(choice, report->settings.preferences[choice].default_method)->name);
         wp_put_json_member(out, ",\n      ", "reason", report->choices[choice].reason);
         wp_put(out, "}");
     }
@@ -91,9 +92,9 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
         const struct wp_timing *timing = &report->timings[i];
 
         wp_put_json_member(out, i > 0 ? ",\n    {" : "\n    {", "choice",
-                           wp_choice_info(timing->choice)->name);
+                           wp_choice(timing->choice)->name);
         wp_put_json_member(out, ", ", "method", wp_timing_name(timing));
-        wp_put_json_member(out, ", ", "workload", wp_word(WP_WORKLOADS, (int)timing->workload));
+        wp_put_json_member(out, ", ", "workload", wp_word(WP_WORKLOADS, timing->workload));
         wp_put(out, ", \"bytes\": %" PRIu64 ",\n      \"samples\": %u", timing->bytes,
                timing->samples);
         if (timing->workload == WP_SWEEP)

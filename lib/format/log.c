@@ -23,8 +23,8 @@ static void tell(const struct listener *listener, const char *format, ...)
 static void tell_timing(const struct listener *listener, const struct wp_timing *timing)
 {
     tell(listener, "%s %s on %s: p50 %s, quartiles %s to %s, %u sample%s, flushes per commit %s",
-         wp_choice_info(timing->choice)->name, wp_timing_name(timing),
-         wp_word(WP_WORKLOADS, (int)timing->workload), WP_DURATION(timing->p50_us),
+         wp_choice(timing->choice)->name, wp_timing_name(timing),
+         wp_word(WP_WORKLOADS, timing->workload), WP_DURATION(timing->p50_us),
          WP_DURATION(timing->p25_us), WP_DURATION(timing->p75_us), timing->samples,
          wp_plural(timing->samples),
          timing->flushes < 0 ? "unknown" : WP_FIXED(timing->flushes, 2));
@@ -40,11 +40,11 @@ void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void
          wp_describe_storage(storage, system), system->mount_options);
     tell(&listener, "%s %s, %s, built against %s", system->identity.kernel,
          system->identity.machine, system->identity.libc, system->identity.libc_built);
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
-        const struct wp_verdict *verdict = &report->verdicts[subject];
+    for (int check = 1; check < WP_CHECKS_END; check++) {
+        const struct wp_verdict *verdict = &report->verdicts[check];
 
-        tell(&listener, "%s is %s: %s", wp_subject_method(subject)->name,
-             wp_word(WP_VERDICTS, verdict->value), verdict->reason);
+        tell(&listener, "%s is %s: %s", wp_check_name(check), wp_word(WP_VERDICTS, verdict->value),
+             verdict->reason);
         if (verdict->evidence[0] != '\0')
             tell(&listener, "  evidence: %s", verdict->evidence);
     }
@@ -55,7 +55,7 @@ void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void
     for (unsigned i = 0; i < report->timing_count; i++)
         tell_timing(&listener, &report->timings[i]);
     for (int choice = 1; choice <= WP_CHOICES; choice++)
-        tell(&listener, "%s is %s (%s): %s", wp_choice_info(choice)->name,
+        tell(&listener, "%s is %s (%s): %s", wp_choice(choice)->name,
              wp_chosen_name(report, choice), wp_word(WP_ORIGINS, report->choices[choice].origin),
              report->choices[choice].reason);
     for (unsigned i = 0; i < report->notes.count; i++)

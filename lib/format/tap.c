@@ -15,10 +15,12 @@ void wp_write_tap(struct wp_text *out, const struct wp_report *report, const str
     wp_put_origin(out, report);
     for (int answer = 0; answer < WP_ANSWERS; answer++) {
         char words[WP_LINE_MAX];
-        enum wp_outcome outcome = wp_judge_answer(&style->expectations, report, answer, words);
-        bool is_free_verdict = answer < WP_SUBJECTS && style->expectations.values[answer] == 0;
+        enum wp_outcome outcome = style->outcomes[answer];
+        int expected = style->expectations.values[answer];
+        bool is_free_verdict = wp_answer_choice(answer) == 0 && expected == 0;
         int value = wp_answer_value(report, answer);
 
+        wp_describe_answer(words, report, answer, expected);
         if (is_free_verdict && value == WALPROBE_VERDICT_FAKE) {
             WP_ADD(words, " # TODO no expectation was given");
             outcome = WP_FAILED;

@@ -32,7 +32,7 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
         [WALPROBE_RUN_UNTESTED] = "Nothing could be tested here. These are only the defaults:",
     };
     int status = wp_report_status(report);
-    bool syncs = wp_does_sync(wp_sync_verdict(report, report->choices[WALPROBE_CHOICE_SYNC].value));
+    bool syncs = wp_does_sync(&report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value]);
     char line[WP_LINE_MAX];
 
     if (status != WALPROBE_RUN_OK)
@@ -47,7 +47,7 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
     put_painted(out, style, syncs ? BOLD : RED, line, 0);
     wp_put(out, "\n\n");
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
-        wp_put(out, "  %-20s", wp_choice_info(choice)->name);
+        wp_put(out, "  %-20s", wp_choice(choice)->name);
         put_painted(out, style, BOLD, wp_chosen_name(report, choice), 20);
         wp_put(out, "%s\n", wp_word(WP_ORIGINS, report->choices[choice].origin));
         wp_put_wrapped(out, "      ", "      ", "%s", report->choices[choice].reason);
@@ -80,10 +80,10 @@ static void put_verdicts(struct wp_text *out, const struct wp_report *report,
     const struct wp_verdict *verdicts = report->verdicts;
 
     put_heading(out, style, "Is it real?");
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++)
-        put_verdict(out, style, wp_subject_method(subject)->name, &verdicts[subject],
-                    subject + 1 == WP_SUBJECTS ||
-                        strcmp(verdicts[subject].reason, verdicts[subject + 1].reason) != 0);
+    for (int check = 1; check < WP_CHECKS_END; check++)
+        put_verdict(out, style, wp_check_name(check), &verdicts[check],
+                    check + 1 == WP_CHECKS_END ||
+                        strcmp(verdicts[check].reason, verdicts[check + 1].reason) != 0);
     if (report->second_descriptor.value != 0)
         put_verdict(out, style, "fsync, second fd", &report->second_descriptor, true);
 }
@@ -110,7 +110,7 @@ static void put_timing_row(struct wp_text *out, const struct wp_report *report,
 }
 
 static void put_timing_group(struct wp_text *out, const struct wp_report *report, int choice,
-                             enum wp_workload workload, const struct wp_style *style)
+                             int workload, const struct wp_style *style)
 {
     const struct wp_timing *rows[WP_MAX_METHODS];
     unsigned count = 0;
@@ -123,12 +123,12 @@ static void put_timing_group(struct wp_text *out, const struct wp_report *report
         }
     if (count == 0)
         return;
-    wp_put(out, "  %s, %s", wp_choice_info(choice)->name, wp_word(WP_WORKLOADS, (int)workload));
+    wp_put(out, "  %s, %s", wp_choice(choice)->name, wp_word(WP_WORKLOADS, workload));
     if (rows[0]->bytes > 0)
         wp_put(out, ": %s%s", WP_SIZE(rows[0]->bytes),
-               workload == WP_MIXED        ? " a commit on average"
-               : workload <= WP_LAST_RACED ? " a commit"
-                                           : "");
+               wp_workload(workload)->small_commits[0] > 0 ? " a commit on average"
+               : wp_workload(workload)->writes > 0         ? " a commit"
+                                                           : "");
     wp_put(out, "%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "");
     for (unsigned i = 0; i < count; i++)
         put_timing_row(out, report, rows[i], slowest, style);
@@ -147,8 +147,9 @@ static void put_timings(struct wp_text *out, const struct wp_report *report,
            "median", "p99", "samples", "flushes");
     put_heading(out, style, heading);
     for (int choice = 1; choice <= WP_CHOICES; choice++)
-        for (enum wp_workload workload = WP_COMMIT; workload <= WP_TREE; workload++)
-            put_timing_group(out, report, choice, workload, style);
+        for (int workload = 1; workload < WP_WORKLOADS_END; workload++)
+            if (workload != WP_SWEEP)
+                put_timing_group(out, report, choice, workload, style);
 }
 
 static void put_where(struct wp_text *out, const struct wp_report *report,

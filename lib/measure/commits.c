@@ -1,200 +1,139 @@
-/* The two races of commits. Sync methods share one track, as they would share a segment.
+/* The two races of commits. Sync methods share one test segment, as they would share a log.
  * Preallocation methods each have their own, and pay for creating it and for its first pass. */
 #include "measure.h"
 
 struct commit_race {
-    struct wp_session *session;
+    struct wp_workspace *work;
     struct wp_race *race;
-    int sync_method;                            /* in the preallocation race; 0 in the sync race */
-    struct wp_track tracks[WP_MAX_METHODS + 1]; /* by preallocation method; 0 is the shared one */
-    struct wp_plan plan;
+    int64_t deadline;
+    struct wp_segment segments[WP_MAX_METHODS + 1]; /* by preallocation method; 0 is shared */
 };
 
-static int run_plan(struct commit_race *state, int method, int64_t deadline,
-                    struct wp_sample *sample)
+static struct wp_segment *segment_of(struct commit_race *state, int method)
 {
-    if (state->sync_method == 0)
-        return wp_track_run(&state->tracks[0], method, &state->plan, deadline, sample);
-    return wp_track_run(&state->tracks[method], state->sync_method, &state->plan, deadline, sample);
+    return &state->segments[state->race->choice == WALPROBE_CHOICE_PREALLOC ? method : 0];
 }
 
-static uint64_t commit_bytes(const struct wp_settings *settings, enum wp_workload workload)
+static int sync_method_of(const struct commit_race *state, int method)
 {
-    uint64_t any_seed = 0;
-    struct wp_plan plan = wp_plan_workload(workload, &any_seed);
-
-    return settings->block_size * plan.total_writes / plan.commits;
+    return state->race->choice == WALPROBE_CHOICE_SYNC ? method : state->race->sync_method;
 }
 
 /* Noise only ever adds time, so of a few creations the quickest stands for them all. */
-static double quickest_creation(const struct wp_track *track)
+static double quickest_creation(const struct wp_segment *segment)
 {
-    double quickest = track->creation_us[0];
+    double quickest = segment->creations->time_us[0];
 
-    for (unsigned i = 1; i < track->creations; i++)
-        quickest = WP_MIN(quickest, track->creation_us[i]);
+    for (unsigned i = 1; i < segment->creations->count; i++)
+        quickest = WP_MIN(quickest, segment->creations->time_us[i]);
     return quickest;
 }
 
-/* A commit's share of a segment, if a track takes CREATION_US. Creation has a fixed part, paid once
- * a segment, and a part that grows with the length. The quickest of any method is the fixed part.
- */
-static double creation_share(const struct commit_race *state, enum wp_workload workload,
-                             double creation_us)
+/* The share of BYTES in creating a whole segment, if a test segment takes CREATION_US. Creation has
+ * a fixed part, taken to be the quickest of any method, and a part that grows with the length. */
+static double creation_share(const struct commit_race *state, uint64_t bytes, double creation_us)
 {
-    const struct wp_settings *settings = state->session->settings;
     double fixed = creation_us;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
         if (state->race->entered[method])
-            fixed = WP_MIN(fixed, quickest_creation(&state->tracks[method]));
-    return (double)commit_bytes(settings, workload) *
-           (fixed / (double)settings->segment_size +
-            (creation_us - fixed) / (double)state->tracks[state->race->incumbent].size);
+            fixed = WP_MIN(fixed, quickest_creation(&state->segments[method]));
+    return (double)bytes *
+           (fixed / (double)state->work->settings->segment_size +
+            (creation_us - fixed) / (double)state->segments[state->race->default_method].size);
 }
 
-/* A load makes its own file, and that counts in its sample. Where the first write to a block or a
- * page is slow by spells, zeros meet that in creation, and the other methods in their commits. */
-static int sample_commits(struct wp_heat *heat, int method, struct wp_sample *sample)
+/* A sample that makes its own files pays for those. Where the first write to a block is slow for
+ * a while, as on a thin disk, zeros meet that in creation, and the other methods in their commits.
+ */
+static int sample_commits(void *data, const struct wp_plan *plan, struct wp_series *series)
 {
-    struct commit_race *state = heat->data;
-    struct wp_track *track = &state->tracks[method];
-    bool makes_file = state->sync_method != 0 && heat->workload == WP_LOAD;
-    int result = makes_file ? wp_track_renew(track) : 0;
+    struct commit_race *state = data;
+    struct wp_segment *segment = segment_of(state, series->method);
+    const struct wp_segment before = *segment;
+    int sync_method = sync_method_of(state, series->method);
+    bool makes_segment = segment->creations != NULL && wp_workload(series->workload)->makes_segment;
+    struct wp_sample sample = {0};
+    int result = makes_segment ? wp_segment_renew(segment) : 0;
 
     if (result == 0)
-        result = run_plan(state, method, heat->deadline, sample);
-    if (result == 0 && makes_file)
-        sample->time_us += creation_share(state, WP_LOAD, track->creation_us[track->creations - 1]);
-    return result;
+        result = wp_segment_commit(segment, sync_method, plan, state->deadline, &sample);
+    if (result == 0 && makes_segment)
+        sample.time_us += creation_share(state, series->bytes * plan->commits,
+                                         (segment->creation_total_us - before.creation_total_us) /
+                                             (segment->files_made - before.files_made));
+    return result < 0 ? result
+                      : wp_keep_sample(state->work, &sample, plan->commits, sync_method, series);
 }
 
-static void charge_creation(struct commit_race *state, int method)
+/* Creates each method's segment TIMES more, and gives each series its share of that. */
+static int time_creation(struct commit_race *state, int times)
 {
-    for (enum wp_workload workload = WP_COMMIT; workload < WP_LOAD; workload++)
-        state->race->series[workload][method].surcharge_us =
-            creation_share(state, workload, quickest_creation(&state->tracks[method]));
-}
-
-static void begin_commit_round(struct wp_heat *heat)
-{
-    struct commit_race *state = heat->data;
-
-    state->plan = wp_plan_workload(heat->workload, &heat->session->random);
-}
-
-static int create_again(struct commit_race *state, int times)
-{
+    const struct wp_race *race = state->race;
     int result = 0;
 
     for (int time = 0; time < times; time++)
         for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
-            if (state->race->entered[method])
-                result = wp_track_renew(&state->tracks[method]);
-    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
-        if (state->race->entered[method])
-            charge_creation(state, method);
-    return result;
-}
+            if (race->entered[method])
+                result = wp_segment_renew(&state->segments[method]);
+    for (int workload = 1; result == 0 && workload < WP_WORKLOADS_END; workload++) {
+        uint64_t bytes = wp_workload_bytes(state->work->settings, workload);
 
-static int open_tracks(struct commit_race *state)
-{
-    unsigned most_writes =
-        state->session->settings->workload == WP_BULK ? WP_LOAD_WRITES : WP_BULK_WRITES;
-    int result = 0;
-
-    if (state->sync_method == 0)
-        return wp_track_open_shared(&state->tracks[0], state->session, most_writes);
-    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
-        if (state->race->entered[method])
-            result =
-                wp_track_open(&state->tracks[method], state->session, method, true, most_writes);
-    return result < 0 ? result : create_again(state, 1);
-}
-
-/* One figure for creation goes into every round, so a stall in it would count as many wins. A win
- * stands only once creation has been timed again; if it cannot be, the race stays open. */
-static int confirm_creation(struct commit_race *state, int result)
-{
-    struct wp_race *race = state->race;
-    bool has_winner = false;
-
-    for (int method = 1; method <= WP_MAX_METHODS; method++)
-        has_winner |= wp_is_challenger(race, method) && wp_standing(race, method) == WP_WON;
-    if (has_winner && result == 0)
-        result = create_again(state, 3);
-    if (has_winner && result < 0)
-        race->series[race->deciding][race->incumbent].count = 0;
-    return result;
-}
-
-static int warm_up(struct commit_race *state, int64_t deadline)
-{
-    struct wp_sample ignored;
-    int result = 0;
-
-    state->plan = wp_plan_workload(WP_COMMIT, &state->session->random);
-    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
-        if (state->race->entered[method])
-            result = run_plan(state, method, deadline, &ignored);
-    return result;
-}
-
-static int run_commit_heat(struct commit_race *state, enum wp_workload workload, int64_t deadline)
-{
-    struct wp_heat heat = {state->session, state->race,        workload,      workload, deadline, 0,
-                           state,          begin_commit_round, sample_commits};
-
-    heat.bytes = commit_bytes(state->session->settings, workload);
-    return wp_run_heat(&heat);
-}
-
-static void record_creations(const struct commit_race *state)
-{
-    struct wp_report *report = state->session->report;
-
-    for (struct wp_timing *timing = report->timings;
-         timing < report->timings + report->timing_count; timing++)
-        if (timing->choice == WALPROBE_CHOICE_PREALLOC)
-            timing->creation_us =
-                wp_as_stored(state->race->series[timing->workload][timing->method].surcharge_us);
-    for (int method = 1; method <= WP_MAX_METHODS; method++) {
-        const struct wp_track *track = &state->tracks[method];
-
-        if (track->creations > 0)
-            wp_record_timing(state->session->report, WALPROBE_CHOICE_PREALLOC, method, WP_CREATE,
-                             track->creation_us, track->creations)
-                ->bytes = track->size;
+        for (int method = 1; method <= WP_MAX_METHODS; method++)
+            if (race->entered[method] && race->roles[workload] != WP_NOT_RUN)
+                wp_series_for(&state->work->record->samples, race->choice, method, workload, bytes)
+                    ->creation_us =
+                    wp_workload(workload)->makes_segment
+                        ? 0
+                        : creation_share(state, bytes, quickest_creation(&state->segments[method]));
     }
+    return result;
 }
 
-void wp_race_commits(struct wp_session *session, struct wp_race *race, int64_t deadline)
+/* Makes the segments, and warms each method up with one commit. */
+static int prepare_race(struct commit_race *state)
 {
-    struct commit_race state = {.session = session, .race = race};
-    enum wp_workload deciding = race->deciding;
-    int result;
+    const struct wp_race *race = state->race;
+    const struct wp_plan one_write = {1, 1, {1}};
+    unsigned most_writes = 0;
+    int result = 0;
 
-    if (race->choice == WALPROBE_CHOICE_PREALLOC)
-        state.sync_method = session->report->choices[WALPROBE_CHOICE_SYNC].value;
-    result = open_tracks(&state);
-    if (result == 0)
-        result = warm_up(&state, deadline);
+    for (int workload = 1; workload < WP_WORKLOADS_END; workload++)
+        if (race->roles[workload] != WP_NOT_RUN)
+            most_writes = WP_MAX(most_writes, wp_workload(workload)->writes);
+    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+        if (race->entered[method] && segment_of(state, method)->work == NULL)
+            result =
+                wp_segment_open(segment_of(state, method), state->work,
+                                race->choice == WALPROBE_CHOICE_PREALLOC ? method : 0, most_writes);
+    if (result == 0 && race->choice == WALPROBE_CHOICE_PREALLOC)
+        result = time_creation(state, 1);
+    for (int method = 1; result == 0 && method <= WP_MAX_METHODS; method++)
+        if (race->entered[method])
+            result = wp_segment_commit(segment_of(state, method), sync_method_of(state, method),
+                                       &one_write, state->deadline, &(struct wp_sample){0});
+    return result;
+}
+
+void wp_race_commits(struct wp_workspace *work, struct wp_race *race, int64_t deadline)
+{
+    struct commit_race state = {work, race, .deadline = deadline};
+    int result = prepare_race(&state);
+
     /* The deciding workload goes first, so that its losers need only a glance at the others. */
     if (result == 0)
-        result = run_commit_heat(&state, deciding, deadline);
-    for (enum wp_workload workload = WP_COMMIT; workload <= WP_LAST_RACED; workload++)
-        if (result == 0 && workload != deciding && (workload != WP_LOAD || race->guards[workload]))
-            result = run_commit_heat(&state, workload, deadline);
-    if (race->choice == WALPROBE_CHOICE_PREALLOC) {
-        /* A load has timed creation afresh in every round. */
-        if (deciding != WP_LOAD)
-            result = confirm_creation(&state, result);
-        record_creations(&state);
+        result = wp_run_rounds(work, race, race->deciding, sample_commits, &state);
+    for (int workload = 1; result == 0 && workload < WP_WORKLOADS_END; workload++)
+        if (workload != race->deciding && race->roles[workload] != WP_NOT_RUN)
+            result = wp_run_rounds(work, race, workload, sample_commits, &state);
+    /* One figure for creation goes into every round, so a stall in it would count as many wins. */
+    if (race->choice == WALPROBE_CHOICE_PREALLOC && !wp_workload(race->deciding)->makes_segment &&
+        work->referee->has_winner(&work->record->samples, race->choice)) {
+        result = result < 0 ? result : time_creation(&state, 3);
+        race->unconfirmed = result < 0;
     }
     race->obstacle = result;
-    for (size_t i = 0; i < WP_COUNT(state.tracks); i++) {
-        race->failed_sync = WP_MAX(race->failed_sync, state.tracks[i].failed_sync);
-        wp_track_close(&state.tracks[i]);
-    }
-    wp_scratch_empty(&session->scratch);
+    for (size_t i = 0; i < WP_COUNT(state.segments); i++)
+        wp_segment_close(&state.segments[i]);
+    wp_remove_files(work);
 }

@@ -1,139 +1,99 @@
-/* One workload of a race: interleaved rounds, until it is won or lost. */
+/* The timing loop: one workload of a race, in rounds in which the methods take turns. */
 #include "measure.h"
-#include "../observe/observe.h"
 #include "../util/random.h"
 
-/* Spare rounds only make the reported figures steadier, and end with their slice of time. */
-struct heat_limits {
-    unsigned incumbent_least, spare, most;
-};
-
-static const struct heat_limits normal_limits[] = {
-    [WP_COMMIT] = {8, 100, 128},          [WP_MIXED] = {2, 12, 48}, [WP_BULK] = {1, 5, 24},
-    [WP_LOAD] = {1, 0, WP_ENOUGH_ROUNDS}, [WP_TREE] = {1, 3, 12},
-};
-
-static struct heat_limits limits_for(const struct wp_heat *heat, int64_t *slice)
+static struct wp_plan draw_plan(const struct wp_workload *workload, uint64_t *random)
 {
-    struct heat_limits limits = normal_limits[heat->label];
+    struct wp_plan plan = {0, workload->writes, {0}};
+    int rest = (int)workload->writes;
 
-    *slice = 50 * WP_MILLISECOND;
-    if (heat->session->settings->effort == WP_QUICK) {
-        limits.incumbent_least = WP_MIN(limits.incumbent_least, 3);
-        limits.most = WP_MAX(limits.most / 2, WP_ENOUGH_ROUNDS);
-        *slice = 0;
-    } else if (heat->session->settings->effort == WP_THOROUGH) {
-        limits =
-            (struct heat_limits){2 * limits.incumbent_least, 2 * limits.spare, 2 * limits.most};
-        *slice = WP_SECOND;
+    for (size_t i = 0; i < WP_MAX_SMALL_COMMITS && workload->small_commits[i] > 0; i++) {
+        plan.writes[plan.commits] = 1 + (int)wp_random_below(random, workload->small_commits[i]);
+        rest -= plan.writes[plan.commits++];
     }
-    return limits;
+    plan.writes[plan.commits++] = rest;
+    wp_random_shuffle(random, plan.writes, plan.commits);
+    return plan;
 }
 
-static bool is_contender(const struct wp_race *race, int method)
+uint64_t wp_workload_bytes(const struct wp_settings *settings, int workload)
 {
-    return wp_is_challenger(race, method) && wp_standing(race, method) != WP_LOST;
+    const struct wp_workload *row = wp_workload(workload);
+    uint64_t any_seed = 0;
+
+    return settings->block_size * row->writes / draw_plan(row, &any_seed).commits +
+           (uint64_t)row->files * row->file_size;
 }
 
-/* Drops the methods that need no more samples; false once nobody runs. Contenders stay as long as
- * one of them is undecided, so that they can be compared with each other. */
-static bool update_field(const struct wp_heat *heat, bool *running, unsigned round,
-                         unsigned incumbent_least)
+/* The rounds at the run's effort, and in *SPARE_TIME how long the spare ones may go on. */
+static struct wp_rounds rounds_for(int workload, int effort, int64_t *spare_time)
 {
-    const struct wp_race *race = heat->race;
-    bool undecided = false;
+    struct wp_rounds rounds = wp_workload(workload)->rounds;
 
-    for (int method = 1; method <= WP_MAX_METHODS; method++)
-        undecided |= running[method] && is_contender(race, method) &&
-                     wp_heat_standing(race, method, heat->workload) == WP_OPEN;
-    for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (method != race->incumbent)
-            running[method] = running[method] && undecided && is_contender(race, method);
-    return undecided || round < incumbent_least;
+    *spare_time = effort == WP_QUICK ? 0 : effort == WP_THOROUGH ? WP_SECOND : 50 * WP_MILLISECOND;
+    if (effort == WP_QUICK)
+        return (struct wp_rounds){WP_MIN(rounds.least, 3), rounds.spare,
+                                  WP_MAX(rounds.most / 2, wp_workload(WP_LOAD)->rounds.most)};
+    if (effort == WP_THOROUGH)
+        return (struct wp_rounds){2 * rounds.least, 2 * rounds.spare, 2 * rounds.most};
+    return rounds;
 }
 
-static int run_round(struct wp_heat *heat, const bool *running, double *fewest_flushes)
+/* Lists in ORDER the methods that run in this round; one that has missed a round stays out. */
+static unsigned line_up(struct wp_workspace *work, const struct wp_race *race, int workload,
+                        unsigned round, bool spare, int *order)
 {
-    struct wp_session *session = heat->session;
-    int order[WP_MAX_METHODS];
+    const struct wp_samples *samples = &work->record->samples;
     unsigned count = 0;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (running[method])
+        if (race->entered[method] &&
+            wp_find_series(samples, race->choice, method, workload)->count == round &&
+            (spare || method == race->default_method ||
+             work->referee->wants_sample(samples, race->choice, method, workload)))
             order[count++] = method;
-    wp_random_shuffle(&session->random, order, count);
-    if (heat->begin_round != NULL)
-        heat->begin_round(heat);
-    for (unsigned i = 0; i < count; i++) {
-        struct wp_series *series = &heat->race->series[heat->workload][order[i]];
-        double *fewest = &fewest_flushes[order[i]];
-        struct wp_sample sample;
-        int result = heat->take_sample(heat, order[i], &sample);
-
-        if (result < 0)
-            return result;
-        if (!wp_is_measurable(session, &sample))
-            return -ERANGE;
-        if (series->count == 0 || sample.flushes < *fewest)
-            *fewest = sample.flushes;
-        series->time_us[series->count++] = sample.time_us;
-    }
-    return 0;
+    return count;
 }
 
-/* A neighbour may have started since the checks. */
-static void look_for_neighbours(const struct wp_heat *heat)
+/* Another program may have started to use the disk since the checks. */
+static void look_for_neighbours(struct wp_workspace *work, const struct wp_series *latest)
 {
-    struct wp_session *session = heat->session;
-    const struct wp_series *series = &heat->race->series[heat->workload][heat->race->incumbent];
-    int64_t length = (int64_t)(2e3 * series->time_us[series->count - 1]);
+    int64_t length = (int64_t)(2e3 * latest->time_us[latest->count - 1]);
     unsigned moved = 0;
 
-    session->heats +=
-        wp_watch_idle_disk(session, WP_MIN(length, 20 * WP_MILLISECOND), &moved, &moved);
-    session->disturbed_heats += moved > 0;
-    wp_note_idle_spells(session, session->heats, session->disturbed_heats);
+    work->evidence->race_idle_periods +=
+        wp_watch_idle_disk(work, WP_MIN(length, 20 * WP_MILLISECOND), &moved, &moved);
+    work->evidence->race_disturbed += moved > 0;
 }
 
-static void record_heat(const struct wp_heat *heat, const double *flushes)
+int wp_run_rounds(struct wp_workspace *work, const struct wp_race *race, int workload,
+                  wp_sample_fn *take_sample, void *data)
 {
-    for (int method = 1; method <= WP_MAX_METHODS; method++) {
-        const struct wp_series *series = &heat->race->series[heat->workload][method];
-        struct wp_timing *timing;
-
-        if (series->count == 0)
-            continue;
-        timing = wp_record_timing(heat->session->report, heat->race->choice, method, heat->label,
-                                  series->time_us, series->count);
-        timing->bytes = heat->bytes;
-        timing->flushes = flushes[method];
-    }
-}
-
-int wp_run_heat(struct wp_heat *heat)
-{
-    struct wp_session *session = heat->session;
-    const struct wp_race *race = heat->race;
-    int64_t slice;
-    struct heat_limits limits = limits_for(heat, &slice);
-    int64_t start = wp_now(session);
-    bool running[WP_MAX_METHODS + 1];
-    /* Other programs can only add flushes, so the least of any sample is ours. */
-    double fewest_flushes[WP_MAX_METHODS + 1] = {0};
+    struct wp_series *series[WP_MAX_METHODS + 1];
+    int64_t spare_time;
+    struct wp_rounds rounds = rounds_for(workload, work->settings->effort, &spare_time);
+    int64_t start = wp_now(work);
     int result = 0;
 
-    memcpy(running, race->entered, sizeof running);
-    for (unsigned round = 0; result == 0 && round < limits.most; round++) {
-        /* Everyone gets a first round, but for a load, which could take a loser many seconds. */
-        bool spare = heat->label != WP_LOAD &&
-                     (round == 0 || (round < limits.spare && wp_now(session) - start < slice));
+    for (int method = 1; method <= WP_MAX_METHODS; method++)
+        if (race->entered[method])
+            series[method] = wp_series_for(&work->record->samples, race->choice, method, workload,
+                                           wp_workload_bytes(work->settings, workload));
+    for (unsigned round = 0; result == 0 && round < rounds.most; round++) {
+        bool spare = round < rounds.spare && (round == 0 || wp_now(work) - start < spare_time);
+        int order[WP_MAX_METHODS];
+        unsigned count = line_up(work, race, workload, round, spare, order);
+        struct wp_plan plan;
 
-        if (!spare && !update_field(heat, running, round, limits.incumbent_least))
+        if (!spare && count == 1 && round >= rounds.least)
             break;
-        result = run_round(heat, running, fewest_flushes);
+        wp_random_shuffle(&work->random, order, count);
+        plan = draw_plan(wp_workload(workload), &work->random);
+        for (unsigned i = 0; result == 0 && i < count; i++)
+            result = take_sample(data, &plan, series[order[i]]);
     }
     if (result == 0)
-        look_for_neighbours(heat);
-    record_heat(heat, fewest_flushes);
+        look_for_neighbours(work, wp_find_series(&work->record->samples, race->choice,
+                                                 race->default_method, workload));
     return result;
 }

@@ -1,157 +1,179 @@
-/* Writing commits forward through a segment, with the code that hosts call. */
+/* Writing commits forward through a test segment, with the code that hosts call. */
 #include "measure.h"
 #include "../method/method.h"
 #include "../util/random.h"
 
-static void close_track_files(struct wp_track *track)
+static void close_segment_files(struct wp_segment *segment)
 {
-    for (size_t i = 0; i < WP_COUNT(track->fds); i++)
-        wp_close(track->session->os, &track->fds[i]);
+    for (size_t i = 0; i < WP_COUNT(segment->fds); i++)
+        wp_close(segment->work->os, &segment->fds[i]);
+}
+
+static bool is_filled(const struct wp_segment *segment)
+{
+    return wp_method_is(WALPROBE_CHOICE_PREALLOC, segment->prealloc_method, WP_WRITES);
 }
 
 /* The old file stays until the race ends: freeing it would be charged to the next sync. */
-int wp_track_renew(struct wp_track *track)
+int wp_segment_renew(struct wp_segment *segment)
 {
-    struct wp_session *session = track->session;
-    bool writes_zeros = track->prealloc_method == WALPROBE_PREALLOC_WRITE_ZEROS;
-    int result = wp_must_stop(session, session->deadline);
+    struct wp_workspace *work = segment->work;
+    int result = wp_must_stop(work, work->deadline);
     int64_t start;
+    double time_us;
 
-    close_track_files(track);
+    close_segment_files(segment);
     if (result == 0)
-        result = writes_zeros ? wp_spend(session, track->size) : wp_reserve(session, track->size);
+        result = wp_spend(work, is_filled(segment) ? segment->size : 0, segment->size);
     if (result < 0)
         return result;
-    wp_scratch_next_name(&session->scratch, track->name);
-    start = wp_now(session);
-    result = wp_segment_create(session->os, session->scratch.dir, track->name, track->size, 0600,
-                               track->prealloc_method);
+    wp_next_name(work, segment->name);
+    start = wp_now(work);
+    result = wp_segment_create(work->os, work->dir, segment->name, segment->size, 0600,
+                               segment->prealloc_method);
+    time_us = (double)(wp_now(work) - start) / 1e3;
     if (result == -EIO)
-        track->failed_sync = wp_full_sync_method(session->os);
-    if (result < 0)
-        return result;
-    if (track->creations < WP_MAX_ROUNDS)
-        track->creation_us[track->creations++] = (double)(wp_now(session) - start) / 1e3;
-    track->position = 0;
-    /* A fall back to zeros must not be timed under another method's name. */
-    return result == track->prealloc_method || !track->is_raced ? 0 : -EOPNOTSUPP;
+        work->evidence->sync[wp_full_sync_method(&work->os->platform)].timed_error = result;
+    segment->position = 0;
+    if (result < 0 || segment->creations == NULL)
+        return WP_MIN(result, 0);
+    segment->creation_total_us += time_us;
+    segment->files_made++;
+    wp_add_sample(segment->creations, time_us, -1);
+    /* Zeros that stood in for a refused method must not be timed under its name. */
+    return result == segment->prealloc_method ? 0 : -EOPNOTSUPP;
 }
 
-int wp_track_open(struct wp_track *track, struct wp_session *session, int prealloc_method,
-                  bool is_raced, unsigned most_writes)
+int wp_segment_open(struct wp_segment *segment, struct wp_workspace *work, int raced_method,
+                    unsigned most_writes)
 {
-    uint64_t block = session->settings->block_size;
-    uint64_t blocks = WP_MAX(2 * WP_MIB / block, most_writes);
+    const struct wp_preference *usual = &work->settings->preferences[WALPROBE_CHOICE_PREALLOC];
+    uint64_t block = work->settings->block_size;
+    uint64_t size = WP_MIN(WP_MAX(2 * WP_MIB / block, most_writes) * block,
+                           WP_MIN(work->settings->segment_size, work->size_limit / block * block));
 
-    memset(track, 0, sizeof *track);
-    memset(track->fds, -1, sizeof track->fds);
-    track->session = session;
-    track->prealloc_method = prealloc_method;
-    track->is_raced = is_raced;
-    track->size = WP_MIN(session->settings->segment_size, blocks * block);
-    track->size = WP_MIN(track->size, session->size_limit / block * block);
-    if (track->size == 0)
-        return -EFBIG;
-    track->block_count = WP_MAX(1, WP_MIN(WP_BULK_WRITES, 256 * WP_KIB / block));
-    return wp_track_renew(track);
+    *segment = (struct wp_segment){work, usual->pinned != 0 ? usual->pinned : usual->default_method,
+                                   .size = size,
+                                   .block_count = WP_MAX(1, WP_MIN(32, 256 * WP_KIB / block))};
+    memset(segment->fds, -1, sizeof segment->fds);
+    if (raced_method != 0) {
+        segment->prealloc_method = raced_method;
+        segment->creations = wp_series_for(&work->record->samples, WALPROBE_CHOICE_PREALLOC,
+                                           raced_method, WP_CREATE, size);
+    }
+    return size == 0 ? -EFBIG : wp_segment_renew(segment);
 }
 
-int wp_track_open_shared(struct wp_track *track, struct wp_session *session, unsigned most_writes)
+void wp_segment_close(struct wp_segment *segment)
 {
-    const struct wp_wish *wish = &session->settings->wishes[WALPROBE_CHOICE_PREALLOC];
-    int method = wish->pinned != 0 ? wish->pinned : wish->fallback;
-
-    return wp_track_open(track, session, method, false, most_writes);
+    if (segment->work != NULL)
+        close_segment_files(segment);
+    free(segment->blocks);
+    segment->blocks = NULL;
 }
 
-void wp_track_close(struct wp_track *track)
+/* Gets ready to write BYTES with a sync METHOD, in the next segment if they would not fit in this.
+ * Zeros are like old data, so sync methods may write over them again, as in a recycled segment. */
+static int make_room(struct wp_segment *segment, int method, uint64_t bytes)
 {
-    if (track->session == NULL)
-        return;
-    close_track_files(track);
-    free(track->blocks);
-    track->blocks = NULL;
-}
+    struct wp_workspace *work = segment->work;
+    int result = 0;
 
-/* Fresh data for PLAN, and on a raced track one more block in front, for the write that takes two.
- */
-static int draw_blocks(struct wp_track *track, const struct wp_plan *plan)
-{
-    uint64_t block = track->session->settings->block_size;
-    uint64_t needed = WP_MIN(plan->total_writes, track->block_count) + track->is_raced;
-
-    if (track->blocks == NULL)
-        track->blocks = wp_aligned((size_t)((track->block_count + track->is_raced) * block));
-    if (track->blocks == NULL)
-        return -ENOMEM;
-    wp_random_fill(&track->session->random, track->blocks, (size_t)(needed * block));
-    return 0;
-}
-
-/* All that is not timed: room in the track, a descriptor, and fresh data. */
-static int prepare_sample(struct wp_track *track, int method, const struct wp_plan *plan)
-{
-    struct wp_session *session = track->session;
-    uint64_t block = session->settings->block_size;
-    /* Zeros are like old data, so sync methods may rewrite them as in a recycled segment. */
-    bool first_pass_only =
-        track->is_raced || track->prealloc_method != WALPROBE_PREALLOC_WRITE_ZEROS;
-    int result = wp_spend_in_place(session, plan->total_writes * block);
-
-    if (result == 0 && first_pass_only && track->position > 0 &&
-        track->position + plan->total_writes * block > track->size)
-        result = wp_track_renew(track);
-    if (result < 0)
-        return result;
-    if (track->fds[method] < 0)
-        track->fds[method] = wp_open_for_commits(session, track->name, method);
-    if (track->fds[method] < 0)
-        return track->fds[method];
+    if (segment->position > 0 && segment->position + bytes > segment->size) {
+        if (segment->creations == NULL && is_filled(segment))
+            segment->position = 0;
+        else if ((result = wp_segment_renew(segment)) < 0)
+            return result;
+    }
+    if (segment->fds[method] < 0)
+        segment->fds[method] = wp_open_for_commits(work, segment->name, method);
     /* Creation leaves zeros in the page cache, which each direct write would have to evict. */
-    if (session->settings->direct && track->position == 0)
-        (void)session->os->drop_cache(session->os, track->fds[method]);
-    return draw_blocks(track, plan);
+    if (work->settings->direct && segment->position == 0 && segment->fds[method] >= 0)
+        (void)work->os->drop_cache(work->os, segment->fds[method]);
+    return WP_MIN(segment->fds[method], 0);
+}
+
+/* Fresh data for PLAN, with one more block in front if a write may take two. */
+static int draw_blocks(struct wp_segment *segment, const struct wp_plan *plan)
+{
+    uint64_t block = segment->work->settings->block_size;
+    unsigned extra = segment->creations != NULL;
+
+    if (segment->blocks == NULL)
+        segment->blocks = wp_aligned((size_t)((segment->block_count + extra) * block));
+    if (segment->blocks == NULL)
+        return -ENOMEM;
+    wp_random_fill(&segment->work->random, segment->blocks,
+                   (size_t)((WP_MIN(plan->total_writes, segment->block_count) + extra) * block));
+    return 0;
 }
 
 /* Writes the next block from the NUMBERth of the data. A commit seldom ends with its block, so a
  * server begins the next by writing that block again, in the same call. Only preallocation methods
  * differ in that: on btrfs, reserved space is spared the copy on write once, and not twice. */
-static int write_next_block(struct wp_track *track, int fd, uint64_t number, bool begins_commit)
+static int write_next_block(struct wp_segment *segment, int fd, uint64_t number, bool begins_commit)
 {
-    struct wp_session *session = track->session;
-    size_t block = (size_t)session->settings->block_size;
-    uint64_t at = track->position % track->size;
-    size_t again = track->is_raced && begins_commit && at > 0 ? block : 0;
-    const char *data = track->blocks + (number % track->block_count + track->is_raced) * block;
-    int result = wp_spend_in_place(session, again);
+    struct wp_workspace *work = segment->work;
+    size_t block = (size_t)work->settings->block_size;
+    unsigned extra = segment->creations != NULL;
+    size_t again = begins_commit && segment->position > 0 ? extra * block : 0;
+    const char *data = segment->blocks + (number % segment->block_count + extra) * block;
+    int result =
+        wp_spend(work, again + block, work->evidence->system.copy_on_write ? again + block : 0);
 
-    track->position += block;
-    if (result < 0)
-        return result;
-    return wp_write_all(session->os, fd, data - again, again + block, at - again);
+    if (result == 0)
+        result = wp_write_all(work->os, fd, data - again, again + block, segment->position - again);
+    segment->position += block;
+    return result;
 }
 
-int wp_track_run(struct wp_track *track, int method, const struct wp_plan *plan, int64_t deadline,
-                 struct wp_sample *sample)
+static int sync_segment(const struct wp_segment *segment, int method)
 {
-    struct wp_session *session = track->session;
-    bool writes_wait = session->settings->direct || wp_sync_open_flags(session->os, method) > 0;
-    struct wp_stopwatch watch;
-    uint64_t written = 0;
-    int result = prepare_sample(track, method, plan);
+    int result = method != 0 ? wp_sync(segment->work->os, segment->fds[method], method) : 0;
 
-    wp_stopwatch_start(session, &watch);
+    if (result < 0)
+        segment->work->evidence->sync[method].timed_error = result;
+    return result;
+}
+
+/* As a server does, syncs a segment that is full before it goes on in the next. Creation is
+ * charged elsewhere, so the stopwatch stands meanwhile. */
+static int switch_segment(struct wp_segment *segment, int method, struct wp_sample *sample)
+{
+    int result = sync_segment(segment, method);
+
+    wp_stop_stopwatch(segment->work, sample);
+    if (result == 0)
+        result = make_room(segment, method, 1);
+    wp_start_stopwatch(segment->work, sample);
+    return result;
+}
+
+int wp_segment_commit(struct wp_segment *segment, int method, const struct wp_plan *plan,
+                      int64_t deadline, struct wp_sample *sample)
+{
+    struct wp_workspace *work = segment->work;
+    bool writes_wait =
+        work->settings->direct || wp_method_is(WALPROBE_CHOICE_SYNC, method, WP_BY_FLAG);
+    uint64_t written = 0;
+    int result = make_room(segment, method, plan->total_writes * work->settings->block_size);
+
+    if (result == 0)
+        result = draw_blocks(segment, plan);
+    wp_start_stopwatch(work, sample);
     for (unsigned commit = 0; result == 0 && commit < plan->commits; commit++) {
         for (int i = 0; result == 0 && i < plan->writes[commit]; i++, written++) {
             if (writes_wait || i == 0)
-                result = wp_must_stop(session, deadline);
-            if (result == 0)
-                result = write_next_block(track, track->fds[method], written, i == 0);
+                result = wp_must_stop(work, deadline);
+            if (result == 0 && segment->position == segment->size)
+                result = switch_segment(segment, method, sample);
+            if (result == 0 &&
+                (result = write_next_block(segment, segment->fds[method], written, i == 0)) == -EIO)
+                work->evidence->sync[method].timed_error = result;
         }
-        if (result == -EIO || (result == 0 && method != 0 &&
-                               (result = wp_sync(session->os, track->fds[method], method)) < 0))
-            track->failed_sync = method;
+        if (result == 0)
+            result = sync_segment(segment, method);
     }
-    wp_stopwatch_stop(session, &watch, plan->commits, sample);
+    wp_stop_stopwatch(work, sample);
     return result;
 }

@@ -3,64 +3,67 @@
 #include "../method/method.h"
 #include "../util/random.h"
 
-enum { TREE_FILES = 32, TREE_FILE_SIZE = 24 * 1024 };
+struct tree_race {
+    struct wp_workspace *work;
+    const struct wp_workload *tree;
+    int64_t deadline;
+    char *contents;
+};
 
-static int write_tree(struct wp_heat *heat, struct wp_scratch *tree, int method)
+static int write_tree(const struct tree_race *race, int method)
 {
-    const struct wp_os *os = heat->session->os;
-    const char *contents = heat->data;
+    const struct wp_os *os = race->work->os;
+    size_t size = race->tree->file_size;
     int result = 0;
 
-    for (size_t file = 0; result == 0 && file < TREE_FILES; file++) {
+    for (size_t file = 0; result == 0 && file < race->tree->files; file++) {
         char name[WP_NAME_MAX];
-        int fd = wp_scratch_new_file(tree, name);
+        int fd = wp_new_file(race->work, name);
 
-        result =
-            fd < 0 ? fd : wp_write_all(os, fd, contents + file * TREE_FILE_SIZE, TREE_FILE_SIZE, 0);
+        result = fd < 0 ? fd : wp_write_all(os, fd, race->contents + file * size, size, 0);
         if (result == 0)
             result = wp_tree_note_file(os, fd, method);
         wp_close(os, &fd);
         if (result == 0)
-            result = wp_must_stop(heat->session, heat->deadline);
+            result = wp_must_stop(race->work, race->deadline);
     }
-    return result < 0 ? result : wp_tree_sync(os, tree->dir, method, true);
+    return result < 0 ? result : wp_tree_sync(os, race->work->dir, method, true);
 }
 
-static int sample_tree(struct wp_heat *heat, int method, struct wp_sample *sample)
+static int sample_tree(void *data, const struct wp_plan *plan, struct wp_series *series)
 {
-    struct wp_session *session = heat->session;
-    struct wp_scratch tree;
-    struct wp_stopwatch watch;
-    int result = session->size_limit < TREE_FILE_SIZE ? -EFBIG : wp_spend(session, heat->bytes);
+    const struct tree_race *race = data;
+    struct wp_workspace *work = race->work;
+    /* What syncfs does or fails to do says nothing of fsync. */
+    int sync_method = wp_method_is(series->choice, series->method, WP_WHOLE_FILESYSTEM)
+                          ? 0
+                          : wp_full_sync_method(&work->os->platform);
+    struct wp_sample sample = {0};
+    int result = work->size_limit < race->tree->file_size
+                     ? -EFBIG
+                     : wp_spend(work, series->bytes, series->bytes);
 
-    if (result == 0)
-        result = wp_scratch_create(&tree, session->os, session->scratch.parent,
-                                   session->report->system.directory);
-    if (result < 0)
-        return result;
-    wp_random_fill(&session->random, heat->data, (size_t)heat->bytes);
+    wp_random_fill(&work->random, race->contents, (size_t)series->bytes);
     /* So that the removal of the last tree is not charged to this one. */
-    result = wp_sync_fully(session->os, session->scratch.parent);
-    wp_stopwatch_start(session, &watch);
     if (result == 0)
-        result = write_tree(heat, &tree, method);
-    wp_stopwatch_stop(session, &watch, 1, sample);
-    wp_scratch_remove(&tree);
-    return result;
+        result = wp_sync_fully(work->os, work->dir);
+    wp_start_stopwatch(work, &sample);
+    if (result == 0)
+        result = write_tree(race, series->method);
+    wp_stop_stopwatch(work, &sample);
+    wp_remove_files(work);
+    if (result == -EIO && sync_method != 0)
+        work->evidence->sync[sync_method].timed_error = result;
+    return result < 0 ? result : wp_keep_sample(work, &sample, plan->commits, sync_method, series);
 }
 
-void wp_race_trees(struct wp_session *session, struct wp_race *race, int64_t deadline)
+void wp_race_trees(struct wp_workspace *work, struct wp_race *race, int64_t deadline)
 {
-    struct wp_heat heat = {.session = session,
-                           .race = race,
-                           .workload = race->deciding,
-                           .label = WP_TREE,
-                           .deadline = deadline,
-                           .bytes = (uint64_t)TREE_FILES * TREE_FILE_SIZE,
-                           .take_sample = sample_tree};
+    struct tree_race state = {work, wp_workload(race->deciding), deadline,
+                              malloc((size_t)wp_workload_bytes(work->settings, race->deciding))};
 
-    heat.data = malloc((size_t)heat.bytes);
-    race->obstacle = heat.data != NULL ? wp_run_heat(&heat) : -ENOMEM;
-    race->failed_sync = race->obstacle == -EIO ? wp_full_sync_method(session->os) : 0;
-    free(heat.data);
+    race->obstacle = state.contents == NULL
+                         ? -ENOMEM
+                         : wp_run_rounds(work, race, race->deciding, sample_tree, &state);
+    free(state.contents);
 }

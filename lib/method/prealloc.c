@@ -21,9 +21,9 @@ static int grow_by_reserving(const struct wp_os *os, int fd, uint64_t at, uint64
     uint64_t got = 0;
     int result;
 
-    if (os->traits.has_fallocate)
+    if (os->platform.has[WP_HAS_LINUX])
         return os->allocate_raw(os, fd, at, size - at);
-    if (os->traits.has_posix_fallocate)
+    if (os->platform.has[WP_HAS_POSIX_FALLOCATE])
         return os->allocate_libc(os, fd, at, size - at);
     /* macOS's F_PREALLOCATE may give less than was asked, and does not set the size. */
     result = os->allocate_some(os, fd, size - at, &got);
@@ -32,24 +32,27 @@ static int grow_by_reserving(const struct wp_os *os, int fd, uint64_t at, uint64
     return got < size - at ? -EOPNOTSUPP : os->set_size(os, fd, size);
 }
 
-static int grow_by_call(const struct wp_os *os, int fd, uint64_t at, uint64_t size, int method)
+static int grow_by_zeroing(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
 {
-    int result = -EINTR;
-
-    for (int tries = 0; result == -EINTR && tries < ALLOCATE_MAX_INTERRUPTS; tries++) {
-        if (method == WALPROBE_PREALLOC_SPARSE)
-            result = os->set_size(os, fd, size);
-        else if (method == WALPROBE_PREALLOC_FALLOCATE_ZEROES)
-            result = os->allocate_zeroes(os, fd, at, size - at);
-        else
-            result = grow_by_reserving(os, fd, at, size);
-    }
-    return result;
+    return os->allocate_zeroes(os, fd, at, size - at);
 }
+
+static int grow_with_hole(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
+{
+    (void)at;
+    return os->set_size(os, fd, size);
+}
+
+static const struct {
+    int (*grow)(const struct wp_os *os, int fd, uint64_t at, uint64_t size);
+} growth_table[][WP_MAX_METHODS + 1] = {
+    [WALPROBE_CHOICE_PREALLOC] = {WP_PREALLOC_ROWS(WP_FUNCTIONS_OF)},
+    [WALPROBE_CHOICE_EXTEND] = {WP_EXTEND_ROWS(WP_FUNCTIONS_OF)},
+};
 
 /* Checks a call that reported success: ZFS on Linux and some sandboxes reserve nothing. */
 static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *before,
-                          uint64_t size, int method)
+                          uint64_t size, bool reserves)
 {
     /* Less than this may fit in the file's last block. */
     const uint64_t largest_block = 64 * WP_KIB;
@@ -61,7 +64,7 @@ static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *
     if (after.size < size)
         return -EOPNOTSUPP;
     /* All of the file has space, or a sparse one has gained as much as it grew. */
-    if (method == WALPROBE_PREALLOC_SPARSE || after.allocated >= size ||
+    if (!reserves || after.allocated >= size ||
         (before->size > 0 &&
          after.allocated + largest_block >= before->allocated + (size - before->size)))
         return 0;
@@ -70,7 +73,7 @@ static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *
     return result < 0 ? result : -EOPNOTSUPP;
 }
 
-int wp_grow(const struct wp_os *os, int fd, uint64_t size, int method)
+int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int method)
 {
     struct wp_stat before;
     uint64_t limit = UINT64_MAX;
@@ -78,22 +81,26 @@ int wp_grow(const struct wp_os *os, int fd, uint64_t size, int method)
 
     if (result < 0)
         return result;
-    if (wp_method(WALPROBE_CHOICE_PREALLOC, method) == NULL || before.kind != WP_FILE_REGULAR)
+    if (wp_method(choice, method) == NULL || before.kind != WP_FILE_REGULAR)
         return -EINVAL;
     if (before.size >= size)
         return method;
     /* Past the limit the kernel would send SIGXFSZ, which kills by default. */
     if (size > INT64_MAX || (os->size_limit(os, &limit) == 0 && size > limit))
         return -EFBIG;
-    if (method != WALPROBE_PREALLOC_WRITE_ZEROS) {
-        result = grow_by_call(os, fd, before.size, size, method);
+    if (!wp_method_is(choice, method, WP_WRITES)) {
+        result = -EINTR;
+        for (int tries = 0; result == -EINTR && tries < ALLOCATE_MAX_INTERRUPTS; tries++)
+            result = growth_table[choice][method].grow(os, fd, before.size, size);
         if (result == 0)
-            result = confirm_growth(os, fd, &before, size, method);
+            result =
+                confirm_growth(os, fd, &before, size, wp_method_is(choice, method, WP_RESERVES));
         if (!wp_error_is_refusal(result))
             return result < 0 ? result : method;
+        method = wp_method_named(choice, "write_zeros");
     }
-    result = grow_with_zeros(os, fd, before.size, size);
-    return result < 0 ? result : WALPROBE_PREALLOC_WRITE_ZEROS;
+    result = growth_table[choice][method].grow(os, fd, before.size, size);
+    return result < 0 ? result : method;
 }
 
 int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_t size,
@@ -106,7 +113,7 @@ int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_
 
     if (fd < 0)
         return fd;
-    used = wp_grow(os, fd, size, method);
+    used = wp_grow(os, fd, size, WALPROBE_CHOICE_PREALLOC, method);
     result = used < 0 ? used : wp_sync_fully(os, fd);
     closed = os->close(os, fd);
     if (result == 0)

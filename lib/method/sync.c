@@ -1,42 +1,41 @@
 /* Making a commit durable. */
 #include "method.h"
 
+static int call_fdatasync(WP_OS, int fd)
+{
+    return os->sync_data(os, fd);
+}
+
+static int call_fsync(WP_OS, int fd)
+{
+    return os->sync_all(os, fd);
+}
+
+static int call_full_fsync(WP_OS, int fd)
+{
+    return os->sync_through(os, fd);
+}
+
+static const struct {
+    enum wp_open_flag flag;
+    int (*call)(WP_OS, int fd); /* NULL if each write has synced itself */
+} sync_table[] = {WP_SYNC_ROWS(WP_FUNCTIONS_OF)};
+
 int wp_sync_open_flags(const struct wp_os *os, int method)
 {
     const struct wp_method *row = wp_method(WALPROBE_CHOICE_SYNC, method);
 
     if (row == NULL)
         return -EINVAL;
-    if (!wp_method_exists(&os->traits, row))
-        return -ENOSYS;
-    if (method == WALPROBE_SYNC_OPEN_DATASYNC)
-        return os->traits.o_dsync;
-    return method == WALPROBE_SYNC_OPEN_SYNC ? os->traits.o_sync : 0;
+    return os->platform.has[row->needs] ? os->platform.flags[sync_table[method].flag] : -ENOSYS;
 }
 
 int wp_sync(const struct wp_os *os, int fd, int method)
 {
-    switch (method) {
-    case WALPROBE_SYNC_FDATASYNC:
-        return os->sync_data(os, fd);
-    case WALPROBE_SYNC_FSYNC:
-        return os->sync_all(os, fd);
-    case WALPROBE_SYNC_FSYNC_WRITETHROUGH:
-        return os->sync_through(os, fd);
-    case WALPROBE_SYNC_OPEN_DATASYNC:
-    case WALPROBE_SYNC_OPEN_SYNC:
-        return 0; /* each write has synced itself */
-    default:
-        return -EINVAL;
-    }
-}
-
-int wp_full_sync_method(const struct wp_os *os)
-{
-    return os->traits.has_full_fsync ? WALPROBE_SYNC_FSYNC_WRITETHROUGH : WALPROBE_SYNC_FSYNC;
+    return sync_table[method].call != NULL ? sync_table[method].call(os, fd) : 0;
 }
 
 int wp_sync_fully(const struct wp_os *os, int fd)
 {
-    return wp_sync(os, fd, wp_full_sync_method(os));
+    return wp_sync(os, fd, wp_full_sync_method(&os->platform));
 }

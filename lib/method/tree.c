@@ -21,6 +21,16 @@ static int hint_writeback(const struct wp_os *os, int fd)
     return wp_error_is_refusal(result) ? 0 : result;
 }
 
+static int sync_filesystem(const struct wp_os *os, int dir)
+{
+    return os->sync_volume(os, dir);
+}
+
+static const struct {
+    int (*on_new_file)(const struct wp_os *os, int fd);
+    int (*all_at_once)(const struct wp_os *os, int dir); /* if it is refused, each file is synced */
+} tree_table[] = {WP_TREE_SYNC_ROWS(WP_FUNCTIONS_OF)};
+
 static int walk_directory(struct tree_walk *walk);
 
 /* Links are not followed; syncing its directory makes a link itself durable. */
@@ -67,29 +77,24 @@ int wp_tree_note_file(const struct wp_os *os, int fd, int method)
 {
     if (wp_method(WALPROBE_CHOICE_TREE_SYNC, method) == NULL)
         return -EINVAL;
-    if (method == WALPROBE_TREE_SYNC_FSYNC_EACH)
-        return wp_sync_fully(os, fd);
-    return method == WALPROBE_TREE_SYNC_HINTED ? hint_writeback(os, fd) : 0;
+    return tree_table[method].on_new_file != NULL ? tree_table[method].on_new_file(os, fd) : 0;
 }
 
 int wp_tree_sync(const struct wp_os *os, int dir, int method, bool files_noted)
 {
-    struct tree_walk hinting = {os, dir, hint_writeback, false, 0};
+    struct tree_walk noting = {os, dir, NULL, false, 0};
     struct tree_walk syncing = {os, dir, wp_sync_fully, true, 0};
-    int result = 0;
+    int result;
 
     if (wp_method(WALPROBE_CHOICE_TREE_SYNC, method) == NULL)
         return -EINVAL;
-    if (method == WALPROBE_TREE_SYNC_SYNCFS) {
-        result = os->sync_volume(os, dir);
-        if (!wp_error_is_refusal(result))
-            return result;
-        result = 0;
-    }
-    if (method == WALPROBE_TREE_SYNC_HINTED && !files_noted)
-        result = walk_directory(&hinting);
-    if (method == WALPROBE_TREE_SYNC_FSYNC_EACH && files_noted)
+    if (tree_table[method].all_at_once != NULL &&
+        !wp_error_is_refusal(result = tree_table[method].all_at_once(os, dir)))
+        return result;
+    noting.on_file = tree_table[method].on_new_file;
+    if (noting.on_file == wp_sync_fully)
         syncing.on_file = NULL;
+    result = noting.on_file != NULL && !files_noted ? walk_directory(&noting) : 0;
     if (result == 0)
         result = walk_directory(&syncing);
     return result < 0 ? result : sync_parent(os, dir);

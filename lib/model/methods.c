@@ -1,54 +1,25 @@
 #include "methods.h"
 #include "../util/text.h"
 
-static const struct wp_choice_info choice_table[WP_CHOICES] = {
-    {"sync_method", "sync-method", "SYNC", "make a commit durable"},
-    {"prealloc_method", "prealloc-method", "PREALLOC", "create a log segment"},
-    {"extend_method", "extend-method", "EXTEND", "extend a data file"},
-    {"tree_sync_method", "tree-sync-method", "TREE_SYNC", "sync many new files"},
-};
-
 /* clang-format off */
-#define WP_ROW(choice, value) WALPROBE_CHOICE_##choice, WALPROBE_##choice##_##value
-static const struct wp_method method_table[] = {
-    {WP_ROW(SYNC, FDATASYNC), "fdatasync", WP_FDATASYNC, WP_NEEDS_FDATASYNC, NULL},
-    {WP_ROW(SYNC, FSYNC), "fsync", WP_FSYNC, WP_NEEDS_NOTHING, NULL},
-    {WP_ROW(SYNC, OPEN_DATASYNC), "open_datasync", WP_OPEN_DATASYNC, WP_NEEDS_O_DSYNC, NULL},
-    {WP_ROW(SYNC, OPEN_SYNC), "open_sync", WP_OPEN_SYNC, WP_NEEDS_NOTHING, NULL},
-    {WP_ROW(SYNC, FSYNC_WRITETHROUGH), "fsync_writethrough", WP_FSYNC_WRITETHROUGH,
-     WP_NEEDS_FULL_FSYNC, NULL},
+#define CHOICE_ROW(stem, name, option, purpose) [WALPROBE_CHOICE_##stem] = {#stem, #name, purpose},
+static const struct wp_choice choice_table[] = {WP_CHOICE_ROWS(CHOICE_ROW)};
 
-    {WP_ROW(PREALLOC, WRITE_ZEROS), "write_zeros", WP_NO_SUBJECT, WP_NEEDS_NOTHING, NULL},
-    {WP_ROW(PREALLOC, POSIX_FALLOCATE), "posix_fallocate", WP_POSIX_FALLOCATE,
-     WP_NEEDS_POSIX_FALLOCATE, NULL},
-    {WP_ROW(PREALLOC, FALLOCATE_ZEROES), "fallocate_zeroes", WP_FALLOCATE_ZEROES,
-     WP_NEEDS_FALLOCATE, "it has not passed a power-cut test"},
-    {WP_ROW(PREALLOC, SPARSE), "sparse", WP_NO_SUBJECT, WP_NEEDS_NOTHING,
-     "a full disk would fail a commit"},
+#define METHOD_ROW(choice, constant, name, needs, traits, caveat, ...) \
+    {WALPROBE_CHOICE_##choice, WALPROBE_##choice##_##constant, #name, WP_HAS_##needs, traits, caveat},
+#define METHOD_ROWS(stem, ...) WP_##stem##_ROWS(METHOD_ROW)
+static const struct wp_method method_table[] = {WP_CHOICE_ROWS(METHOD_ROWS)};
 
-    {WP_ROW(EXTEND, POSIX_FALLOCATE), "posix_fallocate", WP_POSIX_FALLOCATE,
-     WP_NEEDS_POSIX_FALLOCATE, NULL},
-    {WP_ROW(EXTEND, WRITE_ZEROS), "write_zeros", WP_NO_SUBJECT, WP_NEEDS_NOTHING, NULL},
-
-    {WP_ROW(TREE_SYNC, HINTED), "hinted", WP_NO_SUBJECT, WP_NEEDS_NOTHING, NULL},
-    {WP_ROW(TREE_SYNC, FSYNC_EACH), "fsync_each", WP_NO_SUBJECT, WP_NEEDS_NOTHING, NULL},
-    {WP_ROW(TREE_SYNC, DEFERRED), "deferred", WP_NO_SUBJECT, WP_NEEDS_NOTHING, NULL},
-    {WP_ROW(TREE_SYNC, SYNCFS), "syncfs", WP_NO_SUBJECT, WP_NEEDS_SYNCFS,
-     "it waits for other programs' data"},
+#define SYNC_CHECK_NAME(choice, constant, name, ...) #name,
+#define OTHER_CHECK_NAME(constant, name) #name,
+static const char *const check_names[] = {
+    "", WP_SYNC_ROWS(SYNC_CHECK_NAME) WP_OTHER_CHECK_ROWS(OTHER_CHECK_NAME)
 };
 /* clang-format on */
 
-const struct wp_choice_info *wp_choice_info(int choice)
+const struct wp_choice *wp_choice(int choice)
 {
-    return &choice_table[choice - 1];
-}
-
-int wp_choice_named(const char *name)
-{
-    for (int choice = 1; choice <= WP_CHOICES; choice++)
-        if (strcmp(wp_choice_info(choice)->name, name) == 0)
-            return choice;
-    return 0;
+    return &choice_table[choice];
 }
 
 const struct wp_method *wp_method(int choice, int value)
@@ -59,6 +30,20 @@ const struct wp_method *wp_method(int choice, int value)
     return NULL;
 }
 
+const char *wp_check_name(int check)
+{
+    return check_names[check];
+}
+
+int wp_choice_named(const char *name)
+{
+    int choice = WP_CHOICES;
+
+    while (choice > 0 && strcmp(choice_table[choice].name, name) != 0)
+        choice--;
+    return choice;
+}
+
 int wp_method_named(int choice, const char *name)
 {
     for (size_t i = 0; i < WP_COUNT(method_table); i++)
@@ -67,21 +52,13 @@ int wp_method_named(int choice, const char *name)
     return 0;
 }
 
-const struct wp_method *wp_subject_method(enum wp_subject subject)
+int wp_check_named(const char *name)
 {
-    const struct wp_method *method = method_table;
+    int check = WP_CHECKS_END - 1;
 
-    while (method->subject != subject)
-        method++;
-    return method;
-}
-
-enum wp_subject wp_subject_named(const char *name)
-{
-    for (size_t i = 0; i < WP_COUNT(method_table); i++)
-        if (strcmp(method_table[i].name, name) == 0)
-            return method_table[i].subject;
-    return WP_NO_SUBJECT;
+    while (check > 0 && strcmp(check_names[check], name) != 0)
+        check--;
+    return check;
 }
 
 const char *wp_method_names(char *to, int choice)
@@ -94,34 +71,26 @@ const char *wp_method_names(char *to, int choice)
     return to;
 }
 
-bool wp_is_open_flag(int sync_method)
+bool wp_method_is(int choice, int value, enum wp_trait trait)
 {
-    return sync_method == WALPROBE_SYNC_OPEN_DATASYNC || sync_method == WALPROBE_SYNC_OPEN_SYNC;
+    const struct wp_method *method = wp_method(choice, value);
+
+    return method != NULL && (method->traits & trait) != 0;
 }
 
-bool wp_method_exists(const struct wp_traits *traits, const struct wp_method *method)
+int wp_platform_default(const struct wp_platform *platform, int choice)
 {
-    const bool offered[] = {
-        [WP_NEEDS_NOTHING] = true,
-        [WP_NEEDS_FDATASYNC] = traits->has_fdatasync,
-        [WP_NEEDS_O_DSYNC] = traits->o_dsync != 0,
-        [WP_NEEDS_FULL_FSYNC] = traits->has_full_fsync,
-        [WP_NEEDS_POSIX_FALLOCATE] = traits->has_posix_fallocate,
-        [WP_NEEDS_FALLOCATE] = traits->has_fallocate,
-        [WP_NEEDS_SYNCFS] = traits->has_syncfs,
-    };
+    const struct wp_method *method;
+    int found = 0;
 
-    return offered[method->need];
+    for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
+        if (platform->has[method->needs] && (found == 0 || (method->traits & WP_PREFERRED) != 0))
+            found = value;
+    return found;
 }
 
-/* The first method that exists; but where F_FULLFSYNC exists, no other sync reaches the drive. */
-int wp_platform_default(const struct wp_traits *traits, int choice)
+int wp_full_sync_method(const struct wp_platform *platform)
 {
-    int value = 1;
-
-    if (choice == WALPROBE_CHOICE_SYNC && traits->has_full_fsync)
-        return WALPROBE_SYNC_FSYNC_WRITETHROUGH;
-    while (!wp_method_exists(traits, wp_method(choice, value)))
-        value++;
-    return value;
+    return platform->has[WP_HAS_FULL_FSYNC] ? WALPROBE_SYNC_FSYNC_WRITETHROUGH
+                                            : WALPROBE_SYNC_FSYNC;
 }

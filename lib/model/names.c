@@ -1,23 +1,23 @@
 #include "names.h"
 #include "../util/text.h"
 
-enum { MAX_WORDS = 7 };
+enum { MAX_WORDS = WP_WORKLOADS_END + 8 };
 
+/* clang-format off */
+#define WORKLOAD_ROW(constant, name, ...) [WP_##constant] = {#name, __VA_ARGS__},
+static const struct wp_workload workload_table[] = {WP_WORKLOAD_ROWS(WORKLOAD_ROW)};
+
+#define WORKLOAD_WORD(constant, name, ...) #name,
+#define NAMEABLE_WORD(constant, name, nameable, ...) (nameable) ? #name : NULL,
 static const char *const word_table[][MAX_WORDS] = {
-    [WP_VERDICTS] = {"real", "emulated", "fake", "unsupported", "unverified"},
-    [WP_FLUSHES] = {"seen", "not_needed", "missing", "unobserved"},
-    [WP_ORIGINS] = {"measured", "default", "pinned", "preset"},
-    [WP_WORKLOADS] = {"commit", "mixed", "bulk", "load", "create", "tree", "sweep"},
-    [WP_EFFORTS] = {"quick", "normal", "thorough"},
+    {WP_VERDICT_WORDS}, {WP_FLUSH_WORDS}, {WP_ORIGIN_WORDS}, {WP_EFFORT_WORDS},
+    {WP_WORKLOAD_ROWS(WORKLOAD_WORD)}, {WP_WORKLOAD_ROWS(NAMEABLE_WORD)},
 };
+/* clang-format on */
 
-int wp_word_count(enum wp_vocabulary vocabulary)
+const struct wp_workload *wp_workload(int workload)
 {
-    int count = 0;
-
-    while (count < MAX_WORDS && word_table[vocabulary][count] != NULL)
-        count++;
-    return count;
+    return &workload_table[workload];
 }
 
 const char *wp_word(enum wp_vocabulary vocabulary, int value)
@@ -29,16 +29,19 @@ const char *wp_word(enum wp_vocabulary vocabulary, int value)
 
 int wp_word_value(enum wp_vocabulary vocabulary, const char *word)
 {
-    for (int value = 1; value <= wp_word_count(vocabulary); value++)
-        if (strcmp(wp_word(vocabulary, value), word) == 0)
-            return value;
-    return 0;
+    int value = word[0] != '\0' ? MAX_WORDS : 0;
+
+    while (value > 0 && strcmp(wp_word(vocabulary, value), word) != 0)
+        value--;
+    return value;
 }
 
-const char *wp_words(char *to, enum wp_vocabulary vocabulary, int limit)
+const char *wp_words(char *to, enum wp_vocabulary vocabulary)
 {
     to[0] = '\0';
-    for (int value = 1; value <= (limit > 0 ? limit : wp_word_count(vocabulary)); value++)
-        wp_append(to, WP_NAME_MAX, "%s%s", value > 1 ? ", " : "", wp_word(vocabulary, value));
+    for (int value = 1; value <= MAX_WORDS; value++)
+        if (wp_word(vocabulary, value)[0] != '\0')
+            wp_append(to, WP_NAME_MAX, "%s%s", to[0] != '\0' ? ", " : "",
+                      wp_word(vocabulary, value));
     return to;
 }

@@ -34,25 +34,6 @@ const struct wp_system_field *wp_system_fields(void)
     return fields;
 }
 
-void wp_report_init(struct wp_report *report, const struct wp_settings *settings)
-{
-    memset(report, 0, sizeof *report);
-    WP_SET(report->version, "%s", WALPROBE_VERSION);
-    report->settings = *settings;
-}
-
-void wp_report_give_up(struct wp_report *report, const char *why)
-{
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
-        struct wp_verdict *verdict = &report->verdicts[subject];
-
-        if (verdict->value == 0)
-            wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "could not be tested: %s", why);
-        if (verdict->flush == 0 && wp_subject_method(subject)->choice == WALPROBE_CHOICE_SYNC)
-            verdict->flush = WALPROBE_FLUSH_UNOBSERVED;
-    }
-}
-
 void wp_verdict_set(struct wp_verdict *verdict, int value, const char *format, ...)
 {
     va_list arguments;
@@ -79,14 +60,22 @@ bool wp_does_sync(const struct wp_verdict *verdict)
     return verdict->value == WALPROBE_VERDICT_REAL || verdict->value == WALPROBE_VERDICT_EMULATED;
 }
 
-const struct wp_verdict *wp_sync_verdict(const struct wp_report *report, int method)
+bool wp_is_flush_confirmed(const struct wp_verdict *verdict)
 {
-    return &report->verdicts[wp_method(WALPROBE_CHOICE_SYNC, method)->subject];
+    return verdict->flush == WALPROBE_FLUSH_SEEN || verdict->flush == WALPROBE_FLUSH_NOT_NEEDED;
+}
+
+const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method)
+{
+    static const struct wp_verdict beyond_doubt = {.value = WALPROBE_VERDICT_REAL};
+    int check = wp_check_named(wp_method(choice, method)->name);
+
+    return check != 0 ? &report->verdicts[check] : &beyond_doubt;
 }
 
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report)
 {
-    return wp_sync_verdict(report, report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback);
+    return &report->verdicts[report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method];
 }
 
 const char *wp_chosen_name(const struct wp_report *report, int choice)
@@ -104,22 +93,8 @@ uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing 
     return WP_MAX(1, point->bytes / report->settings.block_size);
 }
 
-int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
-{
-    if (timing->choice == WALPROBE_CHOICE_SYNC)
-        return timing->method;
-    return timing->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
-                                                      : WALPROBE_SYNC_FSYNC;
-}
-
-bool wp_may_use_fua(const struct wp_report *report, int method)
-{
-    return wp_is_open_flag(method) && report->settings.direct && !report->system.direct_ignored &&
-           report->system.fua;
-}
-
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
-                                       enum wp_workload workload)
+                                       int workload)
 {
     for (unsigned i = 0; i < report->timing_count; i++) {
         const struct wp_timing *timing = &report->timings[i];
@@ -130,14 +105,14 @@ const struct wp_timing *wp_find_timing(const struct wp_report *report, int choic
     return NULL;
 }
 
-bool wp_is_fast(const struct wp_report *report, enum wp_subject subject)
+bool wp_is_fast(const struct wp_report *report, int choice, const char *name)
 {
-    const struct wp_method *method = wp_subject_method(subject);
-    const struct wp_decision *decision = &report->choices[method->choice];
+    const struct wp_decision *decision = &report->choices[choice];
 
-    return decision->value == method->value && decision->origin == WALPROBE_ORIGIN_MEASURED &&
-           method->value != report->settings.wishes[method->choice].fallback &&
-           report->verdicts[subject].value == WALPROBE_VERDICT_REAL;
+    return decision->value == wp_method_named(choice, name) &&
+           decision->origin == WALPROBE_ORIGIN_MEASURED &&
+           decision->value != report->settings.preferences[choice].default_method &&
+           wp_verdict_on(report, choice, decision->value)->value == WALPROBE_VERDICT_REAL;
 }
 
 int wp_report_status(const struct wp_report *report)

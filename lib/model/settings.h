@@ -5,31 +5,34 @@
 #include "methods.h"
 #include "names.h"
 
+/* The build systems' tables take these two from here. */
+#define WP_DEFAULT_BLOCK_SIZE 8192
+#define WP_DEFAULT_SEGMENT_SIZE 16777216
+
 /* What the host and the packager say about one choice. 0 means nothing. */
-struct wp_wish {
+struct wp_preference {
     int pinned;
-    int fallback;     /* the host's own default */
-    unsigned offered; /* bit N: the host implements method N */
-    int first_offered;
+    int default_method;          /* what stays unless another clearly wins */
+    int offered[WP_MAX_METHODS]; /* the methods that the host implements, in its own order */
 };
 
 struct wp_settings {
     uint64_t block_size, segment_size, seed;
-    uint64_t max_bytes; /* 0 until wp_settings_complete */
-    int64_t max_time;   /* likewise */
-    enum wp_workload workload;
-    enum wp_effort effort;
+    uint64_t max_bytes, max_time; /* 0 until wp_settings_complete, unless they were given */
+    int workload, effort;
     bool direct, no_timing;
-    struct wp_wish wishes[WP_CHOICES + 1];
+    struct wp_preference preferences[WP_CHOICES + 1];
 };
 
 struct wp_option {
     const char *name;
     const char *argument; /* NULL for a switch */
     const char *help;
-    /* Returns false with what was expected in WANTED, of WP_LINE_MAX bytes. */
-    bool (*set)(struct wp_settings *settings, int choice, const char *value, char *wanted);
-    int choice;
+    /* Reads VALUE into TO, or returns false with what it expects in WANTED, of WP_LINE_MAX bytes.
+     */
+    bool (*read)(void *to, int detail, const char *value, char *wanted);
+    size_t offset; /* of that member in struct wp_settings */
+    int detail;    /* for READ: the choice of a method, or the vocabulary of a word */
 };
 
 void wp_settings_init(struct wp_settings *settings);
@@ -40,7 +43,8 @@ const struct wp_option *wp_option_named(const char *name);
 /* Both fail with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
 int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error);
 /* Checks the settings against each other and the platform, and fills in what was left open. */
-int wp_settings_complete(struct wp_settings *settings, const struct wp_traits *traits, char *error);
+int wp_settings_complete(struct wp_settings *settings, const struct wp_platform *platform,
+                         char *error);
 
 /* "any" if none is named. */
 const char *wp_workload_name(const struct wp_settings *settings);

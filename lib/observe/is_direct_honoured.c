@@ -21,41 +21,42 @@ static int lands_in_cache(const struct wp_os *os, int fd, const void *block, siz
     return charging && charged[1] > charged[0] ? charged[2] - charged[1] < size : -ENOSYS;
 }
 
-static int refuse_direct(char *error, const struct wp_session *session, int alignment)
+static int refuse_direct(char *error, const struct wp_workspace *work, int alignment)
 {
     if (alignment > 0)
         wp_format(error, WP_LINE_MAX, "--direct here needs a --block-size that is a multiple of %d",
                   alignment);
     else
         wp_format(error, WP_LINE_MAX, "--direct: this filesystem refuses O_DIRECT writes of %s",
-                  WP_SIZE(session->settings->block_size));
+                  WP_SIZE(work->settings->block_size));
     return -EINVAL;
 }
 
-int wp_is_direct_honoured(struct wp_session *session, char *error)
+int wp_is_direct_honoured(struct wp_workspace *work, char *error)
 {
-    const struct wp_os *os = session->os;
-    uint64_t block_size = session->settings->block_size;
+    const struct wp_os *os = work->os;
+    uint64_t block_size = work->settings->block_size;
     /* No larger, but just as awkwardly aligned. */
     size_t size =
         (size_t)(block_size % (64 * WP_KIB) != 0 ? block_size % (64 * WP_KIB) : 64 * WP_KIB);
     char name[WP_NAME_MAX];
     void *block = wp_aligned(size);
-    int plain = wp_scratch_new_file(&session->scratch, name);
-    int fd = plain < 0 ? plain : wp_open_for_commits(session, name, 0);
+    int plain = wp_new_file(work, name);
+    int fd = plain < 0 ? plain : wp_open_for_commits(work, name, 0);
     int alignment = fd < 0 ? fd : os->direct_alignment(os, fd);
     int cached = -ENOSYS;
 
-    if (fd >= 0 && block != NULL && size <= session->size_limit && wp_spend(session, 2 * size) == 0)
+    if (fd >= 0 && block != NULL && size <= work->size_limit &&
+        wp_spend(work, 2 * size, 2 * size) == 0)
         cached = lands_in_cache(os, fd, block, size);
-    session->report->system.direct_ignored =
-        alignment == 0 || cached == 1 || session->place.in_memory;
+    work->evidence->system.direct_ignored =
+        alignment == 0 || cached == 1 || work->evidence->mount.in_memory;
     wp_close(os, &plain);
     free(block);
     if (fd == -EINVAL)
-        return refuse_direct(error, session, 0);
+        return refuse_direct(error, work, 0);
     wp_close(os, &fd);
     if (cached == -EINVAL || (alignment > 0 && block_size % (unsigned)alignment != 0))
-        return refuse_direct(error, session, alignment);
+        return refuse_direct(error, work, alignment);
     return 0;
 }

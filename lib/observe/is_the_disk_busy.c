@@ -8,20 +8,14 @@ void wp_tally_counters(const struct wp_counters *before, const struct wp_counter
     *flushed += before->has_flushes && after->has_flushes && after->flushes > before->flushes;
 }
 
-bool wp_watch_idle_disk(const struct wp_session *session, int64_t length, unsigned *wrote,
+bool wp_watch_idle_disk(const struct wp_workspace *work, int64_t length, unsigned *wrote,
                         unsigned *flushed)
 {
-    struct wp_counters before = wp_read_counters(session);
-    bool slept = before.valid && session->os->pause(session->os, length) == 0;
-    struct wp_counters after = wp_read_counters(session);
+    struct wp_counters before = wp_read_counters(work);
+    bool slept = before.valid && work->os->pause(work->os, length) == 0;
+    struct wp_counters after = wp_read_counters(work);
 
     if (slept && after.valid)
         wp_tally_counters(&before, &after, wrote, flushed);
     return slept && after.valid;
-}
-
-/* An idle filesystem writes now and then by itself. */
-void wp_note_idle_spells(struct wp_session *session, unsigned spells, unsigned disturbed)
-{
-    session->report->system.busy |= disturbed >= 2 && 8 * disturbed >= spells;
 }

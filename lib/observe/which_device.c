@@ -65,16 +65,16 @@ static bool descend(const struct wp_os *os, char *disk)
            wp_format(disk, WP_PATH_MAX, "%s", lower);
 }
 
-void wp_which_device(struct wp_session *session)
+void wp_which_device(struct wp_workspace *work)
 {
-    const struct wp_os *os = session->os;
-    struct wp_system *system = &session->report->system;
-    struct wp_device *device = &session->device;
+    const struct wp_os *os = work->os;
+    struct wp_system *system = &work->evidence->system;
+    struct wp_device *device = &work->evidence->device;
     char path[WP_PATH_MAX];
     char disk[WP_PATH_MAX];
 
-    WP_SET(path, "/sys/dev/block/%u:%u", session->place.major, session->place.minor);
-    if (session->place.major == 0 || !resolve_disk(os, path, disk))
+    WP_SET(path, "/sys/dev/block/%u:%u", work->evidence->mount.major, work->evidence->mount.minor);
+    if (work->evidence->mount.major == 0 || !resolve_disk(os, path, disk))
         return;
     /* The top of a stack says whether flushes are passed down at all. */
     device->write_through = attribute_is(os, disk, "queue/write_cache", "write through");
@@ -88,23 +88,23 @@ void wp_which_device(struct wp_session *session)
         WP_SET(system->write_cache, "write %s", device->write_through ? "through" : "back");
     system->rotational = attribute_is(os, disk, "queue/rotational", "1");
     system->fua = attribute_is(os, disk, "queue/fua", "1");
-    session->place.in_memory |=
+    work->evidence->mount.in_memory |=
         wp_starts_with(system->device, "zram") || wp_starts_with(system->device, "ram");
     WP_SET(path, "%s/stat", disk);
-    device->stat_fd = os->open_path(os, path, O_RDONLY);
+    work->counters_fd = os->open_path(os, path, O_RDONLY);
 }
 
-struct wp_counters wp_read_counters(const struct wp_session *session)
+struct wp_counters wp_read_counters(const struct wp_workspace *work)
 {
     struct wp_counters counters = {false, false, 0, 0};
     char line[WP_LINE_MAX];
     char field[WP_NUMBER_MAX];
     const char *cursor = line;
-    ssize_t length = -1;
+    int length = -1;
     int number = 0;
 
-    if (session->device.stat_fd >= 0)
-        length = session->os->read_at(session->os, session->device.stat_fd, line, sizeof line, 0);
+    if (work->counters_fd >= 0)
+        length = work->os->read_at(work->os, work->counters_fd, line, sizeof line, 0);
     if (length <= 0 || line[length - 1] != '\n')
         return counters;
     line[length - 1] = '\0';
@@ -113,7 +113,7 @@ struct wp_counters wp_read_counters(const struct wp_session *session)
             continue;
         if (++number == STAT_SECTORS_WRITTEN)
             counters.valid = wp_parse_count(field, &counters.sectors_written);
-        else if (number == STAT_FLUSHES && session->device.counts_flushes)
+        else if (number == STAT_FLUSHES && work->evidence->device.counts_flushes)
             counters.has_flushes = wp_parse_count(field, &counters.flushes);
     }
     return counters;

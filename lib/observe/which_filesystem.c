@@ -75,7 +75,7 @@ static bool find_mount(const struct wp_os *os, struct mount_entry *entry, int ke
     bool found = false;
 
     for (uint64_t at = 0; fd >= 0 && buffer != NULL && !found;) {
-        ssize_t count = wp_read_all(os, fd, buffer + held, MOUNT_LINE_MAX - 1 - held, at);
+        int count = wp_read_all(os, fd, buffer + held, MOUNT_LINE_MAX - 1 - held, at);
         char *line = buffer;
         char *end;
 
@@ -142,22 +142,22 @@ static bool has_option(const char *options, const char *name, const char *wanted
            (wanted != NULL ? strcmp(value, wanted) == 0 : strcmp(value, "no") != 0);
 }
 
-static void read_promises(struct wp_session *session, const struct mount_entry *entry)
+static void read_promises(struct wp_workspace *work, const struct mount_entry *entry)
 {
-    struct wp_place *place = &session->place;
-    struct wp_system *system = &session->report->system;
+    struct wp_mount *mount = &work->evidence->mount;
+    struct wp_system *system = &work->evidence->system;
     const char *options = entry->options;
 
     for (size_t i = 0; i < WP_COUNT(memory_filesystems); i++)
-        place->in_memory |= strcmp(entry->type, memory_filesystems[i]) == 0;
+        mount->in_memory |= strcmp(entry->type, memory_filesystems[i]) == 0;
     for (size_t i = 0; i < WP_COUNT(remote_filesystems); i++)
-        place->remote |= wp_starts_with(entry->type, remote_filesystems[i]);
-    place->is_volatile |=
+        mount->remote |= wp_starts_with(entry->type, remote_filesystems[i]);
+    mount->is_volatile |=
         has_option(options, "volatile", "") || has_option(options, "fsync", "volatile");
-    place->no_barrier |=
+    mount->no_barrier |=
         has_option(options, "nobarrier", "") || has_option(options, "barrier", "0") ||
         has_option(options, "barrier", "none") || has_option(options, "fsync_mode", "nobarrier");
-    place->journals_data |= has_option(options, "data", "journal");
+    mount->journals_data |= has_option(options, "data", "journal");
     if (strcmp(entry->type, "btrfs") == 0) {
         system->compressed =
             has_option(options, "compress", NULL) || has_option(options, "compress-force", NULL);
@@ -181,44 +181,44 @@ static int open_upper_layer(const struct wp_os *os, int overlay, const char *pat
     return upper;
 }
 
-static void read_attributes(struct wp_session *session, int dir)
+static void read_attributes(struct wp_workspace *work, int dir)
 {
-    struct wp_system *system = &session->report->system;
+    struct wp_system *system = &work->evidence->system;
     struct wp_attributes attributes;
 
-    if (!system->copy_on_write || session->os->attributes(session->os, dir, &attributes) < 0)
+    if (!system->copy_on_write || work->os->attributes(work->os, dir, &attributes) < 0)
         return;
     system->compressed =
         (system->compressed || attributes.compressed) && !attributes.no_copy_on_write;
     system->copy_on_write = !attributes.no_copy_on_write;
 }
 
-void wp_which_filesystem(struct wp_session *session, int dir)
+void wp_which_filesystem(struct wp_workspace *work, int dir)
 {
-    const struct wp_os *os = session->os;
-    struct wp_system *system = &session->report->system;
+    const struct wp_os *os = work->os;
+    struct wp_system *system = &work->evidence->system;
     struct mount_entry entry;
     struct wp_stat status;
     struct wp_stat source;
     int upper;
 
     describe_mount(os, dir, &entry, &status);
-    read_promises(session, &entry);
+    read_promises(work, &entry);
     WP_SET(system->filesystem, "%s", entry.type);
     WP_SET(system->mount_options, "%s", entry.options);
     upper = open_upper_layer(os, dir, entry.upper);
     if (upper >= 0) {
         describe_mount(os, upper, &entry, &status);
-        read_promises(session, &entry);
+        read_promises(work, &entry);
         WP_ADD(system->mount_options, "; on %s: %s", entry.type, entry.options);
         wp_close(os, &upper);
     }
-    read_attributes(session, dir);
+    read_attributes(work, dir);
     /* btrfs numbers itself anonymously, and names its device only as the mount's source. */
     if (status.major == 0 && strcmp(entry.type, "btrfs") == 0 &&
         os->stat_at(os, AT_FDCWD, entry.source, 0, &source) == 0 &&
         source.kind == WP_FILE_BLOCK_DEVICE)
         status = source;
-    session->place.major = status.major;
-    session->place.minor = status.minor;
+    work->evidence->mount.major = status.major;
+    work->evidence->mount.minor = status.minor;
 }

@@ -1,60 +1,55 @@
-/* One run in progress: where it works, what it may still spend, and whom it tells. */
-#ifndef WP_SESSION_H
-#define WP_SESSION_H
+/* What a stage works with: the scratch directory, the limits and the clock, all lent by run/. */
+#ifndef WP_WORKSPACE_H
+#define WP_WORKSPACE_H
 
-#include "../model/report.h"
-#include "../run/scratch.h"
+#include "../model/record.h"
+#include "../os/os.h"
+#include "../util/text.h"
 
-struct wp_hooks {
-    walprobe_log_fn *log;
-    walprobe_progress_fn *progress;
-    walprobe_cancel_fn *cancel;
-    void *log_data, *progress_data, *cancel_data;
+/* How much is enough is a judgement, so the stages ask decide/ through these. */
+struct wp_referee {
+    /* Could another round change the verdict? */
+    bool (*wants_round)(const struct wp_sync_evidence *evidence);
+    /* Does a challenger need another sample of this workload? */
+    bool (*wants_sample)(const struct wp_samples *samples, int choice, int method, int workload);
+    bool (*has_winner)(const struct wp_samples *samples, int choice);
 };
 
-/* What the mount's type and options say before anything is written. */
-struct wp_place {
-    bool in_memory, remote, is_volatile, no_barrier, journals_data;
-    unsigned major, minor; /* of the block device; major is 0 if there is none */
-};
-
-struct wp_device {
-    int stat_fd;         /* its counters in sysfs, or -1 */
-    bool write_through;  /* it has no cache to flush */
-    bool stacked;        /* a mapping lies between us and the counters */
-    bool counts_flushes; /* only a device with request queues does */
-};
-
-struct wp_session {
+struct wp_workspace {
     const struct wp_os *os;
+    const struct wp_referee *referee;
     const struct wp_settings *settings;
-    const struct wp_hooks *hooks;
-    struct wp_report *report;
-    struct wp_scratch scratch;
-    struct wp_place place;
-    struct wp_device device;
-    int64_t start, deadline, latest;
-    int64_t clock_step;              /* the smallest seen; 0 if the clock stands still */
-    uint64_t room;                   /* how much more of the disk the run may take */
-    uint64_t size_limit;             /* on one file */
-    unsigned heats, disturbed_heats; /* each is followed by an idle spell */
-    uint64_t random;
+    struct wp_record *record;
+    struct wp_evidence *evidence;
+    walprobe_cancel_fn *cancel;
+    void *cancel_data;
     bool cancelled;
+    int64_t deadline, latest;
+    uint64_t room;       /* how much more of the disk the run may take */
+    uint64_t size_limit; /* on one file */
+    uint64_t random;
+    int counters_fd; /* the device's, or -1 */
+    int dir;
+    unsigned files, files_removed; /* they are numbered as they are made */
+    char path[WP_PATH_MAX];        /* of DIR */
 };
 
 /* The time; it never runs backwards, and stands still if the clock fails. */
-int64_t wp_now(struct wp_session *session);
-/* 0, or why the run must stop: -ECANCELED, or -ETIMEDOUT once past DEADLINE. */
-int wp_must_stop(struct wp_session *session, int64_t deadline);
-/* Books BYTES of the disk, or fails with -ENOSPC. */
-int wp_reserve(struct wp_session *session, uint64_t bytes);
-/* The same for BYTES about to be written; also fails with -ENOBUFS past --max-bytes. */
-int wp_spend(struct wp_session *session, uint64_t bytes);
-/* For space that is booked already, of which only a copy-on-write filesystem needs more. */
-int wp_spend_in_place(struct wp_session *session, uint64_t bytes);
-void wp_progress(const struct wp_session *session, const char *stage, int percent);
+int64_t wp_now(struct wp_workspace *work);
+/* 0, or why the run must stop: -ECANCELED, or -WP_ETIMELIMIT once past DEADLINE. */
+int wp_must_stop(struct wp_workspace *work, int64_t deadline);
+/* Books bytes about to be WRITTEN, and NEW_SPACE on the disk: -WP_EBYTELIMIT or -ENOSPC if not. */
+int wp_spend(struct wp_workspace *work, uint64_t written, uint64_t new_space);
 
-/* Opens a scratch file for commits with a sync METHOD (0: none), direct if the run is. */
-int wp_open_for_commits(const struct wp_session *session, const char *name, int method);
+/* Puts a name that is not yet in use in NAME, of WP_NAME_MAX bytes. */
+void wp_next_name(struct wp_workspace *work, char *name);
+/* Creates an empty file under the next name, and returns its descriptor. */
+int wp_new_file(struct wp_workspace *work, char *name);
+/* Opens NAME by its path as a database would, for a sync METHOD (0: none), direct if the run is. */
+int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method);
+/* Removes the files made so far. */
+void wp_remove_files(struct wp_workspace *work);
+/* Tries twice, so that one passing error leaves no litter. */
+void wp_remove(const struct wp_os *os, int dir, const char *name, int flags);
 
 #endif

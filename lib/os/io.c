@@ -9,24 +9,25 @@ int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, 
     size_t done = 0;
 
     for (int interrupts = 0; done < size;) {
-        ssize_t count = os->write_at(os, fd, (const char *)from + done, size - done, at + done);
+        int count =
+            os->write_at(os, fd, (const char *)from + done, WP_MIN(size - done, WP_GIB), at + done);
 
         if (count == -EINTR && ++interrupts < IO_MAX_INTERRUPTS)
             continue;
         if (count <= 0)
-            return count < 0 ? (int)count : -ENOSPC;
+            return count < 0 ? count : -ENOSPC;
         done += (size_t)count;
         interrupts = 0;
     }
     return 0;
 }
 
-ssize_t wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at)
+int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at)
 {
     size_t done = 0;
 
     for (int interrupts = 0; done < size;) {
-        ssize_t count = os->read_at(os, fd, (char *)to + done, size - done, at + done);
+        int count = os->read_at(os, fd, (char *)to + done, size - done, at + done);
 
         if (count == -EINTR && ++interrupts < IO_MAX_INTERRUPTS)
             continue;
@@ -36,19 +37,19 @@ ssize_t wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint6
             break;
         done += (size_t)count;
     }
-    return (ssize_t)done;
+    return (int)done;
 }
 
 int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size)
 {
     int fd = os->open_path(os, path, O_RDONLY);
-    ssize_t count = fd < 0 ? fd : wp_read_all(os, fd, to, size - 1, 0);
+    int count = fd < 0 ? fd : wp_read_all(os, fd, to, size - 1, 0);
 
     wp_close(os, &fd);
     if (count > 0 && to[count - 1] == '\n')
         count--;
     to[count > 0 ? count : 0] = '\0';
-    return count < 0 ? (int)count : 0;
+    return count < 0 ? count : 0;
 }
 
 void wp_close(const struct wp_os *os, int *fd)

@@ -1,19 +1,18 @@
-/* Every system call that the library makes, behind one replaceable table.
+/* os/: every system call that the library makes, behind one replaceable table.
  *
- * A call returns a negative errno value on failure, and -ENOSYS where the platform lacks it. None
- * retries. The layers above hold no platform #ifdef: they ask the table and its traits. */
+ * The table starts with every call absent. posix.c fills in what all systems have, and linux.c or
+ * bsd.c the rest, so the folders above hold no #ifdef. Tests put a modelled kernel in its place.
+ *
+ * A call returns a negative errno value on failure, -ENOSYS where the platform lacks it, and
+ * otherwise 0 unless its contract says more. Descriptors are made close-on-exec. */
 #ifndef WP_OS_H
 #define WP_OS_H
 
-#include "../util/base.h"
+#include "platform.h"
+#include "../util/errors.h"
 
 #include <fcntl.h>
 #include <sys/types.h>
-
-/* Stands for a call that was not made because it once got the process killed. */
-#define WP_EKILLED 4000
-
-struct wp_os;
 
 enum wp_file_kind { WP_FILE_OTHER, WP_FILE_REGULAR, WP_FILE_DIRECTORY, WP_FILE_BLOCK_DEVICE };
 
@@ -36,109 +35,139 @@ struct wp_cached {
     uint64_t present, dirty, in_writeback; /* pages */
 };
 
-struct wp_identity {
-    char kernel[WP_NAME_MAX], machine[WP_NAME_MAX], libc[WP_NAME_MAX], libc_built[WP_NAME_MAX];
-};
-
 /* Returns non-zero to end the listing with that result. */
 typedef int wp_entry_fn(void *data, const char *name);
 
-/* X(result, name, parameters, arguments) */
+struct wp_os;
+
+/* X(name, parameters, arguments) */
 /* clang-format off */
 #define WP_OS const struct wp_os *os
 #define WP_OS_CALLS(X) \
-    X(int, open_path, (WP_OS, const char *path, int flags), (os, path, flags)) \
-    X(int, open_at, (WP_OS, int dir, const char *name, int flags, unsigned mode), \
+    /* open, as a database calls it; returns the descriptor. It creates nothing. */ \
+    X(open_path, (WP_OS, const char *path, int flags), (os, path, flags)) \
+    /* openat; returns the descriptor. eatmydata drops O_DSYNC from open, but not from this. */ \
+    X(open_at, (WP_OS, int dir, const char *name, int flags, unsigned mode), \
       (os, dir, name, flags, mode)) \
-    X(int, close, (WP_OS, int fd), (os, fd)) \
-    X(int, make_dir_at, (WP_OS, int dir, const char *name), (os, dir, name)) \
-    X(int, remove_at, (WP_OS, int dir, const char *name, int flags), (os, dir, name, flags)) \
-    X(int, try_lock, (WP_OS, int fd), (os, fd)) \
-    X(int, list, (WP_OS, int dir, wp_entry_fn *each, void *data), (os, dir, each, data)) \
-    X(int, stat_fd, (WP_OS, int fd, struct wp_stat *out), (os, fd, out)) \
-    X(int, stat_at, (WP_OS, int dir, const char *name, int flags, struct wp_stat *out), \
+    /* The descriptor is gone even if it fails. */ \
+    X(close, (WP_OS, int fd), (os, fd)) \
+    /* Makes a directory for its owner alone. */ \
+    X(make_dir_at, (WP_OS, int dir, const char *name), (os, dir, name)) \
+    /* unlinkat: FLAGS is 0, or AT_REMOVEDIR for an empty directory. */ \
+    X(remove_at, (WP_OS, int dir, const char *name, int flags), (os, dir, name, flags)) \
+    /* Locks the open file until it is closed; -EAGAIN if another open file holds the lock. */ \
+    X(try_lock, (WP_OS, int fd), (os, fd)) \
+    /* Calls EACH for every entry but "." and "..", and leaves DIR as it was. */ \
+    X(list, (WP_OS, int dir, wp_entry_fn *each, void *data), (os, dir, each, data)) \
+    /* Describes an open file. */ \
+    X(stat_fd, (WP_OS, int fd, struct wp_stat *out), (os, fd, out)) \
+    /* Describes a named file; FLAGS is 0 or AT_SYMLINK_NOFOLLOW. */ \
+    X(stat_at, (WP_OS, int dir, const char *name, int flags, struct wp_stat *out), \
       (os, dir, name, flags, out)) \
-    X(int, real_path, (WP_OS, const char *path, char *out), (os, path, out)) \
-    X(ssize_t, read_at, (WP_OS, int fd, void *to, size_t size, uint64_t at), \
-      (os, fd, to, size, at)) \
-    X(ssize_t, write_at, (WP_OS, int fd, const void *from, size_t size, uint64_t at), \
+    /* The absolute path with no link in it, in OUT of WP_PATH_MAX bytes. */ \
+    X(real_path, (WP_OS, const char *path, char *out), (os, path, out)) \
+    /* pread of at most 1 GiB; returns the count, which may be short, and is 0 at the end. */ \
+    X(read_at, (WP_OS, int fd, void *to, size_t size, uint64_t at), (os, fd, to, size, at)) \
+    /* pwrite of at most 1 GiB; returns the count. Under O_APPEND, Linux ignores AT. */ \
+    X(write_at, (WP_OS, int fd, const void *from, size_t size, uint64_t at), \
       (os, fd, from, size, at)) \
-    X(int, set_size, (WP_OS, int fd, uint64_t size), (os, fd, size)) \
-    X(int, status_flags, (WP_OS, int fd), (os, fd)) \
-    X(int, make_pipe, (WP_OS, int *ends), (os, ends)) \
-    X(int, sync_all, (WP_OS, int fd), (os, fd)) \
-    X(int, sync_data, (WP_OS, int fd), (os, fd)) \
-    X(int, sync_through, (WP_OS, int fd), (os, fd)) \
-    X(int, sync_volume, (WP_OS, int fd), (os, fd)) \
-    X(int, start_writeback, (WP_OS, int fd), (os, fd)) \
-    X(int, drop_cache, (WP_OS, int fd), (os, fd)) \
-    X(int, allocate_libc, (WP_OS, int fd, uint64_t at, uint64_t size), (os, fd, at, size)) \
-    X(int, allocate_raw, (WP_OS, int fd, uint64_t at, uint64_t size), (os, fd, at, size)) \
-    X(int, allocate_zeroes, (WP_OS, int fd, uint64_t at, uint64_t size), (os, fd, at, size)) \
-    X(int, allocate_some, (WP_OS, int fd, uint64_t size, uint64_t *got), (os, fd, size, got)) \
-    X(int, volume, (WP_OS, int fd, struct wp_volume *out), (os, fd, out)) \
-    X(int, attributes, (WP_OS, int fd, struct wp_attributes *out), (os, fd, out)) \
-    X(int, direct_alignment, (WP_OS, int fd), (os, fd)) \
-    X(int, size_limit, (WP_OS, uint64_t *bytes), (os, bytes)) \
-    X(int, charged, (WP_OS, uint64_t *bytes), (os, bytes)) \
-    X(int, cached, (WP_OS, int fd, struct wp_cached *out), (os, fd, out)) \
-    X(int, mapped, (WP_OS, int fd, uint64_t size, uint64_t *bytes), (os, fd, size, bytes)) \
-    X(int, has_data, (WP_OS, int fd), (os, fd)) \
-    X(int, identity, (WP_OS, struct wp_identity *out), (os, out)) \
-    X(int, now, (WP_OS, int64_t *time), (os, time)) \
-    X(int, pause, (WP_OS, int64_t time), (os, time))
+    /* Cuts the file, or grows it with a hole. */ \
+    X(set_size, (WP_OS, int fd, uint64_t size), (os, fd, size)) \
+    /* Returns the flags that the kernel holds for the open file. */ \
+    X(status_flags, (WP_OS, int fd), (os, fd)) \
+    /* ENDS gets the end to read and the end to write. */ \
+    X(make_pipe, (WP_OS, int *ends), (os, ends)) \
+    /* fsync. After a sync has failed, a second may report success for data that is lost. */ \
+    X(sync_all, (WP_OS, int fd), (os, fd)) \
+    /* fdatasync: the data, and the metadata needed to read it back. */ \
+    X(sync_data, (WP_OS, int fd), (os, fd)) \
+    /* F_FULLFSYNC. Where it exists, no other sync flushes the drive. */ \
+    X(sync_through, (WP_OS, int fd), (os, fd)) \
+    /* syncfs: the one filesystem that holds FD, with all other programs' data. */ \
+    X(sync_volume, (WP_OS, int fd), (os, fd)) \
+    /* Starts writing the file's dirty pages. It neither waits nor makes anything durable. */ \
+    X(start_writeback, (WP_OS, int fd), (os, fd)) \
+    /* Advises the kernel to drop the file's clean pages and to write the dirty ones. */ \
+    X(drop_cache, (WP_OS, int fd), (os, fd)) \
+    /* posix_fallocate, which libc may emulate by writing. The file grows to cover the range. */ \
+    X(allocate_libc, (WP_OS, int fd, uint64_t at, uint64_t size), (os, fd, at, size)) \
+    /* The same by Linux's own fallocate, which is never emulated. */ \
+    X(allocate_raw, (WP_OS, int fd, uint64_t at, uint64_t size), (os, fd, at, size)) \
+    /* The same, with the device writing zeros to the range. */ \
+    X(allocate_zeroes, (WP_OS, int fd, uint64_t at, uint64_t size), (os, fd, at, size)) \
+    /* F_PREALLOCATE: reserves *GOT of SIZE bytes past the end, and leaves the size alone. */ \
+    X(allocate_some, (WP_OS, int fd, uint64_t size, uint64_t *got), (os, fd, size, got)) \
+    /* Describes the filesystem that holds FD. */ \
+    X(volume, (WP_OS, int fd, struct wp_volume *out), (os, fd, out)) \
+    /* The flags that chattr sets. */ \
+    X(attributes, (WP_OS, int fd, struct wp_attributes *out), (os, fd, out)) \
+    /* Returns the multiple that O_DIRECT asks of offsets, or 0 if the file cannot do it. */ \
+    X(direct_alignment, (WP_OS, int fd), (os, fd)) \
+    /* ulimit -f, or UINT64_MAX. A write past it raises SIGXFSZ. */ \
+    X(size_limit, (WP_OS, uint64_t *bytes), (os, bytes)) \
+    /* The bytes of page cache that this thread has so far turned from clean to dirty. */ \
+    X(charged, (WP_OS, uint64_t *bytes), (os, bytes)) \
+    /* The state of the whole file in the page cache. */ \
+    X(cached, (WP_OS, int fd, struct wp_cached *out), (os, fd, out)) \
+    /* How many of the first SIZE bytes have a place on the disk. */ \
+    X(mapped, (WP_OS, int fd, uint64_t size, uint64_t *bytes), (os, fd, size, bytes)) \
+    /* Returns 1 if any data was written; reserved space is none. It moves the file offset. */ \
+    X(has_data, (WP_OS, int fd), (os, fd)) \
+    /* Names the kernel, the machine and libc. */ \
+    X(identity, (WP_OS, struct wp_identity *out), (os, out)) \
+    /* The monotonic clock. */ \
+    X(now, (WP_OS, int64_t *time), (os, time)) \
+    /* Sleeps for at least TIME. */ \
+    X(pause, (WP_OS, int64_t time), (os, time))
 
-#define WP_OS_NUMBER(result, name, parameters, arguments) WP_CALL_##name,
+#define WP_OS_NUMBER(name, parameters, arguments) WP_CALL_##name,
 enum wp_call { WP_OS_CALLS(WP_OS_NUMBER) WP_CALLS };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define WP_OS_MEMBER(result, name, parameters, arguments) result (*name) parameters;
-/* clang-format on */
-
-/* What the platform's headers offer. A flag that is absent is 0. */
-struct wp_traits {
-    int o_dsync, o_sync, o_direct;
-    bool has_fdatasync, has_posix_fallocate, has_fallocate, has_syncfs;
-    bool has_full_fsync; /* and then no other sync reaches the drive: macOS */
-};
-
+#define WP_OS_MEMBER(name, parameters, arguments) int (*name) parameters;
 struct wp_os {
-    struct wp_traits traits;
+    struct wp_platform platform;
     WP_OS_CALLS(WP_OS_MEMBER)
 };
 
-/* Fills OS with this platform's calls, through the three parts below. */
-void wp_os_native(struct wp_os *os);
-void wp_os_add_files(struct wp_os *os);
-void wp_os_add_durability(struct wp_os *os);
-void wp_os_add_evidence(struct wp_os *os);
+/* A system's file lists its calls as X(name, parameters, expression), where the expression fails
+ * as libc does, with -1 and errno. These two define such a call, and put it in the table. */
+#define WP_OS_DEFINE(name, parameters, expression) \
+    static int native_##name parameters \
+    { \
+        (void)os; \
+        return wp_os_result(expression); \
+    }
+#define WP_OS_INSTALL(name, parameters, expression) os->name = native_##name;
+/* clang-format on */
+int wp_os_result(long result);
 
-/* A table that asks ADMIT before each call, and returns its answer instead if that is not 0. */
+/* Fills OS with this platform's calls. */
+void wp_os_native(struct wp_os *os);
+/* The parts of that which differ by system. */
+void wp_os_add_system(struct wp_os *os);
+void wp_os_name_volume(int fd, struct wp_volume *out);
+
+/* A table that asks ADMIT before each call, and returns its answer instead if that is not 0. The
+ * programs learn by it which call a sandbox kills on, and the tests fail each call in turn. */
 typedef int wp_admit_fn(void *data, enum wp_call call);
-struct wp_gate {
+struct wp_interceptor {
     struct wp_os os;
     const struct wp_os *inner;
     wp_admit_fn *admit;
     void *data;
 };
-void wp_gate_init(struct wp_gate *gate, const struct wp_os *inner, wp_admit_fn *admit, void *data);
+void wp_intercept(struct wp_interceptor *interceptor, const struct wp_os *inner, wp_admit_fn *admit,
+                  void *data);
 
-/* Words for a negative errno value, the same in every locale. */
-const char *wp_error_text(int error);
-/* Does ERROR mean "not here", as opposed to "not now"? */
-bool wp_error_is_refusal(int error);
-
-/* Transfers that finish despite signals and short counts. */
+/* Transfers that finish despite signals and short counts. Reading returns the count. */
 int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, uint64_t at);
-ssize_t wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at);
+int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at);
 /* Reads a file of at most SIZE - 1 bytes as a string, without its last newline. */
 int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size);
 /* Closes *FD if it is open, and marks it closed. */
 void wp_close(const struct wp_os *os, int *fd);
 /* Zeroed memory that suits O_DIRECT, or NULL. */
 void *wp_aligned(size_t size);
-
-/* For the table's parts: RESULT, or -errno if it is negative. */
-int wp_os_result(long result);
 
 #endif

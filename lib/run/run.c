@@ -1,173 +1,168 @@
 #include "run.h"
-#include "../observe/observe.h"
-#include "../decide/policy.h"
-#include "../method/method.h"
 #include "../measure/measure.h"
 
+void wp_progress(const struct wp_request *request, const char *stage, int percent)
+{
+    if (request->hooks.progress != NULL)
+        request->hooks.progress(request->hooks.progress_data, stage, percent);
+}
+
 /* The moment at which SHARE of the remaining time is gone. */
-static int64_t after_share(struct wp_session *session, double share)
+static int64_t after_share(struct wp_workspace *work, double share)
 {
-    int64_t now = wp_now(session);
+    int64_t now = wp_now(work);
 
-    return now + (int64_t)(share * (double)(session->deadline - now));
+    return now + (int64_t)(share * (double)(work->deadline - now));
 }
 
-static void check_subject(struct wp_session *session, enum wp_subject subject)
+static void check_sync(struct wp_workspace *work, int method, struct wp_sync_evidence *evidence)
 {
-    const struct wp_method *method = wp_subject_method(subject);
-    struct wp_verdict *verdict = &session->report->verdicts[subject];
-
-    if (verdict->value != 0)
-        return;
-    if (method->choice == WALPROBE_CHOICE_SYNC)
-        wp_is_sync_real(session, method->value, false, after_share(session, 1.0 / 3), verdict);
-    else
-        wp_is_prealloc_real(session, subject);
+    if (!evidence->attempt.finished &&
+        work->os->platform.has[wp_method(WALPROBE_CHOICE_SYNC, method)->needs])
+        wp_what_does_sync_do(work, method, after_share(work, 1.0 / 3), evidence);
 }
 
-static void check_all(struct wp_session *session)
+/* Everything rests on the default, so it gets its turn before time can run out. The preallocation
+ * calls cost next to nothing. */
+static void check_all(const struct wp_request *request, struct wp_workspace *work)
 {
-    int fallback = session->settings->wishes[WALPROBE_CHOICE_SYNC].fallback;
-    /* Everything rests on the default, so it gets its turn before time can run out. The
-     * preallocation calls cost next to nothing. */
-    const enum wp_subject first[] = {wp_method(WALPROBE_CHOICE_SYNC, fallback)->subject,
-                                     WP_POSIX_FALLOCATE, WP_FALLOCATE_ZEROES};
+    struct wp_evidence *evidence = work->evidence;
+    int default_method = work->settings->preferences[WALPROBE_CHOICE_SYNC].default_method;
 
-    for (size_t i = 0; i < WP_COUNT(first) + WP_SUBJECTS; i++) {
-        wp_progress(session, "checking what is real", 2 * (int)i);
-        check_subject(session,
-                      i < WP_COUNT(first) ? first[i] : (enum wp_subject)(i - WP_COUNT(first)));
+    wp_progress(request, "checking what is real", 0);
+    check_sync(work, default_method, &evidence->sync[default_method]);
+    wp_what_does_prealloc_do(work);
+    for (int method = 1; method <= WP_SYNC_METHODS; method++) {
+        wp_progress(request, "checking what is real", 20 * method / WP_SYNC_METHODS);
+        check_sync(work, method, &evidence->sync[method]);
     }
-    if (session->settings->effort == WP_THOROUGH && !session->settings->direct)
-        wp_is_sync_real(session, wp_full_sync_method(session->os), true,
-                        after_share(session, 1.0 / 3), &session->report->second_descriptor);
-    wp_scratch_empty(&session->scratch);
+    if (work->settings->effort == WP_THOROUGH && !work->settings->direct)
+        check_sync(work, wp_full_sync_method(&work->os->platform), &evidence->second_descriptor);
+    wp_remove_files(work);
 }
 
-const char *wp_run_races(struct wp_session *session)
+void wp_run_races(const struct wp_request *request, struct wp_workspace *work,
+                  struct wp_report *report)
 {
     static const struct {
         int choice;
         const char *stage;
         int percent;
         double share;
-        void (*run)(struct wp_session *session, struct wp_race *race, int64_t deadline);
+        void (*run)(struct wp_workspace *work, struct wp_race *race, int64_t deadline);
     } races[] = {
         {WALPROBE_CHOICE_SYNC, "timing sync methods", 25, 0.8, wp_race_commits},
         {WALPROBE_CHOICE_PREALLOC, "timing preallocation", 65, 0.9, wp_race_commits},
         {WALPROBE_CHOICE_TREE_SYNC, "timing file trees", 80, 0.95, wp_race_trees},
     };
-    struct wp_report *report = session->report;
-    struct wp_race race;
 
-    for (size_t i = 0; i < WP_COUNT(races) && wp_may_measure(report); i++) {
-        if (!wp_enter_race(report, &session->os->traits, races[i].choice, &race))
+    for (size_t i = 0; i < WP_COUNT(races); i++) {
+        struct wp_race *race = &work->record->samples.races[races[i].choice];
+
+        if (!wp_plan_race(work->record, report, races[i].choice, race))
             continue;
-        wp_progress(session, races[i].stage, races[i].percent);
-        races[i].run(session, &race, after_share(session, races[i].share));
-        wp_audit(report, race.failed_sync, race.obstacle);
-        wp_choose_by_race(report, &race);
+        wp_progress(request, races[i].stage, races[i].percent);
+        races[i].run(work, race, after_share(work, races[i].share));
+        race->finished = true;
+        wp_decide(work->record, report);
     }
-    return "";
 }
 
-/* Returns the reason for the choices that it leaves open. */
-static const char *measure(struct wp_session *session, wp_timing_stage *timing)
+/* A run takes at most half of the free space, and stays under the file size limit. */
+static int set_limits(struct wp_workspace *work, int dir)
 {
-    struct wp_report *report = session->report;
+    const struct wp_os *os = work->os;
+    const uint64_t least_free = 2 * WP_MIB;
+    struct wp_volume volume;
 
-    check_all(session);
-    if (!wp_may_measure(report))
-        return "";
-    wp_choose_extend(report);
-    if (session->settings->no_timing)
-        return "not timed, as asked";
-    if (report->system.direct_ignored)
-        return "not timed, since O_DIRECT is ignored";
-    if (session->clock_step == 0)
-        return wp_error_text(-ERANGE);
-    return timing(session);
+    if (os->size_limit(os, &work->size_limit) < 0)
+        work->size_limit = UINT64_MAX;
+    work->room = UINT64_MAX;
+    if (os->volume(os, dir, &volume) < 0 || volume.total == 0)
+        return 0;
+    work->room = volume.avail / 2;
+    return volume.avail < least_free ? -ENOSPC : 0;
 }
 
-/* Returns 0 with the reason for what is left open in *WHY, or fails with a message in ERROR. */
-static int probe_directory(struct wp_session *session, int dir, wp_timing_stage *timing,
-                           const char **why, char *error)
+/* Fails only for options that cannot work here; any other obstacle goes in the record. */
+static int probe_directory(const struct wp_request *request, struct wp_workspace *work, int dir,
+                           struct wp_report *report, char *error)
 {
+    struct wp_scratch scratch = {.dir = -1};
     int result;
 
-    wp_which_filesystem(session, dir);
-    wp_which_device(session);
-    wp_how_fine_is_the_clock(session);
-    wp_progress(session, "preparing", 0);
-    wp_scratch_clear_stale(session->os, dir);
-    result = wp_how_much_room(session, dir);
+    wp_which_filesystem(work, dir);
+    wp_which_device(work);
+    wp_how_fine_is_the_clock(work);
+    wp_progress(request, "preparing", 0);
+    result = wp_scratch_create(&scratch, work->os, dir);
+    work->dir = scratch.dir;
     if (result == 0)
-        result = wp_scratch_create(&session->scratch, session->os, dir,
-                                   session->report->system.directory);
+        result = WP_SET(work->path, "%s/%s", work->evidence->system.directory, scratch.name)
+                     ? set_limits(work, dir)
+                     : -ENAMETOOLONG;
     if (result < 0) {
-        *why = wp_error_text(result);
-        return 0;
+        WP_SET(work->record->left_because, "%s", WP_ERROR_TEXT(result));
+        result = 0;
+    } else if (!work->settings->direct || (result = wp_is_direct_honoured(work, error)) == 0) {
+        check_all(request, work);
+        wp_decide(work->record, report);
+        if (wp_why_not_time(work->record, report) == NULL)
+            request->timing(request, work, report);
     }
-    if (session->settings->direct)
-        result = wp_is_direct_honoured(session, error);
-    if (result == 0)
-        *why = measure(session, timing);
-    wp_progress(session, "cleaning up", 100);
-    wp_scratch_remove(&session->scratch);
+    wp_progress(request, "cleaning up", 100);
+    wp_remove_files(work);
+    if (scratch.dir >= 0)
+        wp_scratch_remove(&scratch);
     return result;
 }
 
-void wp_run_begin(const struct wp_request *request, struct wp_report *report)
+void wp_run_begin(const struct wp_request *request, struct wp_record *record)
 {
-    const struct wp_os *os = request->os;
-
-    wp_report_init(report, &request->settings);
-    WP_SET(report->system.directory, "%s", request->directory);
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++)
-        if (!wp_method_exists(&os->traits, wp_subject_method(subject)))
-            wp_verdict_set(&report->verdicts[subject], WALPROBE_VERDICT_UNSUPPORTED,
-                           "this system does not have it");
+    memset(record, 0, sizeof *record);
+    record->settings = request->settings;
+    record->platform = request->os->platform;
+    WP_SET(record->evidence.system.directory, "%s", request->directory);
 }
 
-int wp_run(const struct wp_request *request, struct wp_report *report, char *error)
+int wp_run(const struct wp_request *request, struct wp_record *record, struct wp_report *report,
+           char *error)
 {
+    static const struct wp_referee referee = {wp_wants_round, wp_wants_sample, wp_has_winner};
     const struct wp_os *os = request->os;
-    struct wp_session session = {.os = os,
-                                 .settings = &request->settings,
-                                 .hooks = &request->hooks,
-                                 .report = report,
-                                 .device.stat_fd = -1,
-                                 .random = request->settings.seed};
-    char resolved[WP_PATH_MAX];
-    const char *why = "";
-    int64_t milliseconds;
+    struct wp_workspace work = {os,
+                                &referee,
+                                &record->settings,
+                                record,
+                                &record->evidence,
+                                request->hooks.cancel,
+                                request->hooks.cancel_data,
+                                .random = request->settings.seed,
+                                .counters_fd = -1};
+    int64_t start = wp_now(&work);
     int result = 0;
     int dir;
 
-    wp_run_begin(request, report);
-    (void)os->identity(os, &report->system.identity);
-    session.start = wp_now(&session);
-    session.deadline = session.start + request->settings.max_time;
+    wp_run_begin(request, record);
+    (void)os->identity(os, &record->evidence.system.identity);
+    work.deadline = start + (int64_t)request->settings.max_time;
     dir = os->open_path(os, request->directory, O_RDONLY | O_DIRECTORY);
     if (dir == -ENOENT || dir == -ENOTDIR || dir == -ELOOP || dir == -ENAMETOOLONG) {
         wp_format(error, WP_ERROR_MAX, "cannot probe '%.4000s': %s", request->directory,
-                  wp_error_text(dir));
+                  WP_ERROR_TEXT(dir));
         return dir;
     }
-    if (os->real_path(os, request->directory, resolved) == 0)
-        WP_SET(report->system.directory, "%s", resolved);
+    if (os->real_path(os, request->directory, work.path) == 0)
+        WP_SET(record->evidence.system.directory, "%s", work.path);
     if (dir < 0)
-        why = wp_error_text(dir);
+        WP_SET(record->left_because, "%s", WP_ERROR_TEXT(dir));
     else
-        result = probe_directory(&session, dir, request->timing, &why, error);
-    wp_close(os, &session.device.stat_fd);
+        result = probe_directory(request, &work, dir, report, error);
+    wp_close(os, &work.counters_fd);
     wp_close(os, &dir);
-    if (session.cancelled) {
+    record->elapsed = wp_now(&work) - start;
+    wp_decide(record, report);
+    if (work.cancelled)
         wp_format(error, WP_ERROR_MAX, "cancelled");
-        return -ECANCELED;
-    }
-    wp_conclude(report, why);
-    milliseconds = (wp_now(&session) - session.start) / WP_MILLISECOND;
-    report->elapsed_s = (double)milliseconds / 1e3;
-    return result;
+    return work.cancelled ? -ECANCELED : result;
 }

@@ -1,4 +1,7 @@
-#include "scratch.h"
+/* The scratch directory is named walprobe-scratch-XXXXXXXXCCCC, where C is a checksum of X, and
+ * holds "lock" and files named "N.tmp". The lock is held for as long as the run lives. A later run
+ * clears a directory only if its name checks and its lock is free, and then only such files. */
+#include "run.h"
 #include "../util/random.h"
 #include "../util/text.h"
 
@@ -33,22 +36,13 @@ static bool is_scratch_name(const char *name)
     return strcmp(name, expected) == 0;
 }
 
-/* Tries twice, so that one passing error leaves no litter. */
-static void remove_entry(const struct wp_os *os, int dir, const char *name, int flags)
-{
-    int result = os->remove_at(os, dir, name, flags);
-
-    if (result < 0 && result != -ENOENT)
-        (void)os->remove_at(os, dir, name, flags);
-}
-
 static int remove_if_numbered(void *data, const char *name)
 {
     const struct scratch_place *place = data;
     size_t digits = strspn(name, "0123456789");
 
     if (digits > 0 && strcmp(name + digits, ".tmp") == 0)
-        remove_entry(place->os, place->dir, name, 0);
+        wp_remove(place->os, place->dir, name, 0);
     return 0;
 }
 
@@ -68,20 +62,13 @@ static int clear_if_stale(void *data, const char *name)
     lock = os->open_at(os, stale.dir, SCRATCH_LOCK, O_RDWR | O_NOFOLLOW | O_NONBLOCK, 0);
     if (lock >= 0 && os->try_lock(os, lock) == 0) {
         (void)os->list(os, stale.dir, remove_if_numbered, &stale);
-        remove_entry(os, stale.dir, SCRATCH_LOCK, 0);
+        wp_remove(os, stale.dir, SCRATCH_LOCK, 0);
     }
     wp_close(os, &lock);
     wp_close(os, &stale.dir);
     /* Succeeds only if it is empty. A run that has yet to make its lock there starts again. */
     (void)os->remove_at(os, parent->dir, name, AT_REMOVEDIR);
     return 0;
-}
-
-void wp_scratch_clear_stale(const struct wp_os *os, int parent)
-{
-    struct scratch_place place = {os, parent};
-
-    (void)os->list(os, parent, clear_if_stale, &place);
 }
 
 /* -ENOENT and -EAGAIN mean that another run took the new directory for a stale one. */
@@ -103,13 +90,13 @@ static int scratch_claim(struct wp_scratch *scratch)
     return os->stat_at(os, scratch->dir, SCRATCH_LOCK, AT_SYMLINK_NOFOLLOW, &status);
 }
 
-int wp_scratch_create(struct wp_scratch *scratch, const struct wp_os *os, int parent,
-                      const char *parent_path)
+int wp_scratch_create(struct wp_scratch *scratch, const struct wp_os *os, int parent)
 {
     int64_t time = 0;
     uint64_t state;
     int result;
 
+    (void)os->list(os, parent, clear_if_stale, &(struct scratch_place){os, parent});
     /* A sandbox that forbids these should say so while there is nothing to leave behind. No entry
      * has an empty name, so none is removed. */
     (void)os->try_lock(os, -1);
@@ -121,8 +108,6 @@ int wp_scratch_create(struct wp_scratch *scratch, const struct wp_os *os, int pa
     for (int tries = 0; tries < SCRATCH_TRIES; tries++) {
         *scratch = (struct wp_scratch){.os = os, .parent = parent, .dir = -1, .lock = -1};
         scratch_name(scratch->name, (uint32_t)wp_random(&state));
-        if (!WP_SET(scratch->path, "%s/%s", parent_path, scratch->name))
-            return -ENAMETOOLONG;
         result = os->make_dir_at(os, parent, scratch->name);
         if (result == 0 && (result = scratch_claim(scratch)) < 0)
             wp_scratch_remove(scratch);
@@ -132,67 +117,15 @@ int wp_scratch_create(struct wp_scratch *scratch, const struct wp_os *os, int pa
     return result;
 }
 
-static void numbered_name(char *name, unsigned number)
-{
-    wp_format(name, WP_NAME_MAX, "%u.tmp", number);
-}
-
-void wp_scratch_empty(const struct wp_scratch *scratch)
-{
-    char name[WP_NAME_MAX];
-
-    for (unsigned number = 0; number < scratch->files; number++) {
-        numbered_name(name, number);
-        remove_entry(scratch->os, scratch->dir, name, 0);
-    }
-}
-
 void wp_scratch_remove(struct wp_scratch *scratch)
 {
     const struct wp_os *os = scratch->os;
     bool locked = scratch->lock >= 0;
 
-    wp_scratch_empty(scratch);
     /* Closed first: NFS and FUSE keep an open file under a hidden name. */
     wp_close(os, &scratch->lock);
     if (locked)
-        remove_entry(os, scratch->dir, SCRATCH_LOCK, 0);
+        wp_remove(os, scratch->dir, SCRATCH_LOCK, 0);
     wp_close(os, &scratch->dir);
-    remove_entry(os, scratch->parent, scratch->name, AT_REMOVEDIR);
-}
-
-void wp_scratch_next_name(struct wp_scratch *scratch, char *name)
-{
-    numbered_name(name, scratch->files++);
-}
-
-int wp_scratch_new_file(struct wp_scratch *scratch, char *name)
-{
-    wp_scratch_next_name(scratch, name);
-    return scratch->os->open_at(scratch->os, scratch->dir, name, O_RDWR | O_CREAT | O_EXCL, 0600);
-}
-
-int wp_scratch_open(const struct wp_scratch *scratch, const char *name, int flags)
-{
-    const struct wp_os *os = scratch->os;
-    char path[WP_PATH_MAX];
-    struct wp_stat ours;
-    struct wp_stat opened;
-    int result;
-    int fd;
-
-    if (!WP_SET(path, "%s/%s", scratch->path, name))
-        return -ENAMETOOLONG;
-    fd = os->open_path(os, path, O_RDWR | O_NOFOLLOW | flags);
-    if (fd < 0)
-        return fd;
-    result = os->stat_fd(os, fd, &opened);
-    if (result == 0)
-        result = os->stat_at(os, scratch->dir, name, AT_SYMLINK_NOFOLLOW, &ours);
-    if (result == 0 &&
-        (ours.inode != opened.inode || ours.major != opened.major || ours.minor != opened.minor))
-        result = -ESTALE;
-    if (result < 0)
-        wp_close(os, &fd);
-    return result < 0 ? result : fd;
+    wp_remove(os, scratch->parent, scratch->name, AT_REMOVEDIR);
 }

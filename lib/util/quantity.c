@@ -1,4 +1,5 @@
 #include "quantity.h"
+#include "text.h"
 
 struct quantity_unit {
     const char *suffix; /* in lower case; NULL ends a list */
@@ -24,14 +25,6 @@ static bool read_digits(const char **text, uint64_t *value)
     return *text > start;
 }
 
-static bool suffix_matches(const char *text, const char *suffix)
-{
-    for (; *suffix != '\0'; text++, suffix++)
-        if (*text != *suffix && !(*text >= 'A' && *text <= 'Z' && *text - 'A' + 'a' == *suffix))
-            return false;
-    return *text == '\0';
-}
-
 /* Refuses a fraction that does not come to a whole number of the smallest unit. */
 static bool parse_quantity(const char *text, const struct quantity_unit *unit, uint64_t *result)
 {
@@ -51,7 +44,7 @@ static bool parse_quantity(const char *text, const struct quantity_unit *unit, u
     }
     if (text[0] == ' ' && text[1] != '\0')
         text++;
-    while (unit->suffix != NULL && !suffix_matches(text, unit->suffix))
+    while (unit->suffix != NULL && strcmp(WP_IN_CASE(text, false), unit->suffix) != 0)
         unit++;
     if (unit->suffix == NULL || whole >= (uint64_t)INT64_MAX / unit->scale ||
         fraction * unit->scale % divisor != 0)

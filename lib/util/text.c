@@ -78,6 +78,16 @@ bool wp_append(char *to, size_t size, const char *format, ...)
     return length >= 0 && (size_t)length < size - used;
 }
 
+int wp_refuse(char *error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(error, WP_LINE_MAX, format, arguments);
+    va_end(arguments);
+    return -EINVAL;
+}
+
 /* By integer arithmetic, since %f prints the locale's decimal point. */
 const char *wp_fixed(char *to, double value, int decimals)
 {
@@ -113,6 +123,17 @@ const char *wp_size(char *to, uint64_t bytes)
         scale *= 1024;
     wp_format(to, WP_NUMBER_MAX, "%s %s",
               WP_FIXED((double)bytes / (double)scale, bytes % scale != 0), units[unit]);
+    return to;
+}
+
+const char *wp_in_case(char *to, const char *word, bool capitals)
+{
+    char from = capitals ? 'a' : 'A';
+
+    wp_format(to, WP_NAME_MAX, "%s", word);
+    for (char *letter = to; *letter != '\0'; letter++)
+        if (*letter >= from && *letter <= from + ('z' - 'a'))
+            *letter = (char)(*letter ^ ('a' ^ 'A'));
     return to;
 }
 

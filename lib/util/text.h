@@ -19,6 +19,8 @@ int wp_text_finish(struct wp_text *text, char **out);
 /* Into a fixed array, cut short if need be. Both return false if they had to cut. */
 bool wp_format(char *to, size_t size, const char *format, ...) WP_PRINTF(3, 4);
 bool wp_append(char *to, size_t size, const char *format, ...) WP_PRINTF(3, 4);
+/* Puts a message in ERROR, of WP_LINE_MAX bytes, and returns -EINVAL. */
+int wp_refuse(char *error, const char *format, ...) WP_PRINTF(2, 3);
 #define WP_SET(array, ...) wp_format(array, sizeof(array), __VA_ARGS__)
 #define WP_ADD(array, ...) wp_append(array, sizeof(array), __VA_ARGS__)
 
@@ -31,6 +33,9 @@ const char *wp_size(char *to, uint64_t bytes);
 #define WP_DURATION(microseconds) wp_duration((char[WP_NUMBER_MAX]){0}, microseconds)
 #define WP_SIZE(bytes) wp_size((char[WP_NUMBER_MAX]){0}, bytes)
 
+/* WORD in capitals or in small letters, of ASCII. */
+const char *wp_in_case(char *to, const char *word, bool capitals);
+#define WP_IN_CASE(word, capitals) wp_in_case((char[WP_NAME_MAX]){0}, word, capitals)
 /* The ending of a plural noun. */
 const char *wp_plural(uint64_t count);
 bool wp_starts_with(const char *string, const char *prefix);

@@ -85,13 +85,13 @@ static int verdict_weight(const struct wp_verdict *verdict)
     return weights[verdict->value] + (verdict->flush != WALPROBE_FLUSH_UNOBSERVED);
 }
 
-const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, enum wp_subject subject)
+const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, int check)
 {
-    const struct wp_verdict *worst = &batch->reports[0].verdicts[subject];
+    const struct wp_verdict *worst = &batch->reports[0].verdicts[check];
 
     for (unsigned i = 1; i < batch->count; i++)
-        if (verdict_weight(&batch->reports[i].verdicts[subject]) > verdict_weight(worst))
-            worst = &batch->reports[i].verdicts[subject];
+        if (verdict_weight(&batch->reports[i].verdicts[check]) > verdict_weight(worst))
+            worst = &batch->reports[i].verdicts[check];
     return worst;
 }
 
@@ -151,7 +151,7 @@ static void compare_choice(struct wp_comparison *comparison, const struct wp_bat
 {
     const struct wp_report *now = typical_report(new, choice);
     struct wp_finding *finding =
-        add_pair(comparison, WP_CHOICE, wp_choice_info(choice)->name,
+        add_pair(comparison, WP_CHOICE, wp_choice(choice)->name,
                  wp_chosen_name(typical_report(old, choice), choice), wp_chosen_name(now, choice));
 
     if (finding->changed)
@@ -168,8 +168,8 @@ static void check_expectation(struct wp_comparison *comparison, const struct wp_
     finding->changed = true;
     WP_SET(finding->before, "%s expected", wp_answer_word(answer, expectations->values[answer]));
     for (unsigned i = 0; i < new->count && finding->outcome != WP_FAILED; i++) {
-        char words[WP_LINE_MAX];
-        enum wp_outcome outcome = wp_judge_answer(expectations, &new->reports[i], answer, words);
+        enum wp_outcome outcome =
+            wp_judge_answer(&new->reports[i], answer, expectations->values[answer]);
 
         if (i > 0 && outcome == WP_CANNOT_TELL)
             continue;
@@ -198,9 +198,9 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     comparison->new_count = new->count;
     comparison->threshold = threshold;
     compare_setup(comparison, old->reports, new->reports);
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++)
-        compare_verdict(comparison, wp_subject_method(subject)->name,
-                        wp_batch_verdict(old, subject), wp_batch_verdict(new, subject));
+    for (int check = 1; check < WP_CHECKS_END; check++)
+        compare_verdict(comparison, wp_check_name(check), wp_batch_verdict(old, check),
+                        wp_batch_verdict(new, check));
     if (old->reports->second_descriptor.value != 0 && new->reports->second_descriptor.value != 0)
         compare_verdict(comparison, "second_descriptor", &old->reports->second_descriptor,
                         &new->reports->second_descriptor);

@@ -2,7 +2,7 @@
 #ifndef WP_COMPARE_H
 #define WP_COMPARE_H
 
-#include "../../lib/decide/expect.h"
+#include "../../lib/decide/decide.h"
 
 /* An unchanged virtual disk drifts by more than a factor of two between runs. */
 #define WP_DEFAULT_THRESHOLD 3.0
@@ -57,7 +57,7 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
 struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topic topic,
                                   const char *name);
 /* The verdict of a batch: the worst that any report saw, passing over those that could not tell. */
-const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, enum wp_subject subject);
+const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, int check);
 void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch *old,
                         const struct wp_batch *new, enum wp_topic topic);
 

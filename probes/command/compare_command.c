@@ -14,7 +14,7 @@ static enum cli_status compare_batches(const struct cli_arguments *arguments,
     enum cli_status status;
 
     if (comparison == NULL)
-        return cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
+        return cli_fail(CLI_CANNOT_TELL, "%s", WP_ERROR_TEXT(-ENOMEM));
     wp_compare(comparison, &sides[0], &sides[1],
                arguments->threshold >= 0 ? arguments->threshold : WP_DEFAULT_THRESHOLD,
                &arguments->expectations);

@@ -27,6 +27,15 @@ static const struct wp_timing *find_row(const struct wp_report *report, const st
     return NULL;
 }
 
+/* The sync method that a timing's commits were made with; 0 for the floor. */
+static int timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
+{
+    if (timing->choice == WALPROBE_CHOICE_SYNC)
+        return timing->method;
+    return timing->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
+                                                      : WALPROBE_SYNC_FSYNC;
+}
+
 /* The spread is the wider of that within a run and that between the runs. */
 static struct summary summarise(const struct wp_batch *batch, const struct wp_timing *row)
 {
@@ -38,7 +47,7 @@ static struct summary summarise(const struct wp_batch *batch, const struct wp_ti
     for (const struct wp_report *report = batch->reports; report < batch->reports + batch->count;
          report++) {
         const struct wp_timing *timing = find_row(report, row);
-        int sync = wp_timed_sync_method(report, row);
+        int sync = timed_sync_method(report, row);
 
         if (timing == NULL)
             continue;
@@ -49,7 +58,7 @@ static struct summary summarise(const struct wp_batch *batch, const struct wp_ti
         spreads[count++] = WP_MAX(timing->p75_us - timing->p25_us, 0);
         /* Counts include other programs' flushes unless the controls were quiet. */
         if (sync == 0 || timing->flushes < 0 || report->system.busy ||
-            wp_sync_verdict(report, sync)->flush != WALPROBE_FLUSH_SEEN)
+            report->verdicts[sync].flush != WALPROBE_FLUSH_SEEN)
             continue;
         summary.most_flushes = WP_MAX(summary.most_flushes, timing->flushes);
         if (summary.fewest_flushes < 0 || timing->flushes < summary.fewest_flushes)
@@ -71,8 +80,7 @@ static struct wp_finding *add_row_finding(struct wp_comparison *comparison, enum
     struct wp_finding *finding = wp_add_finding(comparison, topic, wp_timing_name(row));
 
     WP_ADD(finding->name, ", %s",
-           row->workload == WP_SWEEP ? WP_SIZE(row->bytes)
-                                     : wp_word(WP_WORKLOADS, (int)row->workload));
+           row->workload == WP_SWEEP ? WP_SIZE(row->bytes) : wp_word(WP_WORKLOADS, row->workload));
     return finding;
 }
 
@@ -104,7 +112,7 @@ static const char *why_unlike(const struct wp_batch *old, const struct wp_batch 
     const struct wp_method *method = wp_method(row->choice, row->method);
     const struct wp_decision *old_prealloc = &old->reports->choices[WALPROBE_CHOICE_PREALLOC];
     const struct wp_decision *new_prealloc = &new->reports->choices[WALPROBE_CHOICE_PREALLOC];
-    enum wp_subject subjects[2];
+    int checks[2];
 
     if (method == NULL)
         return "not judged: it is only the floor";
@@ -114,12 +122,12 @@ static const char *why_unlike(const struct wp_batch *old, const struct wp_batch 
         (old_prealloc->origin == WALPROBE_ORIGIN_PINNED ||
          new_prealloc->origin == WALPROBE_ORIGIN_PINNED))
         return "not judged: it was timed on differently made segments";
-    subjects[0] = wp_method(WALPROBE_CHOICE_SYNC, new_sync)->subject;
-    subjects[1] = method->subject != WP_NO_SUBJECT ? method->subject : subjects[0];
-    for (size_t i = 0; i < WP_COUNT(subjects); i++) {
-        int after = wp_batch_verdict(new, subjects[i])->value;
+    checks[0] = new_sync;
+    checks[1] = wp_check_named(method->name) != 0 ? wp_check_named(method->name) : new_sync;
+    for (size_t i = 0; i < WP_COUNT(checks); i++) {
+        int after = wp_batch_verdict(new, checks[i])->value;
 
-        if (wp_batch_verdict(old, subjects[i])->value != after)
+        if (wp_batch_verdict(old, checks[i])->value != after)
             return after == WALPROBE_VERDICT_REAL
                        ? "not judged: it became real, and now does the work"
                        : "not judged: it is no longer real";

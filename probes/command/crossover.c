@@ -1,5 +1,5 @@
 #include "crossover.h"
-#include "../../lib/decide/race.h"
+#include "../../lib/decide/decide.h"
 
 #include <inttypes.h>
 
@@ -20,14 +20,14 @@ static bool beats(const struct wp_timing *a, const struct wp_timing *b)
     return a->p50_us <= WP_CLEARLY_FASTER * b->p50_us && a->p75_us < b->p25_us;
 }
 
-static void note_crossover(struct wp_report *report, int method, int incumbent)
+static void note_crossover(struct wp_report *report, int method, int default_method)
 {
     const struct wp_timing *ours[WP_MAX_TIMINGS];
     const struct wp_timing *theirs[WP_MAX_TIMINGS];
     unsigned our_count = wp_sweep_curve(report, method, ours);
-    unsigned their_count = wp_sweep_curve(report, incumbent, theirs);
+    unsigned their_count = wp_sweep_curve(report, default_method, theirs);
     unsigned count = WP_MIN(our_count, their_count);
-    const char *rival = wp_method(WALPROBE_CHOICE_SYNC, incumbent)->name;
+    const char *rival = wp_method(WALPROBE_CHOICE_SYNC, default_method)->name;
     unsigned last_win = count;
     unsigned first_loss = count;
     char line[WP_LINE_MAX];
@@ -61,12 +61,12 @@ static void note_crossover(struct wp_report *report, int method, int incumbent)
 
 void wp_note_crossovers(struct wp_report *report)
 {
-    int incumbent = report->settings.wishes[WALPROBE_CHOICE_SYNC].fallback;
+    int default_method = report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method;
 
     /* The question that people come with goes first. */
-    if (incumbent != WALPROBE_SYNC_OPEN_DATASYNC)
-        note_crossover(report, WALPROBE_SYNC_OPEN_DATASYNC, incumbent);
+    if (default_method != WALPROBE_SYNC_OPEN_DATASYNC)
+        note_crossover(report, WALPROBE_SYNC_OPEN_DATASYNC, default_method);
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (method != incumbent && method != WALPROBE_SYNC_OPEN_DATASYNC)
-            note_crossover(report, method, incumbent);
+        if (method != default_method && method != WALPROBE_SYNC_OPEN_DATASYNC)
+            note_crossover(report, method, default_method);
 }

@@ -1,4 +1,7 @@
-/* The walprobe command. */
+/* command/: the walprobe command, and all that only it needs. None of it is in the single file.
+ *
+ * A *_command.c is a subcommand. stored_* read reports back from JSON; compare* judge two sets of
+ * them, and comparison.c writes that; sweep_* time and draw a sweep, which crossover.c reads. */
 #include "stored.h"
 #include "sweep_command.h"
 

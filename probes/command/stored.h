@@ -10,9 +10,10 @@
 enum { STORED_MAX_BYTES = 1024 * 1024, STORED_MAX_DEPTH = 32 };
 
 /* NULL with the cause in ERROR, of WP_LINE_MAX bytes. */
-json_t *stored_json(const char *bytes, size_t size, char *error);
-/* From the bytes of a file to a report; false with the cause in ERROR, of WP_LINE_MAX bytes. */
-bool stored_parse(const char *bytes, size_t size, struct wp_report *report, char *error);
+json_t *stored_json(char *bytes, size_t size, char *error);
+/* From the bytes of a file to a report; false with the cause in ERROR. SKIPPED says what was left
+ * out, if anything. Both have WP_LINE_MAX bytes. */
+bool stored_parse(char *bytes, size_t size, struct wp_report *report, char *error, char *skipped);
 
 /* Both print the error if they fail. PATH may be "-". */
 enum cli_status stored_load(const char *path, struct wp_report *report);

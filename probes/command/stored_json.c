@@ -1,22 +1,22 @@
 /* From the bytes of a file to JSON. */
 #include "stored.h"
 
-/* Drops a byte-order mark. UTF-16, which PowerShell's ">" writes, becomes JSON's own escapes. */
-static void decode(struct wp_text *out, const unsigned char *bytes, size_t size)
+#include <iconv.h>
+
+/* PowerShell's ">" writes UTF-16, with a byte-order mark. False if BYTES are not whole UTF-16. */
+static bool convert_utf16(char *bytes, size_t size, struct wp_text *out)
 {
-    bool little = size >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe;
-    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    size_t room = 2 * size;
+    char *end = out->data = calloc(room + 1, 1);
+    bool whole;
 
-    if (!little && !(size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff)) {
-        wp_put_bytes(out, (const char *)bytes + mark, size - mark);
-        return;
-    }
-    wp_put_bytes(out, "", 0);
-    for (size_t i = 2; i + 1 < size; i += 2) {
-        unsigned unit = (unsigned)bytes[i + little] << 8 | bytes[i + !little];
-
-        wp_put(out, unit < 0x80 ? "%c" : "\\u%04x", unit);
-    }
+    if ((intptr_t)converter == -1)
+        return false;
+    whole = end != NULL && iconv(converter, &bytes, &size, &end, &room) != (size_t)-1;
+    out->length = (size_t)(end - out->data);
+    iconv_close(converter);
+    return whole;
 }
 
 /* Checked first, since Jansson recurses. */
@@ -44,7 +44,7 @@ static json_t *load_json(const struct wp_text *text, char *error)
     json_t *root = NULL;
 
     if (text->failed)
-        wp_format(error, WP_LINE_MAX, "%s", wp_error_text(-ENOMEM));
+        wp_format(error, WP_LINE_MAX, "%s", WP_ERROR_TEXT(-ENOMEM));
     else if (strspn(text->data, " \t\r\n") == text->length)
         wp_format(error, WP_LINE_MAX, "it is empty");
     else if (nests_too_deep(text))
@@ -60,13 +60,20 @@ static json_t *load_json(const struct wp_text *text, char *error)
     return root;
 }
 
-json_t *stored_json(const char *bytes, size_t size, char *error)
+json_t *stored_json(char *bytes, size_t size, char *error)
 {
+    bool utf16 =
+        size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     struct wp_text text = {0};
-    json_t *root;
+    json_t *root = NULL;
 
-    decode(&text, (const unsigned char *)bytes, size);
-    root = load_json(&text, error);
+    if (!utf16)
+        wp_put_bytes(&text, bytes + mark, size - mark);
+    if (utf16 && !convert_utf16(bytes, size, &text))
+        wp_format(error, WP_LINE_MAX, "its UTF-16 is truncated or damaged; save it as UTF-8");
+    else
+        root = load_json(&text, error);
     free(text.data);
     return root;
 }

@@ -11,20 +11,23 @@ enum cli_status stored_load(const char *path, struct wp_report *report)
     FILE *file = bytes == NULL ? NULL : is_input ? stdin : fopen(path, "rb");
     size_t size = file != NULL ? fread(bytes, 1, STORED_MAX_BYTES + 1, file) : 0;
     char error[WP_LINE_MAX] = "";
+    char skipped[WP_LINE_MAX] = "";
 
     if (file == NULL || ferror(file))
-        WP_SET(error, "%s", wp_error_text(-errno));
+        WP_SET(error, "%s", WP_ERROR_TEXT(-errno));
     else if (size > STORED_MAX_BYTES)
         WP_SET(error, "it is larger than %s", WP_SIZE(STORED_MAX_BYTES));
     else
-        stored_parse(bytes, size, report, error);
+        stored_parse(bytes, size, report, error, skipped);
     if (file != NULL && !is_input)
         fclose(file);
     free(bytes);
     if (error[0] != '\0')
         return cli_fail(CLI_USAGE, "cannot read the report '%s': %s",
                         is_input ? "standard input" : path, error);
-    return CLI_OK;
+    return skipped[0] != '\0'
+               ? cli_fail(CLI_OK, "'%s': %s", is_input ? "standard input" : path, skipped)
+               : CLI_OK;
 }
 
 static int is_report_name(const struct dirent *entry)
@@ -78,7 +81,7 @@ enum cli_status stored_load_batch(const char *path, struct wp_batch *batch)
         status = cli_fail(CLI_USAGE, "'%s' holds %d reports (*.json); a side takes from 1 to %d",
                           path, count, WP_MAX_BATCH);
     else if ((batch->reports = calloc(batch->count, sizeof *batch->reports)) == NULL)
-        status = cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
+        status = cli_fail(CLI_CANNOT_TELL, "%s", WP_ERROR_TEXT(-ENOMEM));
     else
         status = count < 0 ? stored_load(path, batch->reports) : load_entries(path, entries, batch);
     for (int i = 0; i < count; i++)

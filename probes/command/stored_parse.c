@@ -3,7 +3,7 @@
 
 /* After the first error the reader yields defaults, so that no step needs a check of its own. */
 struct reader {
-    char *error;
+    char *error, *skipped;
     char place[WP_NAME_MAX]; /* "verdicts.fsync." */
 };
 
@@ -90,7 +90,7 @@ static int read_word(struct reader *reader, const json_t *object, const char *ke
     char valid[WP_NAME_MAX];
 
     if (word == 0)
-        complain(reader, key, "must be one of ", wp_words(valid, vocabulary, 0));
+        complain(reader, key, "must be one of ", wp_words(valid, vocabulary));
     return WP_MAX(word, 1);
 }
 
@@ -151,14 +151,11 @@ static void read_settings(struct reader *reader, const json_t *root, struct wp_s
     if (settings->block_size == 0)
         complain(reader, "block_size", "must not be 0", "");
     settings->seed = read_whole(reader, object, "seed", 0x1p53, (double)settings->seed);
-    settings->effort = (enum wp_effort)read_word(reader, object, "effort", WP_EFFORTS, WP_NORMAL);
+    settings->effort = read_word(reader, object, "effort", WP_EFFORTS, WP_NORMAL);
     settings->direct = read_flag(reader, object, "direct", false);
     settings->no_timing = !read_flag(reader, object, "timing", true);
     if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any"))
-        settings->workload =
-            (enum wp_workload)read_word(reader, object, "workload", WP_WORKLOADS, 0);
-    if (settings->workload > WP_LAST_NAMEABLE)
-        complain(reader, "workload", "cannot be named for a run", "");
+        settings->workload = read_word(reader, object, "workload", WP_NAMEABLE_WORKLOADS, 0);
 }
 
 static void read_verdict(struct reader *reader, const json_t *object, bool of_sync,
@@ -178,22 +175,25 @@ static void read_answers(struct reader *reader, const json_t *root, struct wp_re
     const json_t *verdicts = enter(reader, root, "", "verdicts", true);
     const json_t *choices = enter(reader, root, "", "choices", true);
 
-    for (enum wp_subject subject = 0; subject < WP_SUBJECTS; subject++) {
-        const struct wp_method *method = wp_subject_method(subject);
+    for (int check = 1; check < WP_CHECKS_END; check++) {
+        struct wp_verdict *verdict = &report->verdicts[check];
+        const json_t *object = enter(reader, verdicts, "verdicts.", wp_check_name(check), false);
 
-        read_verdict(reader, enter(reader, verdicts, "verdicts.", method->name, false),
-                     method->choice == WALPROBE_CHOICE_SYNC, &report->verdicts[subject]);
-        report->probed |= report->verdicts[subject].value != 0;
+        *verdict = (struct wp_verdict){WALPROBE_VERDICT_UNVERIFIED,
+                                       check <= WP_SYNC_METHODS ? WALPROBE_FLUSH_UNOBSERVED : 0,
+                                       .reason = ""};
+        if (object == NULL)
+            WP_SET(verdict->reason, "could not be tested: the report does not have it");
+        read_verdict(reader, object, check <= WP_SYNC_METHODS, verdict);
+        report->probed |= object != NULL;
     }
-    wp_report_give_up(report, "the report does not have it");
     read_verdict(reader, enter(reader, root, "", "second_descriptor", false), true,
                  &report->second_descriptor);
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
-        const json_t *object =
-            enter(reader, choices, "choices.", wp_choice_info(choice)->name, false);
+        const json_t *object = enter(reader, choices, "choices.", wp_choice(choice)->name, false);
         struct wp_decision *decision = &report->choices[choice];
 
-        report->settings.wishes[choice].fallback =
+        report->settings.preferences[choice].default_method =
             read_method(reader, object, "default", choice, 1);
         decision->value = read_method(reader, object, "value", choice, object == NULL);
         decision->origin = read_word(reader, object, "origin", WP_ORIGINS, WALPROBE_ORIGIN_DEFAULT);
@@ -202,19 +202,35 @@ static void read_answers(struct reader *reader, const json_t *root, struct wp_re
     }
 }
 
-static void read_timing(struct reader *reader, const json_t *object, struct wp_timing *timing)
+/* False if the row names a choice, method or workload that this release does not know, as that of
+ * a later release or a patched one may; that name is then in UNKNOWN, of WP_NAME_MAX bytes. */
+static bool read_timing_names(struct reader *reader, const json_t *object, struct wp_timing *timing,
+                              char *unknown)
+{
+    static const char *const keys[] = {"choice", "method", "workload"};
+    const char *names[WP_COUNT(keys)];
+
+    for (size_t i = 0; i < WP_COUNT(keys); i++)
+        if ((names[i] = json_string_value(member(reader, object, keys[i], JSON_STRING, true))) ==
+            NULL)
+            return true;
+    timing->choice = wp_choice_named(names[0]);
+    timing->method = wp_method_named(timing->choice, names[1]);
+    timing->workload = wp_word_value(WP_WORKLOADS, names[2]);
+    wp_format(unknown, WP_NAME_MAX, "%s",
+              names[timing->choice == 0     ? 0
+                    : timing->workload == 0 ? 2
+                                            : 1]);
+    return timing->choice != 0 && timing->workload != 0 &&
+           (timing->method != 0 ||
+            (timing->workload == WP_SWEEP && strcmp(names[1], "unsynced") == 0));
+}
+
+static void read_timing_figures(struct reader *reader, const json_t *object,
+                                struct wp_timing *timing)
 {
     const double longest_us = 1e12;
-    const json_t *choice = member(reader, object, "choice", JSON_STRING, true);
 
-    timing->choice = choice != NULL ? wp_choice_named(json_string_value(choice)) : 0;
-    if (timing->choice == 0) {
-        complain(reader, "choice", "must be the name of a choice", "");
-        return;
-    }
-    timing->workload = (enum wp_workload)read_word(reader, object, "workload", WP_WORKLOADS, 0);
-    if (timing->workload != WP_SWEEP || !string_is(object, "method", "unsynced"))
-        timing->method = read_method(reader, object, "method", timing->choice, 0);
     timing->samples = (unsigned)read_whole(reader, object, "samples", 1e6, REQUIRED);
     timing->bytes = read_whole(reader, object, "bytes", 1e12, 0);
     timing->p50_us = read_number(reader, object, "p50_us", longest_us, REQUIRED);
@@ -250,10 +266,31 @@ static void read_remarks(struct reader *reader, const json_t *root, const char *
         wp_remark(remarks, "%s", json_string_value(json_array_get(array, i)));
 }
 
+static void read_timings(struct reader *reader, const json_t *root, struct wp_report *report)
+{
+    const json_t *timings = read_array(reader, root, "timings", JSON_OBJECT, WP_MAX_TIMINGS);
+    char unknown[WP_NAME_MAX];
+
+    for (size_t i = 0; i < json_array_size(timings); i++) {
+        struct wp_timing *timing = &report->timings[report->timing_count];
+
+        WP_SET(reader->place, "timings[%zu].", i);
+        if (read_timing_names(reader, json_array_get(timings, i), timing, unknown)) {
+            read_timing_figures(reader, json_array_get(timings, i), timing);
+            report->timing_count++;
+        } else {
+            size_t skipped = i + 1 - report->timing_count;
+
+            wp_format(reader->skipped, WP_LINE_MAX,
+                      "skipped %zu timing%s that this walprobe does not know, such as '%s'",
+                      skipped, wp_plural(skipped), unknown);
+        }
+    }
+}
+
 static void read_report(struct reader *reader, const json_t *root, struct wp_report *report)
 {
     uint64_t format = read_whole(reader, root, "format", 1e15, REQUIRED);
-    const json_t *timings;
 
     if (format != WP_JSON_FORMAT)
         complain(reader, "format",
@@ -270,21 +307,17 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     read_remarks(reader, root, "warnings", &report->warnings);
     read_remarks(reader, root, "notes", &report->notes);
     report->probed = read_flag(reader, root, "probed", report->probed);
-    timings = read_array(reader, root, "timings", JSON_OBJECT, WP_MAX_TIMINGS);
-    for (size_t i = 0; i < json_array_size(timings); i++) {
-        WP_SET(reader->place, "timings[%zu].", i);
-        read_timing(reader, json_array_get(timings, i), &report->timings[report->timing_count++]);
-    }
+    read_timings(reader, root, report);
 }
 
-bool stored_parse(const char *bytes, size_t size, struct wp_report *report, char *error)
+bool stored_parse(char *bytes, size_t size, struct wp_report *report, char *error, char *skipped)
 {
-    struct reader reader = {error, ""};
+    struct reader reader = {error, skipped, ""};
     json_t *root = stored_json(bytes, size, error);
 
     if (root == NULL)
         return false;
-    error[0] = '\0';
+    error[0] = skipped[0] = '\0';
     memset(report, 0, sizeof *report);
     if (json_is_object(root))
         read_report(&reader, root, report);

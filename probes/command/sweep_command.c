@@ -34,8 +34,10 @@ static enum cli_status run_sweep(const struct cli_arguments *given)
     if (settings->max_bytes == 0)
         settings->max_bytes = 512 * WP_MIB;
     status = cli_supervise(&arguments, wp_run_sweep, &report);
-    if (status == CLI_OK)
-        status = cli_deliver_report(&arguments, &report, cli_sweep_writer(arguments.format));
+    if (status != CLI_OK)
+        return status;
+    wp_note_crossovers(&report);
+    status = cli_deliver_report(&arguments, &report, cli_sweep_writer(arguments.format));
     if (status == CLI_OK && report.timing_count == 0)
         return cli_fail(CLI_CANNOT_TELL, "nothing was timed: %s",
                         report.warnings.count > 0

@@ -16,7 +16,7 @@ enum {
 
 static const struct {
     const char *light, *dark, *dashes;
-} pens[WP_MAX_METHODS + 1] = {
+} pens[] = {
     {"#6b6b6b", "#a5a5a5", "2 4"},  {"#0b62b0", "#6cb6ff", "none"}, {"#0a7d55", "#52d1a0", "8 4"},
     {"#c4480a", "#ff9a5c", "none"}, {"#9c3d8c", "#e39ad6", "8 4"},  {"#7a6500", "#e0c850", "4 3"},
 };
@@ -63,11 +63,11 @@ static void put_styles(struct wp_text *out)
 {
     wp_put(out, "<style>\ntext{fill:#1f2328}.paper{fill:#fff}.grid{stroke:#dde1e6}\n");
     for (int method = 0; method <= WP_MAX_METHODS; method++)
-        wp_put(out, ".m%d{color:%s}", method, pens[method].light);
+        wp_put(out, ".m%d{color:%s}", method, pens[(size_t)method % WP_COUNT(pens)].light);
     wp_put(out, "\ng text{fill:currentColor}\n@media (prefers-color-scheme:dark){\n"
                 "text{fill:#e6edf3}.paper{fill:#0d1117}.grid{stroke:#30363d}\n");
     for (int method = 0; method <= WP_MAX_METHODS; method++)
-        wp_put(out, ".m%d{color:%s}", method, pens[method].dark);
+        wp_put(out, ".m%d{color:%s}", method, pens[(size_t)method % WP_COUNT(pens)].dark);
     wp_put(out, "\n}\n</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n");
 }
 
@@ -120,7 +120,7 @@ static void put_curve(struct wp_text *out, const struct wp_report *report,
     wp_put(out,
            "\"/>\n<polyline fill=\"none\" stroke=\"currentColor\" stroke-width=\"2\" "
            "stroke-dasharray=\"%s\" points=\"",
-           pens[method].dashes);
+           pens[(size_t)method % WP_COUNT(pens)].dashes);
     for (unsigned i = 0; i < count; i++)
         put_vertex(out, report, axes, points[i], points[i]->p50_us);
     wp_put(out, "\"/>\n");

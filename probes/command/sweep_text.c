@@ -5,7 +5,12 @@
 
 enum { PLOT_COLUMNS = 65, ROWS_PER_DECADE = 3, MOST_DECADES = 14, PLOT_MARGIN = 9 };
 
-static const char method_marks[WP_MAX_METHODS + 2] = ".dfDSw";
+static char method_mark(int method)
+{
+    static const char marks[] = ".dfDSw";
+
+    return method < (int)strlen(marks) ? marks[method] : (char)('0' + method % 10);
+}
 
 static int plot_column(const struct wp_axes *axes, uint64_t writes)
 {
@@ -29,7 +34,7 @@ static void put_plot(struct wp_text *out, const struct wp_report *report)
         /* Marks that fall on one spot stand side by side. */
         for (int shift = 0; *cell != ' ' && shift < WP_MAX_METHODS; shift++)
             cell++;
-        *cell = method_marks[point->method];
+        *cell = method_mark(point->method);
     }
     for (int row = rows; row >= 0; row--) {
         int length = (int)sizeof grid[row];
@@ -61,7 +66,7 @@ static void put_sweep_table(struct wp_text *out, const struct wp_report *report)
     for (int method = 0; method <= WP_MAX_METHODS; method++) {
         counts[method] = wp_sweep_curve(report, method, curves[method]);
         if (counts[method] > 0)
-            wp_put(out, "  %c %-9s", method_marks[method], wp_timing_name(curves[method][0]));
+            wp_put(out, "  %c %-9s", method_mark(method), wp_timing_name(curves[method][0]));
     }
     for (unsigned i = 0; i < counts[0]; i++) {
         wp_put(out, "\n%6" PRIu64, wp_sweep_writes(report, curves[0][i]));

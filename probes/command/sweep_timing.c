@@ -1,109 +1,86 @@
 /* Time per commit against writes per commit, for each real sync method and for no sync at all. */
+#include "sweep_command.h"
 #include "../../lib/measure/measure.h"
 #include "../../lib/method/method.h"
 #include "../../lib/util/random.h"
 
-enum {
-    SWEEP_STEPS = 9,
-    SWEEP_MOST_WRITES = 1 << (SWEEP_STEPS - 1),
-    LEAST_PASSES = 2,
-    MOST_PASSES = 21
-};
-
-struct sweep_step {
-    int64_t spent;
-    unsigned passes;
-    double time_us[WP_MAX_METHODS + 1][MOST_PASSES];
-    double flushes[WP_MAX_METHODS + 1];
-};
+enum { SWEEP_STEPS = 9, SWEEP_MOST_WRITES = 1 << (SWEEP_STEPS - 1), LEAST_PASSES = 2 };
 
 struct sweep {
-    struct wp_session *session;
-    struct wp_track track;
-    int methods[WP_MAX_METHODS + 1]; /* 0 is the floor */
+    struct wp_workspace *work;
+    struct wp_segment segment;
+    int methods[WP_SYNC_METHODS + 1]; /* 0 is the floor */
     unsigned method_count;
-    struct sweep_step steps[SWEEP_STEPS];
+    int64_t spent[SWEEP_STEPS];
 };
 
-static int run_sweep_step(struct sweep *sweep, struct sweep_step *step, unsigned writes)
+static struct wp_series *sweep_series(const struct sweep *sweep, int method, unsigned step)
 {
-    struct wp_session *session = sweep->session;
-    const struct wp_plan plan = {1, {(int)writes, 0, 0}, writes};
-    int64_t start = wp_now(session);
+    return wp_series_for(&sweep->work->record->samples, WALPROBE_CHOICE_SYNC, method, WP_SWEEP,
+                         sweep->work->settings->block_size << step);
+}
 
-    wp_random_shuffle(&session->random, sweep->methods, sweep->method_count);
-    for (unsigned i = 0; i < sweep->method_count; i++) {
+static int run_sweep_step(struct sweep *sweep, unsigned step)
+{
+    struct wp_workspace *work = sweep->work;
+    const struct wp_plan plan = {1, 1U << step, {1 << step}};
+    int64_t start = wp_now(work);
+    int result = 0;
+
+    wp_random_shuffle(&work->random, sweep->methods, sweep->method_count);
+    for (unsigned i = 0; result == 0 && i < sweep->method_count; i++) {
         int method = sweep->methods[i];
-        struct wp_sample sample;
-        int result = wp_track_run(&sweep->track, method, &plan, session->deadline, &sample);
+        struct wp_sample sample = {0};
 
+        result = wp_segment_commit(&sweep->segment, method, &plan, work->deadline, &sample);
         /* Or the next method would pay for the floor's writes. */
         if (result == 0 && method == 0)
-            result = wp_sync_fully(session->os, sweep->track.fds[0]);
-        if (result < 0)
-            return result;
-        if (method != 0 && !wp_is_measurable(session, &sample))
-            return -ERANGE;
-        step->time_us[method][step->passes] = sample.time_us;
-        if (step->passes == 0 || sample.flushes < step->flushes[method])
-            step->flushes[method] = sample.flushes;
+            result = wp_sync_fully(work->os, sweep->segment.fds[0]);
+        if (result == 0)
+            result = wp_keep_sample(work, &sample, 1, method, sweep_series(sweep, method, step));
     }
-    step->passes++;
-    step->spent += wp_now(session) - start;
-    return 0;
+    sweep->spent[step] += wp_now(work) - start;
+    return result;
 }
 
 /* Every pass covers all the steps, so that drift bends no curve. A costly step stops early. */
 static int run_sweep_passes(struct sweep *sweep)
 {
-    static const unsigned passes[] = {[WP_QUICK] = 3, [WP_NORMAL] = 9, [WP_THOROUGH] = MOST_PASSES};
-    const struct wp_settings *settings = sweep->session->settings;
+    static const unsigned passes[] = {[WP_QUICK] = 3, [WP_NORMAL] = 9, [WP_THOROUGH] = 21};
+    const struct wp_settings *settings = sweep->work->settings;
     int64_t slice = (int64_t)passes[settings->effort] * 100 * WP_MILLISECOND;
     int result = 0;
 
     for (unsigned pass = 0; pass < passes[settings->effort]; pass++)
         for (unsigned i = 0;
-             result == 0 && i < SWEEP_STEPS && settings->block_size << i <= sweep->track.size; i++)
-            if (pass < LEAST_PASSES || sweep->steps[i].spent < slice)
-                result = run_sweep_step(sweep, &sweep->steps[i], 1U << i);
+             result == 0 && i < SWEEP_STEPS && settings->block_size << i <= sweep->segment.size;
+             i++)
+            if (pass < LEAST_PASSES || sweep->spent[i] < slice)
+                result = run_sweep_step(sweep, i);
     return result;
 }
 
-static void record_sweep(const struct sweep *sweep, int method)
+void wp_run_sweep(const struct wp_request *request, struct wp_workspace *work,
+                  struct wp_report *report)
 {
-    for (unsigned i = 0; i < SWEEP_STEPS && sweep->steps[i].passes > 0; i++) {
-        const struct sweep_step *step = &sweep->steps[i];
-        struct wp_timing *timing =
-            wp_record_timing(sweep->session->report, WALPROBE_CHOICE_SYNC, method, WP_SWEEP,
-                             step->time_us[method], step->passes);
-
-        timing->bytes = sweep->session->settings->block_size << i;
-        timing->flushes = step->flushes[method];
-    }
-}
-
-static bool is_swept(const struct wp_session *session, int method)
-{
-    return method == 0 ||
-           (wp_sync_verdict(session->report, method)->value == WALPROBE_VERDICT_REAL &&
-            wp_is_offered(session->settings, WALPROBE_CHOICE_SYNC, method));
-}
-
-int wp_sweep(struct wp_session *session, int *failed_sync)
-{
-    struct sweep sweep = {.session = session};
+    struct sweep sweep = {.work = work};
     int result;
 
-    for (int method = 0; method <= WP_MAX_METHODS; method++)
-        if (is_swept(session, method))
-            sweep.methods[sweep.method_count++] = method;
-    result = wp_track_open_shared(&sweep.track, session, SWEEP_MOST_WRITES);
+    wp_progress(request, "sweeping", 30);
+    for (int method = 0; method <= WP_SYNC_METHODS; method++) {
+        if (method != 0 && (report->verdicts[method].value != WALPROBE_VERDICT_REAL ||
+                            !wp_is_offered(work->settings, WALPROBE_CHOICE_SYNC, method)))
+            continue;
+        sweep.methods[sweep.method_count++] = method;
+        /* The report lists series as they were started, so each curve's points stay together. */
+        for (unsigned step = 0; step < SWEEP_STEPS; step++)
+            sweep_series(&sweep, method, step);
+    }
+    result = wp_segment_open(&sweep.segment, work, 0, SWEEP_MOST_WRITES);
     if (result == 0)
         result = run_sweep_passes(&sweep);
-    wp_track_close(&sweep.track);
-    for (int method = 0; method <= WP_MAX_METHODS; method++)
-        if (is_swept(session, method))
-            record_sweep(&sweep, method);
-    *failed_sync = sweep.track.failed_sync;
-    return result;
+    wp_segment_close(&sweep.segment);
+    work->record->abandoned = result < 0;
+    WP_SET(work->record->left_because, "%s",
+           result < 0 ? WP_ERROR_TEXT(result) : "a sweep chooses nothing");
 }

@@ -1,4 +1,7 @@
-/* What the configure-time probe and the walprobe command share. */
+/* front/: what the configure-time probe and the walprobe command share.
+ *
+ * A program is a list of subcommands. arguments.c picks one and reads its options, supervise.c runs
+ * the library in a child process, and status.c and output.c deliver the result. */
 #ifndef WP_CLI_H
 #define WP_CLI_H
 

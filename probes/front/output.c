@@ -130,5 +130,5 @@ enum cli_status cli_deliver(struct wp_text *text, const char *path)
         return CLI_OK;
     wrong_name = result == -ENOENT || result == -ENOTDIR || result == -EISDIR || result == -EACCES;
     return cli_fail(wrong_name ? CLI_USAGE : CLI_CANNOT_TELL, "cannot write '%s': %s",
-                    path != NULL ? path : "standard output", wp_error_text(result));
+                    path != NULL ? path : "standard output", WP_ERROR_TEXT(result));
 }

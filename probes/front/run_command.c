@@ -27,7 +27,7 @@ static enum cli_status run_repeatedly(const struct cli_arguments *arguments)
         return cli_fail(CLI_USAGE, "--repeat writes JSON reports, and needs --output=DIR for them");
     if (mkdir(arguments->output, 0777) < 0 && errno != EEXIST)
         return cli_fail(CLI_USAGE, "cannot create '%s': %s", arguments->output,
-                        wp_error_text(-errno));
+                        WP_ERROR_TEXT(-errno));
     one.format = "json";
     one.output = path;
     for (uint64_t run = 0; run < arguments->repeat && status == CLI_OK; run++) {

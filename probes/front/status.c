@@ -16,22 +16,24 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
                                    const struct wp_report *report, wp_writer *write)
 {
     const struct wp_format *format = wp_format_named(arguments->format);
-    const struct wp_style style = {cli_wants_colour(arguments), arguments->expectations};
+    struct wp_style style = {cli_wants_colour(arguments), arguments->expectations, {WP_FINE}};
     enum wp_outcome worst = WP_FINE;
     struct wp_text out = {0};
     enum cli_status status;
 
+    for (int answer = 0; answer < WP_ANSWERS; answer++)
+        style.outcomes[answer] = wp_judge_answer(report, answer, style.expectations.values[answer]);
     write(&out, report, &style);
     status = cli_deliver(&out, arguments->output);
     if (status != CLI_OK)
         return status;
     for (int answer = 0; answer < WP_ANSWERS; answer++) {
         char words[WP_LINE_MAX];
-        enum wp_outcome outcome = wp_judge_answer(&arguments->expectations, report, answer, words);
 
-        if (outcome != WP_FINE)
-            cli_fail(CLI_FAILED, "%s", words);
-        worst = WP_MAX(worst, outcome);
+        if (style.outcomes[answer] != WP_FINE)
+            cli_fail(CLI_FAILED, "%s",
+                     wp_describe_answer(words, report, answer, style.expectations.values[answer]));
+        worst = WP_MAX(worst, style.outcomes[answer]);
     }
     if (worst == WP_FINE && format != NULL && format->advises_server &&
         wp_report_status(report) != WALPROBE_RUN_OK)

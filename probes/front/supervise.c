@@ -1,10 +1,9 @@
 /* Running the library in a child process.
  *
- * The child holds none of our descriptors and shares only a board of memory with us. If it hangs we
- * go on with its last checkpoint, and it cleans up when it wakes. If a sandbox kills it, the board
- * says in which call, and a new child runs without that call. */
+ * The child holds none of our descriptors, and keeps its record in memory that we share. If it
+ * hangs we judge what it had found, and it cleans up when it wakes. If a sandbox kills it, the
+ * shared state says in which call, and a new child runs without that call. */
 #include "cli.h"
-#include "../../lib/decide/policy.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -19,20 +18,20 @@
 #define CLEAN_UP_TIME (2 * WP_SECOND)
 enum { TICK_MS = 50, MOST_DESCRIPTORS = 4096 };
 
-struct board {
+struct shared_state {
     volatile sig_atomic_t cancel, finished, call, percent;
-    volatile sig_atomic_t checkpoint; /* which of the two is whole */
     const char *volatile stage;
     pid_t parent;
     bool forbidden[WP_CALLS];
     int result;
     char error[WP_ERROR_MAX];
-    struct wp_report report, checkpoints[2];
+    struct wp_record record;
+    struct wp_report report;
 };
 
 struct supervisor {
     struct wp_request request;
-    struct board *board;
+    struct shared_state *shared;
     int64_t start, waited;
     bool shows_progress;
 };
@@ -61,27 +60,25 @@ static void handle_ending_signals(void (*handler)(int))
 
 static int admit_call(void *data, enum wp_call call)
 {
-    struct board *board = data;
+    struct shared_state *shared = data;
 
-    board->call = (sig_atomic_t)call;
-    return board->forbidden[call] ? -WP_EKILLED : 0;
+    shared->call = (sig_atomic_t)call;
+    return shared->forbidden[call] ? -WP_EKILLED : 0;
 }
 
-static void post_checkpoint(void *data, const char *stage, int percent)
+static void post_progress(void *data, const char *stage, int percent)
 {
-    struct board *board = data;
+    struct shared_state *shared = data;
 
-    board->checkpoints[!board->checkpoint] = board->report;
-    board->checkpoint = !board->checkpoint;
-    board->stage = stage;
-    board->percent = percent;
+    shared->stage = stage;
+    shared->percent = percent;
 }
 
 static int is_cancelled(void *data)
 {
-    const struct board *board = data;
+    const struct shared_state *shared = data;
 
-    return caught_signal != 0 || board->cancel || getppid() != board->parent;
+    return caught_signal != 0 || shared->cancel || getppid() != shared->parent;
 }
 
 /* A reader of our output waits until every copy of the pipe is closed. */
@@ -101,21 +98,21 @@ static void shed_descriptors(int kept)
 static void run_child(struct supervisor *supervisor, int lifeline)
 {
     const struct rlimit no_core = {0, 0};
-    struct board *board = supervisor->board;
+    struct shared_state *shared = supervisor->shared;
     struct wp_request request = supervisor->request;
-    struct wp_gate gate;
+    struct wp_interceptor interceptor;
 
     shed_descriptors(lifeline);
     setrlimit(RLIMIT_CORE, &no_core);
-    wp_gate_init(&gate, request.os, admit_call, board);
-    request.os = &gate.os;
-    request.hooks = (struct wp_hooks){.progress = post_checkpoint,
-                                      .progress_data = board,
+    wp_intercept(&interceptor, request.os, admit_call, shared);
+    request.os = &interceptor.os;
+    request.hooks = (struct wp_hooks){.progress = post_progress,
+                                      .progress_data = shared,
                                       .cancel = is_cancelled,
-                                      .cancel_data = board};
-    request.settings.max_time -= supervisor->waited;
-    board->result = wp_run(&request, &board->report, board->error);
-    board->finished = 1;
+                                      .cancel_data = shared};
+    request.settings.max_time -= (uint64_t)supervisor->waited;
+    shared->result = wp_run(&request, &shared->record, &shared->report, shared->error);
+    shared->finished = 1;
     _exit(0);
 }
 
@@ -124,20 +121,20 @@ static void run_child(struct supervisor *supervisor, int lifeline)
 static bool await_child(struct supervisor *supervisor, int lifeline)
 {
     const struct wp_os *os = supervisor->request.os;
-    struct board *board = supervisor->board;
+    struct shared_state *shared = supervisor->shared;
     struct pollfd watch = {lifeline, POLLIN, 0};
-    int64_t limit = supervisor->request.settings.max_time + OVERRUN;
+    int64_t limit = (int64_t)supervisor->request.settings.max_time + OVERRUN;
     int ready = 0;
 
     while (ready <= 0 && supervisor->waited < limit) {
         int64_t now = 0;
 
-        if (caught_signal != 0 && !board->cancel) {
-            board->cancel = 1;
+        if (caught_signal != 0 && !shared->cancel) {
+            shared->cancel = 1;
             limit = supervisor->waited + CLEAN_UP_TIME;
         }
-        if (supervisor->shows_progress && board->stage != NULL)
-            fprintf(stderr, "\r\033[K%3d%% %s", (int)board->percent, board->stage);
+        if (supervisor->shows_progress && shared->stage != NULL)
+            fprintf(stderr, "\r\033[K%3d%% %s", (int)shared->percent, shared->stage);
         ready = poll(&watch, 1, TICK_MS);
         if (ready == 0 || (ready < 0 && errno != EINTR))
             supervisor->waited += TICK_MS * WP_MILLISECOND;
@@ -172,34 +169,23 @@ static const char *try_child(struct supervisor *supervisor, int *status)
     return trouble;
 }
 
-/* NULL if the board holds a finished run; else why it does not. */
+/* NULL if a child finished the run; else why none did. */
 static const char *run_children(struct supervisor *supervisor)
 {
-    struct board *board = supervisor->board;
+    struct shared_state *shared = supervisor->shared;
 
     for (;;) {
         int status = 0;
         const char *trouble = try_child(supervisor, &status);
 
         if (trouble != NULL)
-            board->cancel = 1;
-        if (trouble != NULL || board->finished)
+            shared->cancel = 1;
+        if (trouble != NULL || shared->finished)
             return trouble;
-        if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGSYS || board->forbidden[board->call])
+        if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGSYS || shared->forbidden[shared->call])
             return "the probe was killed";
-        board->forbidden[board->call] = true;
+        shared->forbidden[shared->call] = true;
     }
-}
-
-static void salvage(const struct supervisor *supervisor, const char *trouble,
-                    struct wp_report *report)
-{
-    int64_t milliseconds = supervisor->waited / WP_MILLISECOND;
-
-    wp_conclude(report, trouble);
-    if (wp_may_measure(report))
-        wp_remark(&report->warnings, "the run did not finish: %s.", trouble);
-    report->elapsed_s = (double)milliseconds / 1e3;
 }
 
 enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_stage *timing,
@@ -210,21 +196,21 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
         .request = {.os = &os, .settings = arguments->settings, .timing = timing}};
     enum cli_status status = CLI_OK;
     char error[WP_LINE_MAX];
-    struct board *board;
+    struct shared_state *shared;
     const char *trouble;
 
     wp_os_native(&os);
-    if (wp_settings_complete(&supervisor.request.settings, &os.traits, error) < 0)
+    if (wp_settings_complete(&supervisor.request.settings, &os.platform, error) < 0)
         return cli_fail(CLI_USAGE, "%s", error);
     supervisor.request.directory = arguments->operand_count > 0 ? arguments->operands[0] : ".";
     supervisor.shows_progress = cli_is_terminal(STDERR_FILENO);
-    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    if (board == MAP_FAILED)
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (shared == MAP_FAILED)
         return cli_fail(CLI_CANNOT_TELL, "cannot share memory with the probe: %s",
-                        wp_error_text(-errno));
-    supervisor.board = board;
-    board->parent = getpid();
-    wp_run_begin(&supervisor.request, &board->checkpoints[0]);
+                        WP_ERROR_TEXT(-errno));
+    supervisor.shared = shared;
+    shared->parent = getpid();
+    wp_run_begin(&supervisor.request, &shared->record);
     (void)os.now(&os, &supervisor.start);
 
     signal(SIGCHLD, SIG_DFL);
@@ -234,12 +220,16 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
     if (caught_signal != 0)
         raise(caught_signal);
 
-    *report = trouble == NULL ? board->report : board->checkpoints[board->checkpoint];
-    if (trouble != NULL)
-        salvage(&supervisor, trouble, report);
-    else if (board->result < 0)
-        status =
-            cli_fail(board->result == -ECANCELED ? CLI_CANNOT_TELL : CLI_USAGE, "%s", board->error);
-    munmap(board, sizeof *board);
+    if (trouble != NULL) {
+        WP_SET(shared->record.left_because, "%s", trouble);
+        shared->record.abandoned = true;
+        shared->record.elapsed = supervisor.waited;
+        wp_decide(&shared->record, report);
+    } else if (shared->result == 0)
+        *report = shared->report;
+    else
+        status = cli_fail(shared->result == -ECANCELED ? CLI_CANNOT_TELL : CLI_USAGE, "%s",
+                          shared->error);
+    munmap(shared, sizeof *shared);
     return status;
 }

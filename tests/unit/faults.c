@@ -15,7 +15,8 @@ static int inject(void *data, enum wp_call call)
 {
     struct fault *fault = data;
 
-    /* Linux frees a descriptor even when close reports an error, which a gate cannot imitate. */
+    /* Linux frees a descriptor even when close reports an error, which an interceptor cannot
+     * imitate. */
     if (call == WP_CALL_close)
         return 0;
     if (fault->calls++ == fault->target) {
@@ -32,20 +33,20 @@ static int inject(void *data, enum wp_call call)
 
 static void run_with_fault(struct sim *sim, struct fault *fault)
 {
-    struct wp_gate gate;
+    struct wp_interceptor interceptor;
 
     fault->sim = sim;
     sim->size_limit = 64 * WP_KIB; /* small files keep the thousands of runs quick */
-    wp_gate_init(&gate, &sim->os, inject, fault);
-    assert_int_equal(sim_try(sim, &gate.os), 0);
+    wp_intercept(&interceptor, &sim->os, inject, fault);
+    assert_int_equal(sim_try(sim, &interceptor.os), 0);
     sim_assert_tidy(sim);
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         assert_non_null(wp_method(choice, sim->report.choices[choice].value));
 }
 
-static bool is_real(const struct sim *sim, enum wp_subject subject)
+static bool is_real(const struct sim *sim, int check)
 {
-    return sim->report.verdicts[subject].value == WALPROBE_VERDICT_REAL;
+    return sim->report.verdicts[check].value == WALPROBE_VERDICT_REAL;
 }
 
 /* The model's open flags lie, and the rest is honest. */
@@ -172,8 +173,8 @@ static void a_very_slow_honest_disk_is_real(void **state)
 
     sim->flush_time = 400 * WP_MILLISECOND;
     sim_run(sim);
-    for (enum wp_subject subject = WP_FDATASYNC; subject <= WP_OPEN_SYNC; subject++)
-        assert_verdict(&sim->report, subject, "real");
+    for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++)
+        assert_verdict(&sim->report, check, "real");
 }
 
 int main(void)

@@ -30,12 +30,12 @@ static int fail_call(void *data, enum wp_call call)
 static int try_segment(struct sim *sim, int method, struct failure failure)
 {
     int dir = sim->os.open_path(&sim->os, sim->directory, O_RDONLY);
-    struct wp_gate gate;
+    struct wp_interceptor interceptor;
     struct stat status;
     int used;
 
-    wp_gate_init(&gate, &sim->os, fail_call, &failure);
-    used = wp_segment_create(&gate.os, dir, "segment", SIZE, 0600, method);
+    wp_intercept(&interceptor, &sim->os, fail_call, &failure);
+    used = wp_segment_create(&interceptor.os, dir, "segment", SIZE, 0600, method);
     assert_int_equal(fstatat(dir, "segment", &status, 0) == 0 && status.st_size == SIZE, used > 0);
     assert_int_equal(unlinkat(dir, "segment", 0) == 0, used > 0);
     wp_close(&sim->os, &dir);
@@ -80,7 +80,8 @@ static void an_extension_that_reserves_nothing_is_written(void **state)
     fd = sim->os.open_at(&sim->os, AT_FDCWD, path, O_RDWR | O_CREAT | O_APPEND, 0600);
     sim->allocation = SIM_ONLY_GROWS;
     for (int size = SIZE; size <= 2 * SIZE; size += SIZE / 2) {
-        assert_int_equal(wp_grow(&sim->os, fd, (uint64_t)size, FALLOCATE), ZEROS);
+        assert_int_equal(wp_grow(&sim->os, fd, (uint64_t)size, WALPROBE_CHOICE_PREALLOC, FALLOCATE),
+                         ZEROS);
         assert_int_equal(lseek(fd, 0, SEEK_END), size);
     }
     wp_close(&sim->os, &fd);
@@ -179,7 +180,7 @@ static void a_direct_write_with_fua_needs_no_flush(void **state)
 
 static void become_bsd(struct sim *sim, const char *filesystem)
 {
-    sim->os.traits.has_fallocate = sim->os.traits.has_syncfs = false;
+    sim->os.platform.has[WP_HAS_LINUX] = false;
     sim->filesystem = filesystem;
     sim_put(sim, "/proc/self/mountinfo", NULL);
     sim_put(sim, "/sys/dev/block/8:0", NULL);
@@ -190,8 +191,8 @@ static void on_macos_only_the_full_sync_can_be_real(void **state)
     struct sim *sim = *state;
 
     become_bsd(sim, "apfs");
-    sim->os.traits.has_full_fsync = true;
-    sim->os.traits.has_fdatasync = sim->os.traits.has_posix_fallocate = false;
+    sim->os.platform.has[WP_HAS_FULL_FSYNC] = true;
+    sim->os.platform.has[WP_HAS_FDATASYNC] = sim->os.platform.has[WP_HAS_POSIX_FALLOCATE] = false;
     assert_choice(sim_run(sim), SYNC, "fsync_writethrough", "measured");
     assert_choice(&sim->report, EXTEND, "write_zeros", "measured");
     assert_verdict(&sim->report, WP_FSYNC_WRITETHROUGH, "real");

@@ -1,43 +1,46 @@
 /* The policy alone: published timings, and seeded properties. */
 #include "unit.h"
-#include "../../lib/decide/policy.h"
+#include "../../lib/decide/decide.h"
 #include "../../lib/util/stats.h"
 #include "../../lib/util/random.h"
 
 enum { FDATASYNC = 1, FSYNC, OPEN_DATASYNC, OPEN_SYNC, METHODS = 4, ROUNDS = 48 };
 
-static const struct wp_traits linux_traits = {1, 3, 4, true, true, true, true, false};
-
 struct contest {
+    struct wp_record record;
     struct wp_report report;
-    struct wp_race race;
 };
 
-static void set_up(struct contest *contest, enum wp_workload named)
+/* Four sync methods that are real, and a race among them that has no sample yet. */
+static void set_up(struct contest *contest, int named)
 {
-    struct wp_settings settings;
+    struct wp_record *record = memset(&contest->record, 0, sizeof contest->record);
+    struct wp_race *race = &record->samples.races[WALPROBE_CHOICE_SYNC];
     char error[WP_LINE_MAX];
 
-    wp_settings_init(&settings);
-    settings.workload = named;
-    assert_int_equal(wp_settings_complete(&settings, &linux_traits, error), 0);
-    wp_report_init(&contest->report, &settings);
-    for (enum wp_subject subject = WP_FDATASYNC; subject <= WP_OPEN_SYNC; subject++)
-        contest->report.verdicts[subject] =
-            (struct wp_verdict){WALPROBE_VERDICT_REAL, WALPROBE_FLUSH_SEEN, "", ""};
-    assert_true(
-        wp_enter_race(&contest->report, &linux_traits, WALPROBE_CHOICE_SYNC, &contest->race));
+    record->platform = (struct wp_platform){{true, true, true}, {0, 1, 3, 4}};
+    record->evidence.clock_step = 1;
+    wp_settings_init(&record->settings);
+    record->settings.workload = named;
+    assert_int_equal(wp_settings_complete(&record->settings, &record->platform, error), 0);
+    contest->report = (struct wp_report){.settings = record->settings};
+    for (int method = 1; method <= METHODS; method++)
+        contest->report.verdicts[method] =
+            (struct wp_verdict){WALPROBE_VERDICT_REAL, WALPROBE_FLUSH_SEEN, .reason = ""};
+    wp_choose(record, &contest->report);
+    assert_true(wp_plan_race(record, &contest->report, WALPROBE_CHOICE_SYNC, race));
+    race->finished = true;
 }
 
-static void add_sample(struct contest *contest, enum wp_workload workload, int method, double time)
+static void add_sample(struct contest *contest, int workload, int method, double time)
 {
-    struct wp_series *series = &contest->race.series[workload][method];
-
-    series->time_us[series->count++] = time;
+    wp_add_sample(
+        wp_series_for(&contest->record.samples, WALPROBE_CHOICE_SYNC, method, workload, 0), time,
+        1);
 }
 
 /* TIMES are by method from fdatasync on; 0 is "not run". */
-static void fill(struct contest *contest, enum wp_workload workload, const double *times)
+static void fill(struct contest *contest, int workload, const double *times)
 {
     for (int method = 1; method <= METHODS; method++)
         for (int round = 0; round < ROUNDS && times[method - 1] > 0; round++)
@@ -46,7 +49,7 @@ static void fill(struct contest *contest, enum wp_workload workload, const doubl
 
 static int choose(struct contest *contest)
 {
-    wp_choose_by_race(&contest->report, &contest->race);
+    wp_choose(&contest->record, &contest->report);
     return contest->report.choices[WALPROBE_CHOICE_SYNC].value;
 }
 
@@ -122,8 +125,8 @@ static void only_a_real_flushing_method_displaces_the_default(void **state)
     const double times[] = {100, 100, 1, 100};
 
     (void)state;
-    for (int value = 1; value <= wp_word_count(WP_VERDICTS); value++) {
-        for (int flush = 1; flush <= wp_word_count(WP_FLUSHES); flush++) {
+    for (int value = 1; value <= WALPROBE_VERDICT_UNVERIFIED; value++) {
+        for (int flush = 1; flush <= WALPROBE_FLUSH_UNOBSERVED; flush++) {
             bool sound = value == WALPROBE_VERDICT_REAL &&
                          (flush == WALPROBE_FLUSH_SEEN || flush == WALPROBE_FLUSH_NOT_NEEDED);
 

@@ -2,8 +2,7 @@
 #include "unit.h"
 #include "sim.h"
 
-static const struct wp_timing *sync_timing(const struct sim *sim, int method,
-                                           enum wp_workload workload)
+static const struct wp_timing *sync_timing(const struct sim *sim, int method, int workload)
 {
     const struct wp_timing *timing =
         wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, method, workload);
@@ -46,10 +45,10 @@ static void slow_sync_calls_let_open_datasync_win(void **state)
     sim->call_delay = 30 * WP_MILLISECOND;
     sim->noise_percent = 50;
     assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
-    assert_true(wp_is_fast(&sim->report, WP_OPEN_DATASYNC));
+    assert_true(wp_is_fast(&sim->report, WALPROBE_CHOICE_SYNC, "open_datasync"));
     assert_contains(sim->report.notes.lines[0], "name the bulk workload");
     sim_option(sim, "sync-methods", "open_datasync");
-    assert_false(wp_is_fast(sim_run(sim), WP_OPEN_DATASYNC));
+    assert_false(wp_is_fast(sim_run(sim), WALPROBE_CHOICE_SYNC, "open_datasync"));
     sim_option(sim, "sync-methods", "fdatasync,open_sync");
     assert_choice(sim_run(sim), SYNC, "open_sync", "measured");
 }
@@ -171,7 +170,7 @@ static void a_pinned_method_is_used_in_the_other_race(void **state)
 
     sim_option(sim, "sync-method", "open_datasync");
     assert_choice(sim_run(sim), SYNC, "open_datasync", "pinned");
-    assert_false(wp_is_fast(&sim->report, WP_OPEN_DATASYNC));
+    assert_false(wp_is_fast(&sim->report, WALPROBE_CHOICE_SYNC, "open_datasync"));
     assert_int_equal(wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC,
                                     WALPROBE_PREALLOC_WRITE_ZEROS, WP_BULK)
                          ->flushes,

@@ -131,7 +131,7 @@ static int sim_real_path(WP_OS, const char *path, char *out)
     return sim_of(os)->real.real_path(os, redirect(sim_of(os), path, buffer), out);
 }
 
-static ssize_t sim_read_at(WP_OS, int fd, void *to, size_t size, uint64_t at)
+static int sim_read_at(WP_OS, int fd, void *to, size_t size, uint64_t at)
 {
     const struct sim *sim = sim_of(os);
 
@@ -204,12 +204,11 @@ static void look_for_repeat(struct sim *sim, const char *from, size_t size, uint
     sim->last_end = at + size;
 }
 
-static ssize_t sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t at)
+static int sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t at)
 {
     struct sim *sim = sim_of(os);
     int flags = sim->fd_flags[fd];
-    ssize_t count =
-        sim->real.write_at(os, fd, from, sim->short_writes ? WP_MIN(size, 5000) : size, at);
+    int count = sim->real.write_at(os, fd, from, sim->short_writes ? WP_MIN(size, 5000) : size, at);
 
     assert_true(at + size <= sim->size_limit);
     if (count <= 0)
@@ -248,7 +247,8 @@ static int sim_sync_all(WP_OS, int fd)
 static int sim_sync_through(WP_OS, int fd)
 {
     sim_of(os)->full_syncs++;
-    return os->traits.has_full_fsync ? model_sync(sim_of(os), fd, SIM_HONEST, false) : -ENOSYS;
+    return os->platform.has[WP_HAS_FULL_FSYNC] ? model_sync(sim_of(os), fd, SIM_HONEST, false)
+                                               : -ENOSYS;
 }
 
 static int sim_sync_volume(WP_OS, int fd)
@@ -367,8 +367,9 @@ static int sim_pause(WP_OS, int64_t time)
 
 static void install_model(struct wp_os *os)
 {
-    os->traits =
-        (struct wp_traits){SIM_O_DSYNC, SIM_O_SYNC, SIM_O_DIRECT, true, true, true, true, false};
+    os->platform = (struct wp_platform){.flags = {0, SIM_O_DSYNC, SIM_O_SYNC, SIM_O_DIRECT}};
+    for (int feature = 0; feature < WP_FEATURES; feature++)
+        os->platform.has[feature] = feature != WP_HAS_FULL_FSYNC;
 #define MODEL(name) os->name = sim_##name
     MODEL(open_path), MODEL(open_at), MODEL(make_pipe), MODEL(close), MODEL(status_flags);
     MODEL(stat_fd), MODEL(stat_at), MODEL(real_path), MODEL(read_at), MODEL(write_at);
@@ -497,10 +498,10 @@ void sim_option(struct sim *sim, const char *name, const char *value)
 int sim_try(struct sim *sim, const struct wp_os *os)
 {
     struct wp_request request = {os, sim->settings, {0}, sim->directory, sim->timing};
-    int result = wp_settings_complete(&request.settings, &os->traits, sim->error);
+    int result = wp_settings_complete(&request.settings, &os->platform, sim->error);
 
     sim->file_count = 0;
-    return result < 0 ? result : wp_run(&request, &sim->report, sim->error);
+    return result < 0 ? result : wp_run(&request, &sim->record, &sim->report, sim->error);
 }
 
 const struct wp_report *sim_run(struct sim *sim)

@@ -54,6 +54,7 @@ struct sim {
 
     wp_timing_stage *timing;
     struct wp_settings settings;
+    struct wp_record record;
     struct wp_report report;
     char error[WP_ERROR_MAX];
 };
@@ -75,10 +76,10 @@ const struct wp_report *sim_run(struct sim *sim);
 void sim_assert_tidy(const struct sim *sim);
 
 /* By name, so that a failure reads well. */
-#define assert_verdict(report, subject, word)                                                      \
-    assert_string_equal(wp_word(WP_VERDICTS, (report)->verdicts[subject].value), word)
-#define assert_flush(report, subject, word)                                                        \
-    assert_string_equal(wp_word(WP_FLUSHES, (report)->verdicts[subject].flush), word)
+#define assert_verdict(report, check, word)                                                        \
+    assert_string_equal(wp_word(WP_VERDICTS, (report)->verdicts[check].value), word)
+#define assert_flush(report, check, word)                                                          \
+    assert_string_equal(wp_word(WP_FLUSHES, (report)->verdicts[check].flush), word)
 #define assert_choice(report, stem, name, how)                                                     \
     do {                                                                                           \
         const struct wp_report *made = (report);                                                   \

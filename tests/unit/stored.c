@@ -5,6 +5,7 @@
 #include "../../probes/command/comparison.h"
 #include "../../probes/command/sweep.h"
 #include "../../probes/command/stored.h"
+#include "../../probes/command/sweep_command.h"
 
 static char *written(wp_writer *write, const struct wp_report *report)
 {
@@ -22,8 +23,9 @@ static void assert_round_trip(const struct wp_report *report)
     static struct wp_report again;
     char *json = written(wp_write_json, report);
     char error[WP_LINE_MAX];
+    char skipped[WP_LINE_MAX];
 
-    if (!stored_parse(json, strlen(json), &again, error))
+    if (!stored_parse(json, strlen(json), &again, error, skipped))
         fail_msg("%s", error);
     free(json);
     for (const struct wp_format *format = wp_formats(); format->name != NULL; format++) {
@@ -43,6 +45,7 @@ static void sweep(struct sim *sim)
     sim_option(sim, "max-time", "100");
     sim_option(sim, "max-bytes", "1G");
     sim_run(sim);
+    wp_note_crossovers(&sim->report);
 }
 
 static void the_crossover_is_put_in_words(void **state)
@@ -145,9 +148,10 @@ static void damaged_json_is_refused_or_usable(void **state)
         for (int trial = 0; trial < 2000; trial++, trials++) {
             struct wp_text text = {0};
             char error[WP_LINE_MAX];
+            char skipped[WP_LINE_MAX];
 
             mutate(&text, json, &random);
-            if (stored_parse(text.data, text.length, &report, error)) {
+            if (stored_parse(text.data, text.length, &report, error, skipped)) {
                 use_everywhere(&sim->report, &report);
                 accepted++;
             }

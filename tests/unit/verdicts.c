@@ -6,9 +6,9 @@ static void an_honest_disk_is_real(void **state)
 {
     const struct wp_report *report = sim_run(*state);
 
-    for (enum wp_subject subject = WP_FDATASYNC; subject <= WP_OPEN_SYNC; subject++) {
-        assert_verdict(report, subject, "real");
-        assert_flush(report, subject, "seen");
+    for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++) {
+        assert_verdict(report, check, "real");
+        assert_flush(report, check, "seen");
     }
     assert_verdict(report, WP_FSYNC_WRITETHROUGH, "unsupported");
     assert_verdict(report, WP_POSIX_FALLOCATE, "real");
@@ -33,9 +33,9 @@ static void each_kind_of_lie_is_fake(void **state)
     for (size_t i = 0; i < WP_COUNT(cases); i++) {
         sim->calls = sim->flags = cases[i].lie;
         sim_run(sim);
-        for (enum wp_subject subject = WP_FDATASYNC; subject <= WP_OPEN_SYNC; subject++) {
-            assert_verdict(&sim->report, subject, "fake");
-            assert_contains(sim->report.verdicts[subject].reason, cases[i].reason);
+        for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++) {
+            assert_verdict(&sim->report, check, "fake");
+            assert_contains(sim->report.verdicts[check].reason, cases[i].reason);
         }
         assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_FAKE);
         assert_int_equal(sim->report.warnings.count, 1);
@@ -164,7 +164,7 @@ static void o_dsync_that_is_o_sync_is_emulated(void **state)
 {
     struct sim *sim = *state;
 
-    sim->os.traits.o_dsync = sim->os.traits.o_sync;
+    sim->os.platform.flags[WP_O_DSYNC] = sim->os.platform.flags[WP_O_SYNC];
     assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "emulated");
     assert_null(
         wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_OPEN_DATASYNC, WP_MIXED));

@@ -1,0 +1,189 @@
+/* The policy. A choice is pinned, or settled by the verdicts, or else by its race. */
+#include "decide.h"
+
+static bool is_real(const struct wp_verdict *verdict)
+{
+    return verdict->value == WALPROBE_VERDICT_REAL;
+}
+
+/* Both are true, as the choice is then made. */
+#define MEASURED(decision, method, ...)                                                            \
+    ((decision)->value = (method), (decision)->origin = WALPROBE_ORIGIN_MEASURED,                  \
+     WP_SET((decision)->reason, __VA_ARGS__), true)
+#define KEEP_DEFAULT(decision, ...) (WP_SET((decision)->reason, __VA_ARGS__), true)
+
+/* Could METHOD be chosen, if it won? */
+static bool is_eligible(const struct wp_report *report, int choice, int method)
+{
+    const struct wp_verdict *verdict = wp_verdict_on(report, choice, method);
+
+    return wp_method(choice, method)->caveat == NULL &&
+           wp_is_offered(&report->settings, choice, method) && is_real(verdict) &&
+           (choice != WALPROBE_CHOICE_SYNC || wp_is_flush_confirmed(verdict));
+}
+
+static bool settle_prealloc(const struct wp_report *report, struct wp_decision *decision)
+{
+    const int choice = WALPROBE_CHOICE_PREALLOC;
+    const char *name = wp_method(choice, decision->value)->name;
+    int verdict = wp_verdict_on(report, choice, decision->value)->value;
+
+    if (!wp_does_sync(&report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value]))
+        return KEEP_DEFAULT(decision, "not timed, since the sync method is not real");
+    if (verdict == WALPROBE_VERDICT_REAL)
+        return false;
+    if (verdict == WALPROBE_VERDICT_UNVERIFIED ||
+        !is_eligible(report, choice, WALPROBE_PREALLOC_WRITE_ZEROS))
+        return KEEP_DEFAULT(decision, "it is not known to be real, so it was not timed");
+    return MEASURED(decision, WALPROBE_PREALLOC_WRITE_ZEROS, "%s is %s", name,
+                    wp_word(WP_VERDICTS, verdict));
+}
+
+static bool settle_extend(const struct wp_report *report, struct wp_decision *decision)
+{
+    int verdict = report->verdicts[WP_POSIX_FALLOCATE].value;
+    bool real = verdict == WALPROBE_VERDICT_REAL;
+
+    if (verdict == WALPROBE_VERDICT_UNVERIFIED)
+        return KEEP_DEFAULT(decision, "posix_fallocate is unverified");
+    if (real && report->system.compressed)
+        return MEASURED(decision, WALPROBE_EXTEND_WRITE_ZEROS,
+                        "posix_fallocate would switch compression off");
+    return MEASURED(decision, real ? WALPROBE_EXTEND_POSIX_FALLOCATE : WALPROBE_EXTEND_WRITE_ZEROS,
+                    "posix_fallocate is %s", wp_word(WP_VERDICTS, verdict));
+}
+
+/* Hinted and deferred syncing open each file a second time to sync it. */
+static bool settle_tree(const struct wp_report *report, struct wp_decision *decision)
+{
+    if (report->settings.effort != WP_THOROUGH)
+        return KEEP_DEFAULT(decision, "timed only with --effort=thorough");
+    if (report->settings.direct)
+        return KEEP_DEFAULT(decision,
+                            "trees are written buffered, so they are not timed with --direct");
+    if (report->second_descriptor.value == WALPROBE_VERDICT_FAKE &&
+        is_real(&report->verdicts[WP_FSYNC]))
+        return MEASURED(
+            decision, WALPROBE_TREE_SYNC_FSYNC_EACH,
+            "an fsync through a second descriptor does not sync what the first one wrote");
+    return !is_real(&report->second_descriptor) &&
+           KEEP_DEFAULT(decision, "not timed, since fsync was not shown to be real");
+}
+
+/* "takes 0.52x the time of fdatasync on mixed, 1.00x on commit" */
+static void add_ratios(struct wp_decision *decision, const struct wp_samples *samples,
+                       const struct wp_race *race, int method)
+{
+    WP_ADD(decision->reason, "takes %sx the time of %s",
+           WP_FIXED(wp_time_ratio(samples, race->choice, method, race->deciding), 2),
+           wp_method(race->choice, race->default_method)->name);
+    if (race->choice != WALPROBE_CHOICE_TREE_SYNC)
+        WP_ADD(decision->reason, " on %s", wp_workload(race->deciding)->name);
+    for (int other = 1; other < WP_WORKLOADS_END; other++) {
+        double ratio = wp_time_ratio(samples, race->choice, method, other);
+
+        if (other != race->deciding && race->roles[other] != WP_NOT_RUN && ratio > 0)
+            WP_ADD(decision->reason, ", %sx on %s", WP_FIXED(ratio, 2), wp_workload(other)->name);
+    }
+}
+
+struct race_result {
+    int winner;     /* the first in the table, unless a later one is clearly faster than it */
+    int ineligible; /* won, but may not be chosen */
+    int nearest;
+    bool undecided;
+};
+
+static struct race_result read_race(const struct wp_samples *samples, const struct wp_race *race,
+                                    const struct wp_report *report)
+{
+    struct race_result result = {0, 0, 0, false};
+    double best = 0;
+
+    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+        double ratio = wp_time_ratio(samples, race->choice, method, race->deciding);
+        enum wp_standing standing = wp_standing(samples, race->choice, method);
+
+        if (!wp_is_challenger(race, method))
+            continue;
+        result.undecided |= standing == WP_OPEN;
+        if (ratio > 0 && (result.nearest == 0 || ratio < best)) {
+            result.nearest = method;
+            best = ratio;
+        }
+        if (standing == WP_WON && !is_eligible(report, race->choice, method))
+            result.ineligible = result.ineligible != 0 ? result.ineligible : method;
+        else if (standing == WP_WON &&
+                 (result.winner == 0 ||
+                  wp_is_clearly_faster(samples, race->choice, method, result.winner)))
+            result.winner = method;
+    }
+    return result;
+}
+
+static bool settle_by_race(const struct wp_samples *samples, const struct wp_race *race,
+                           const struct wp_report *report, struct wp_decision *decision)
+{
+    struct race_result result = read_race(samples, race, report);
+
+    if (result.winner != 0) {
+        (void)MEASURED(decision, result.winner, "clearly faster: it ");
+        add_ratios(decision, samples, race, result.winner);
+        return true;
+    }
+    if (race->obstacle != 0 && result.undecided)
+        return KEEP_DEFAULT(decision, "the timing ended early: %s", WP_ERROR_TEXT(race->obstacle));
+    if (result.ineligible != 0)
+        return KEEP_DEFAULT(decision, "%s is faster, but its flush could not be confirmed",
+                            wp_method(race->choice, result.ineligible)->name);
+    if (result.nearest == 0)
+        return MEASURED(decision, decision->value, "no other method is real and may be chosen");
+    (void)MEASURED(decision, decision->value, "nothing is clearly better: the nearest, %s, ",
+                   wp_method(race->choice, result.nearest)->name);
+    add_ratios(decision, samples, race, result.nearest);
+    return true;
+}
+
+/* False if the choice waits for its race. DECISION holds the default. */
+static bool settle(const struct wp_record *record, const struct wp_report *report, int choice,
+                   struct wp_decision *decision)
+{
+    const struct wp_race *race = &record->samples.races[choice];
+    const char *untimed = wp_why_not_time(record, report);
+
+    if (choice == WALPROBE_CHOICE_EXTEND && wp_does_sync(wp_default_sync_verdict(report)))
+        return settle_extend(report, decision);
+    if (untimed != NULL)
+        return KEEP_DEFAULT(decision, "%s", untimed);
+    if (choice <= WALPROBE_CHOICE_PREALLOC && wp_discredited_winner(record, report) != 0)
+        return KEEP_DEFAULT(decision, "the fastest sync method turned out not to be real");
+    if ((choice == WALPROBE_CHOICE_PREALLOC && settle_prealloc(report, decision)) ||
+        (choice == WALPROBE_CHOICE_TREE_SYNC && settle_tree(report, decision)))
+        return true;
+    return race->finished && settle_by_race(&record->samples, race, report, decision);
+}
+
+int wp_discredited_winner(const struct wp_record *record, const struct wp_report *report)
+{
+    const struct wp_preference *preference = &record->settings.preferences[WALPROBE_CHOICE_SYNC];
+    int method = record->samples.races[WALPROBE_CHOICE_PREALLOC].sync_method;
+    bool won = method != 0 && method != preference->pinned && method != preference->default_method;
+
+    return won && !wp_does_sync(&report->verdicts[method]) ? method : 0;
+}
+
+void wp_choose(const struct wp_record *record, struct wp_report *report)
+{
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        const struct wp_preference *preference = &record->settings.preferences[choice];
+        struct wp_decision decision = {preference->default_method,
+                                       .origin = WALPROBE_ORIGIN_DEFAULT};
+
+        if (preference->pinned != 0)
+            decision = (struct wp_decision){preference->pinned, WALPROBE_ORIGIN_PINNED,
+                                            .reason = "as asked"};
+        else if (!settle(record, report, choice, &decision))
+            decision.awaits_race = KEEP_DEFAULT(&decision, "%s", record->left_because);
+        report->choices[choice] = decision;
+    }
+}

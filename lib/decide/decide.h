@@ -1,0 +1,54 @@
+/* decide/: pure functions from a record to verdicts and choices. No system call, and no clock.
+ *
+ * wp_decide makes the whole report afresh: the verdicts from the evidence, then the choices from
+ * the verdicts and the samples, then the remarks. When a race adds evidence against a method, the
+ * next call simply comes to another verdict; nothing is ever patched. */
+#ifndef WP_DECIDE_H
+#define WP_DECIDE_H
+
+#include "../model/report.h"
+#include "../util/errors.h"
+
+void wp_decide(const struct wp_record *record, struct wp_report *report);
+
+/* Why nothing should be timed, given the REPORT so far; NULL if timing may go ahead. */
+const char *wp_why_not_time(const struct wp_record *record, const struct wp_report *report);
+/* Plans the race for CHOICE. False if the choice needs none. */
+bool wp_plan_race(const struct wp_record *record, const struct wp_report *report, int choice,
+                  struct wp_race *race);
+
+/* The referee, as observe/workspace.h describes it. */
+bool wp_wants_round(const struct wp_sync_evidence *evidence);
+bool wp_wants_sample(const struct wp_samples *samples, int choice, int method, int workload);
+bool wp_has_winner(const struct wp_samples *samples, int choice);
+
+/* Adds "NAME=VALUE,...". Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
+int wp_expect(struct wp_expectations *expectations, const char *list, char *error);
+enum wp_outcome wp_judge_answer(const struct wp_report *report, int answer, int expected);
+
+/* The parts of wp_decide. wp_judge_attempt is true if the check ran to its end, and otherwise gives
+ * the verdict itself. */
+bool wp_judge_attempt(const struct wp_record *record, const struct wp_attempt *attempt,
+                      struct wp_verdict *verdict);
+void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence *seen, int method,
+                   struct wp_verdict *verdict);
+void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
+                    struct wp_verdict *verdict);
+void wp_choose(const struct wp_record *record, struct wp_report *report);
+/* The sync method that won its race and then lost its verdict in the next, or 0. */
+int wp_discredited_winner(const struct wp_record *record, const struct wp_report *report);
+void wp_add_remarks(const struct wp_record *record, struct wp_report *report);
+
+/* A challenger must take at most this share of the default's time on the deciding workload. */
+#define WP_CLEARLY_FASTER 0.85
+enum wp_standing { WP_OPEN, WP_WON, WP_LOST };
+
+/* Could METHOD displace the default? One with a caveat runs only to be reported. */
+bool wp_is_challenger(const struct wp_race *race, int method);
+/* METHOD against the default, on all the workloads that count. */
+enum wp_standing wp_standing(const struct wp_samples *samples, int choice, int method);
+bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int method, int rival);
+/* The median over the rounds of METHOD's time divided by the default's; 0 if they never met. */
+double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload);
+
+#endif

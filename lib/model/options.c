@@ -1,0 +1,130 @@
+/* From the words of an option to the settings. */
+#include "settings.h"
+#include "../util/quantity.h"
+#include "../util/text.h"
+
+static bool read_switch(void *to, int detail, const char *value, char *wanted)
+{
+    (void)detail;
+    wp_format(wanted, WP_LINE_MAX, "no value, or yes or no");
+    *(bool *)to = strcmp(value, "yes") == 0;
+    return *(bool *)to || strcmp(value, "no") == 0;
+}
+
+enum { ALIGNED_SIZE, ANY_SIZE, TIME_LIMIT, JSON_INTEGER };
+
+static bool read_quantity(void *to, int kind, const char *value, char *wanted)
+{
+    static const struct {
+        bool (*parse)(const char *text, uint64_t *result);
+        uint64_t least, most, step;
+        const char *wanted;
+    } kinds[] = {
+        [ALIGNED_SIZE] = {wp_parse_size, 512, WP_GIB, 512,
+                          "a multiple of 512 bytes from 512 to 1GiB, such as 8k or 16MiB"},
+        [ANY_SIZE] = {wp_parse_size, 1, UINT64_MAX, 1, "a size above 0, such as 64MiB"},
+        [TIME_LIMIT] = {wp_parse_time, WP_MILLISECOND, 86400 * WP_SECOND, 1,
+                        "a time from 1ms to 24h, such as 10 or 500ms"},
+        /* The most that every JSON reader keeps exactly. */
+        [JSON_INTEGER] = {wp_parse_count, 0, (UINT64_C(1) << 53) - 1, 1,
+                          "a whole number from 0 to 9007199254740991"},
+    };
+    uint64_t *number = to;
+
+    wp_format(wanted, WP_LINE_MAX, "%s", kinds[kind].wanted);
+    return kinds[kind].parse(value, number) && *number >= kinds[kind].least &&
+           *number <= kinds[kind].most && *number % kinds[kind].step == 0;
+}
+
+static bool read_word(void *to, int vocabulary, const char *value, char *wanted)
+{
+    char words[WP_NAME_MAX];
+
+    wp_format(wanted, WP_LINE_MAX, "one of %s", wp_words(words, (enum wp_vocabulary)vocabulary));
+    return (*(int *)to = wp_word_value((enum wp_vocabulary)vocabulary, value)) != 0;
+}
+
+static bool read_method(void *to, int choice, const char *value, char *wanted)
+{
+    char names[WP_NAME_MAX];
+
+    wp_format(wanted, WP_LINE_MAX, "one of %s", wp_method_names(names, choice));
+    return (*(int *)to = wp_method_named(choice, value)) != 0;
+}
+
+static bool read_methods(void *to, int choice, const char *value, char *wanted)
+{
+    int *offered = memset(to, 0, WP_MAX_METHODS * sizeof *offered);
+    char name[WP_NAME_MAX];
+
+    while (wp_next_field(&value, ',', name, sizeof name)) {
+        int *slot = offered;
+        int method;
+
+        if (!read_method(&method, choice, name, wanted))
+            return false;
+        while (*slot != 0 && *slot != method)
+            slot++;
+        *slot = method;
+    }
+    return true;
+}
+
+/* clang-format off */
+#define SETS(member, read, detail) read, offsetof(struct wp_settings, member), detail
+#define PREFERS(choice, member, read) \
+    SETS(preferences[WALPROBE_CHOICE_##choice].member, read, WALPROBE_CHOICE_##choice)
+static const struct wp_option option_table[] = {
+    {"workload", "NAME", "judge by this workload alone",
+     SETS(workload, read_word, WP_NAMEABLE_WORKLOADS)},
+    {"effort", "LEVEL", "quick, normal (default) or thorough", SETS(effort, read_word, WP_EFFORTS)},
+    {"no-timing", NULL, "only find out what is real", SETS(no_timing, read_switch, 0)},
+    {"block-size", "SIZE", "size of one write (default 8k)",
+     SETS(block_size, read_quantity, ALIGNED_SIZE)},
+    {"segment-size", "SIZE", "size of a log segment (default 16M)",
+     SETS(segment_size, read_quantity, ALIGNED_SIZE)},
+    {"direct", NULL, "write with O_DIRECT", SETS(direct, read_switch, 0)},
+    {"max-time", "TIME", "time limit (default 10s)", SETS(max_time, read_quantity, TIME_LIMIT)},
+    {"max-bytes", "SIZE", "most to write (default 64M)", SETS(max_bytes, read_quantity, ANY_SIZE)},
+    {"seed", "N", "seed of the workloads (default 1)", SETS(seed, read_quantity, JSON_INTEGER)},
+    {"sync-method", "NAME", "pin the sync method", PREFERS(SYNC, pinned, read_method)},
+    {"prealloc-method", "NAME", "pin the segment method", PREFERS(PREALLOC, pinned, read_method)},
+    {"extend-method", "NAME", "pin the extension method", PREFERS(EXTEND, pinned, read_method)},
+    {"tree-sync-method", "NAME", "pin the tree method", PREFERS(TREE_SYNC, pinned, read_method)},
+    {"sync-methods", "A,B", "choose among these only", PREFERS(SYNC, offered, read_methods)},
+    {"prealloc-methods", "A,B", "choose among these only", PREFERS(PREALLOC, offered, read_methods)},
+    {"default-sync-method", "NAME", "keep this unless another wins",
+     PREFERS(SYNC, default_method, read_method)},
+    {"default-prealloc-method", "NAME", "keep this unless another wins",
+     PREFERS(PREALLOC, default_method, read_method)},
+};
+/* clang-format on */
+
+const struct wp_option *wp_option_at(size_t index)
+{
+    return index < WP_COUNT(option_table) ? &option_table[index] : NULL;
+}
+
+const struct wp_option *wp_option_named(const char *name)
+{
+    for (size_t i = 0; i < WP_COUNT(option_table); i++)
+        if (strcmp(option_table[i].name, name) == 0)
+            return &option_table[i];
+    return NULL;
+}
+
+int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error)
+{
+    const struct wp_option *option = wp_option_named(name);
+    struct wp_settings changed = *settings;
+    char wanted[WP_LINE_MAX];
+
+    if (option == NULL)
+        return wp_refuse(error, "unknown option '%.200s'", name);
+    if (value == NULL)
+        value = option->argument == NULL ? "yes" : "";
+    if (!option->read((char *)&changed + option->offset, option->detail, value, wanted))
+        return wp_refuse(error, "invalid --%s '%.200s': expected %s", name, value, wanted);
+    *settings = changed;
+    return 0;
+}

@@ -1,0 +1,24 @@
+/* model/: the plain data that the stages hand on, and the tables of names.
+ *
+ * A run keeps one record. observe/ adds evidence to it and measure/ adds samples; neither takes
+ * anything back. decide/ makes a report of the record as often as it is asked, and format/ writes
+ * that. A record holds no pointer, so a process can judge what another had found when it hung. */
+#ifndef WP_RECORD_H
+#define WP_RECORD_H
+
+#include "evidence.h"
+#include "samples.h"
+#include "settings.h"
+
+struct wp_record {
+    struct wp_settings settings; /* complete */
+    struct wp_platform platform;
+    struct wp_evidence evidence;
+    struct wp_samples samples;
+    char left_because[WP_NAME_MAX]; /* why whatever was not checked or timed was left */
+    bool abandoned;                 /* the run hung or was killed */
+    uint64_t bytes_written;
+    int64_t elapsed;
+};
+
+#endif

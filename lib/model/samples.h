@@ -1,0 +1,51 @@
+/* What was timed.
+ *
+ * A race settles one choice. It runs each of its workloads in rounds, and in a round every method
+ * still running does the same work once. So two series compare sample by sample, and drift in the
+ * disk's speed cancels out. */
+#ifndef WP_SAMPLES_H
+#define WP_SAMPLES_H
+
+#include "methods.h"
+#include "workloads.h"
+
+enum { WP_MAX_ROUNDS = 256, WP_MAX_TIMINGS = 96 };
+
+/* One method on one workload. Times are for one commit, one created file or one tree. */
+struct wp_series {
+    int choice, method, workload;
+    uint64_t bytes;     /* written or created in that time */
+    double creation_us; /* a commit's share of creating the segment; negative if it has none */
+    double flushes;     /* the fewest of any sample, as others only add; negative if unknown */
+    unsigned count;
+    double time_us[WP_MAX_ROUNDS];
+};
+
+struct wp_race {
+    /* Planned by decide/. */
+    int choice, default_method;
+    int sync_method; /* with which preallocation is timed */
+    int deciding;    /* the workload with that role */
+    enum wp_role roles[WP_WORKLOADS_END];
+    bool entered[WP_MAX_METHODS + 1];
+    /* Filled in by measure/. */
+    bool finished;
+    bool unconfirmed; /* a win rests on creation times that could not be taken again */
+    int obstacle;     /* the error that ended it early, or 0 */
+};
+
+struct wp_samples {
+    struct wp_race races[WP_CHOICES + 1];
+    unsigned count;
+    struct wp_series series[WP_MAX_TIMINGS];
+};
+
+/* An empty one if there is none. */
+const struct wp_series *wp_find_series(const struct wp_samples *samples, int choice, int method,
+                                       int workload);
+/* Finds or starts one. A run has fewer series than there is room for. */
+struct wp_series *wp_series_for(struct wp_samples *samples, int choice, int method, int workload,
+                                uint64_t bytes);
+void wp_add_sample(struct wp_series *series, double time_us, double flushes);
+
+#endif

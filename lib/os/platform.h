@@ -1,0 +1,30 @@
+/* Plain facts about the platform, for the folders that make no system call. */
+#ifndef WP_PLATFORM_H
+#define WP_PLATFORM_H
+
+#include "../util/base.h"
+
+/* What a method can need of the platform. X(NAME, "the symbol by which a build system finds it") */
+#define WP_FEATURE_ROWS(X)                                                                         \
+    X(FSYNC, "fsync")                                                                              \
+    X(FDATASYNC, "fdatasync")                                                                      \
+    X(DSYNC_FLAG, "O_DSYNC")                                                                       \
+    X(FULL_FSYNC, "F_FULLFSYNC")                                                                   \
+    X(POSIX_FALLOCATE, "posix_fallocate")                                                          \
+    X(LINUX, "__linux__")
+
+#define WP_FEATURE_NUMBER(name, symbol) WP_HAS_##name,
+enum wp_feature { WP_FEATURE_ROWS(WP_FEATURE_NUMBER) WP_FEATURES };
+
+enum wp_open_flag { WP_NO_FLAG, WP_O_DSYNC, WP_O_SYNC, WP_O_DIRECT, WP_OPEN_FLAGS };
+
+struct wp_platform {
+    bool has[WP_FEATURES];
+    int flags[WP_OPEN_FLAGS]; /* their values here; 0 for one that is absent */
+};
+
+struct wp_identity {
+    char kernel[WP_NAME_MAX], machine[WP_NAME_MAX], libc[WP_NAME_MAX], libc_built[WP_NAME_MAX];
+};
+
+#endif
