@@ -1,19 +1,22 @@
 # Holds one JSON report against the truth, and prints: CLASS, truth and verdict, with tabs between.
-# $witness is the witness's output, $stated is what the stack states or "", and $remote is a boolean.
+# $witness is the witness's output, $stated is what the stack states or "", $chance lists the methods
+# that may be safe by chance, and $remote is a boolean.
 
 def methods: "fdatasync", "fsync", "open_datasync", "open_sync";
 
 def truth($method):
+    [$witness | splits("\n") | split(" ") | select(.[0] == $method) | {safe: .[2], commits: .[3]}] |
     if $stated != "" then $stated
-    elif [$witness | splits("\n") | split(" ") | select(.[0] == $method) | .[2] == .[3]] | all then "safe"
+    elif any(.safe != "0") and ($chance | split(" ") | any(. == $method)) then "by chance"
+    elif all(.safe == .commits) then "safe"
     else "unsafe" end;
 
 def class($truth):
-    if .value == "fake" then (if $truth == "unsafe" then "right" else "WRONG" end)
+    if .value == "fake" then (if $truth == "unsafe" or $truth == "by chance" then "right" else "WRONG" end)
     elif .value != "real" then (if $remote and .value == "unverified" then "remote" else "blind" end)
     elif $remote then "WRONG"
     elif .flush == "unobserved" then (if $truth == "safe" then "blind" else "MISSED" end)
-    elif $truth == "safe" then "right"
+    elif $truth == "safe" or $truth == "by chance" then "right"
     else "WRONG" end;
 
 def verdict: if .value == "real" then "real/\(.flush)" else .value end;

@@ -86,13 +86,14 @@ report_judge() {
     [ "$(json .probed)" = true ] || { fail "$title" "no verdicts: $out$(cat "$result.log")" && return; }
     "$walprobe" show "$result.json" >"$result.txt" || fail "$title" "walprobe show cannot read the report"
     row=$(jq -r -f "$rig/classify.jq" --rawfile witness "$result.witness" --arg stated "${reason:+$truth}" \
+        --arg chance "$(cat "$result.chance" 2>/dev/null)" \
         --argjson remote "$([ -e "$result.remote" ] && echo true || echo false)" "$result.json")
     class=$(echo "$row" | cut -f 1)
     printf '%s\t%s\t%s\t%s\n' "$stack" "$series" "$row" "$reason" >>rows
     case $class in
     right | blind | remote) pass "$title: $class" ;;
     *) fail "$title: $class" "$(echo "$row" | awk -F '\t' '{ print "truth: " $2; print "verdict: " $3 }')
-$(json '.verdicts.fdatasync.reason')" ;;
+$(json '[.verdicts | .fdatasync, .fsync, .open_datasync, .open_sync | .reason] | unique[]')" ;;
     esac
     case $stack in zfs*) is "$title: files are extended with zeros" "$(json .choices.extend_method.value)" write_zeros ;; esac
 }
@@ -107,9 +108,10 @@ report_crowd() {
     if [ "$truth" = unsafe ]; then
         is "$title: never real by every method, with the flush confirmed" "$(json '.verdicts |
             select([.fdatasync, .fsync, .open_datasync, .open_sync] | all(.value == "real" and .flush != "unobserved")) |
-            .fdatasync.evidence')" ''
+            .fdatasync.evidence' | head -n 3)" ''
     else
-        is "$title: never fake" "$(json '.verdicts[] | select(.value == "fake" and .flush) | .reason + ": " + .evidence')" ''
+        is "$title: never fake" "$(json '.verdicts | .fdatasync, .fsync, .open_datasync, .open_sync, .directory_sync |
+            select(.value == "fake") | .reason + ": " + .evidence' | head -n 3)" ''
     fi
 }
 

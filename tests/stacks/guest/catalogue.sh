@@ -13,6 +13,7 @@
 #   safe, unsafe           the witness must find the same, and its counts for each method are the truth
 #   varies                 the same, but it may be either
 #   stated TRUTH REASON    the counts cannot tell
+#   by_chance METHOD...    if the witness finds any of their commits safe, they may be called real or fake
 #   remote                 a network filesystem, which must not be called real
 
 # One disk
@@ -61,8 +62,15 @@ stack_lvm_thin() {
     ext4 /dev/vg/lv
 }
 stack_dm_crypt() { safe; crypt $a; ext4 /dev/mapper/crypt; }
-# This target passes no flush on.
-stack_dm_unstriped() { unsafe; modprobe dm-unstripe; mapped part unstriped 1 256 0 $a 0; ext4 /dev/mapper/part; }
+# This target passes no flush on. Linux 6.12 lets the journal's FUA through, which flushes the disk, so
+# there fsync is safe whenever the clock has ticked since the last one and the file's time has changed.
+stack_dm_unstriped() {
+    unsafe
+    by_chance fsync open_sync
+    modprobe dm-unstripe
+    mapped part unstriped 1 256 0 $a 0
+    ext4 /dev/mapper/part
+}
 stack_lvm_on_crypt() { safe; crypt $a; mapped lv linear /dev/mapper/crypt 0; xfs /dev/mapper/lv; }
 stack_multipath_one_path() { safe; multipath "1 1 $scsi 1"; ext4 /dev/mapper/paths; }
 stack_multipath_two_paths() { safe; multipath "1 1 $scsi 1" "1 1 $scsi_again 1"; ext4 /dev/mapper/paths; }

@@ -50,6 +50,7 @@ safe() { echo safe >"$result.truth"; }
 unsafe() { echo unsafe >"$result.truth"; }
 varies() { echo varies >"$result.truth"; }
 stated() { echo "$1 $2" >"$result.truth"; }
+by_chance() { echo "$*" >"$result.chance"; }
 remote() { : >"$result.remote"; }
 
 # as_nobody COMMAND...: in the stack's directory, and with its view of the mounts.
