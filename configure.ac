@@ -1,5 +1,18 @@
 AC_PREREQ([2.69])
-AC_INIT([walprobe], [0.1.0])
+
+dnl The macros that hosts get are made here as they are for hosts, and bring the version with them.
+m4_define([WP_GENERATE],
+[m4_esyscmd([${AWK:-awk} $1 -f m4/generate.awk m4/walprobe.m4.in])dnl
+m4_if(m4_sysval, [0], [], [m4_fatal([m4/generate.awk failed])])])
+WP_GENERATE
+dnl Autoconf's cache and Automake's rules learn what configure depends on by tracing m4_include,
+dnl so it is called on each of the generator's inputs, but made to read none.
+m4_define([WP_INPUTS], m4_normalize(WP_GENERATE([-v inputs=yes])))
+m4_pushdef([m4_include])
+m4_map_args_w(WP_INPUTS, [m4_include(], [)])
+m4_popdef([m4_include])
+
+AC_INIT([walprobe], _WALPROBE_VERSION)
 AC_CONFIG_SRCDIR([include/walprobe.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -41,6 +54,7 @@ PKG_CHECK_MODULES([FUSE], [fuse3], [have_fuse=yes], [have_fuse=no])
 AM_CONDITIONAL([HAVE_FUSE], [test "$have_fuse" = yes])
 AM_CONDITIONAL([ON_LINUX], [case $host_os in linux*) true ;; *) false ;; esac])
 
+AC_SUBST([GENERATOR_INPUTS], ["WP_INPUTS"])
 WALPROBE_CHECK([source=probes/walprobe-probe.c])
 WALPROBE_HEADER([include/walprobe_config.h])
 

@@ -3,10 +3,10 @@
 bin_SCRIPTS = walprobize
 aclocaldir = $(datadir)/aclocal
 aclocal_DATA = walprobe.m4
-pkgdata_DATA = walprobe-probe.c walprobe.m4 $(glue)
-glue = meson.build meson_options.txt walprobe-config.cmake
-EXTRA_DIST += m4/walprobe.m4 probes/flatten.awk probes/walprobe-probe.c m4/walprobize.in \
-	m4/cmake/walprobe-config.cmake m4/meson/meson.build m4/meson/meson_options.txt
+pkgdata_DATA = walprobe-probe.c walprobe.m4 $(other_modules)
+other_modules = meson.build meson_options.txt walprobe-config.cmake
+EXTRA_DIST += $(GENERATOR_INPUTS) probes/flatten.awk probes/walprobe-probe.c m4/README.md m4/walprobize.in \
+	m4/cmake/walprobe-config.cmake.in m4/meson/meson.build.in m4/meson/meson_options.txt.in
 CLEANFILES = $(bin_SCRIPTS) $(pkgdata_DATA)
 
 # Finishes $@.tmp with its checksum, by which walprobize tells an old copy from an edited one.
@@ -18,14 +18,19 @@ walprobe-probe.c: probes/walprobe-probe.c probes/flatten.awk LICENSE include/wal
 	$(AM_V_GEN)(cd $(srcdir) && $(AWK) -v licence=LICENSE -v version=$(VERSION) \
 	    -f probes/flatten.awk probes/walprobe-probe.c) >$@.tmp && $(stamp)
 
-walprobe.m4: m4/walprobe.m4
-	$(AM_V_GEN)cat $(srcdir)/m4/walprobe.m4 >$@.tmp && $(stamp)
+# Makes the module $@ from its template in the directory $$from.
+generate = (cd $(srcdir) && $(AWK) -f m4/generate.awk $$from/$@.in) >$@.tmp && $(stamp)
 
-meson.build meson_options.txt: m4/meson/meson.build m4/meson/meson_options.txt
-	$(AM_V_GEN)cat $(srcdir)/m4/meson/$@ >$@.tmp && $(stamp)
+walprobe.m4 $(other_modules): $(GENERATOR_INPUTS)
 
-walprobe-config.cmake: m4/cmake/walprobe-config.cmake
-	$(AM_V_GEN)cat $(srcdir)/m4/cmake/$@ >$@.tmp && $(stamp)
+walprobe.m4:
+	$(AM_V_GEN)from=m4 && $(generate)
+
+meson.build meson_options.txt: m4/meson/meson.build.in m4/meson/meson_options.txt.in
+	$(AM_V_GEN)from=m4/meson && $(generate)
+
+walprobe-config.cmake: m4/cmake/walprobe-config.cmake.in
+	$(AM_V_GEN)from=m4/cmake && $(generate)
 
 # Each directory goes in as text within single quotes, whatever it holds.
 walprobize: m4/walprobize.in Makefile

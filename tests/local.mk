@@ -61,8 +61,8 @@ tests/bin/preload.so: tests/tools/preload.c
 
 cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/harmless.sh \
 	tests/cli/layers.sh tests/cli/run.sh tests/cli/show.sh
-host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/packagers.sh \
-	tests/hosts/walprobize.sh
+host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.sh \
+	tests/hosts/packagers.sh tests/hosts/tables.sh tests/hosts/walprobize.sh
 lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
 
@@ -71,6 +71,7 @@ EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/hosts/projects tests
 	tests/tap.sh tests/hosts/host.sh tests/lab/lab.sh \
 	tests/tools/preload.c tests/fixtures tests/lab/guest.sh tests/lab/matrix.sh \
 	tests/lab/postgres.sh tests/bench
+EXTRA_DIST += tests/hosts/options.table
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 
 # One at a time: they share a disk.

@@ -11,7 +11,7 @@ is "--help fits 80 columns" "$(awk 'length > 80' stdout)" ""
 run "$walprobe" --version
 is "--version agrees with configure and the macros" "$out" \
     "walprobe $(sed -n 's/^VERSION = //p' "$BUILD/Makefile")"
-has "the macros have that version" "$(cat "$SRC/m4/walprobe.m4")" "[_WALPROBE_VERSION], [${out#* }]"
+has "the macros have that version" "$(cat "$BUILD/walprobe.m4")" "[_WALPROBE_VERSION], [${out#* }]"
 
 refuses "an unknown option" "'--fast'" "$walprobe" --fast
 refuses "a short option" "'-x'" "$walprobe" -x

@@ -61,11 +61,6 @@ if can "C++ with -Werror and an unbuilt library" c++; then
     builds "C++ with -Werror and an unbuilt library" cxx /bin/sh
 fi
 
-make_plain_host plain 'WALPROBE_CHECK([sync-methods=open_sync,fsync default-prealloc-method=sparse opt-in])
-WALPROBE_HEADER'
-in_directory plain ./configure >/dev/null
-host_options='sync-methods=open_sync,fsync default-prealloc-method=sparse opt-in'
-
 if can Meson meson ninja; then
     copy_project meson "meson host" --meson
     header=subprojects/walprobe/walprobe_config.h
@@ -75,8 +70,6 @@ if can Meson meson ninja; then
     echo '#error not again' >>"meson host/subprojects/walprobe/walprobe-probe.c"
     meson setup --reconfigure "meson host/build" "meson host" >/dev/null
     check "Meson keeps its answers" cmp measured.h "meson host/build/$header"
-    run meson setup "meson host/idle" "meson host" -Dwalprobe:options="$host_options"
-    check "Meson's header is configure's when nothing runs" cmp plain/walprobe_config.h "meson host/idle/$header"
     run meson setup "meson host/broken" "meson host"
     has "Meson warns of a broken probe" "$status $out" "did not compile"
     walprobize --meson --force "meson host" >/dev/null
@@ -93,9 +86,7 @@ if can CMake cmake; then
     is "CMake's header is the command's" "$("cmake host/build/show")$(cmp measured.h "cmake host/build/walprobe_config.h")" "open_sync sparse"
     run "$@" -B "cmake host/build" -DCMAKE_C_FLAGS=-Dmain=
     check "CMake keeps its answers" cmp measured.h "cmake host/build/walprobe_config.h"
-    run "$@" -B "cmake host/idle" -DHOST_OPTIONS="$(echo "$host_options" | tr ' ' ';')"
-    check "CMake's header is configure's when nothing runs" cmp plain/walprobe_config.h "cmake host/idle/walprobe_config.h"
-    run "$@" -B "cmake host/idle" -DHOST_OPTIONS= -DWAL_PROBE_DIR=/no/such/place
+    run "$@" -B "cmake host/idle" -DWAL_PROBE_DIR=/no/such/place
     has "CMake stops at a missing directory" "$status $(echo "$err" | tr -d '\n')" "/no/such/place"
     run "$@" -B "cmake host/idle" -DWAL_SYNC_METHOD=fdatasink
     has "CMake lists the valid methods" "$err" "invalid WAL_SYNC_METHOD 'fdatasink'"

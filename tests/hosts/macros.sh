@@ -1,5 +1,5 @@
 #!/bin/sh
-# The macros, their OPTIONS, and a probe that is broken.
+# The Autoconf macros, preset verdicts, and a probe that is broken.
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 need autoconf "$walprobe"
@@ -21,7 +21,7 @@ configure() {
     run in_directory host ./configure "$@"
 }
 
-make_plain_host host 'WALPROBE_CHECK([block-size=16k segment-size=1GiB workload=bulk direct
+make_plain_host host 'WALPROBE_CHECK([block-size=16k segment-size=1GiB workload=bulk direct \
   sync-methods=open_sync,fsync prealloc-methods=write_zeros,sparse default-prealloc-method=sparse],
   [echo ACTION measured], [echo ACTION not])
 WALPROBE_HEADER'
@@ -31,14 +31,12 @@ warning \`touch pwned\` \$(touch pwned)
 end"
 configure --with-wal-probe-time=2s --with-wal-probe-effort=quick
 is "the OPTIONS reach the probe" "$(cat host/arguments)" \
-    "--format=configure --direct --block-size=16384 --segment-size=1073741824 --workload=bulk --effort=quick --max-time=2s --sync-methods=open_sync,fsync --default-prealloc-method=sparse --prealloc-methods=write_zeros,sparse -- ."
+    "--format=configure --sync-methods=open_sync,fsync --default-sync-method=open_sync --prealloc-methods=write_zeros,sparse --default-prealloc-method=sparse --direct=yes --block-size=16k --segment-size=1GiB --workload=bulk --effort=quick --max-time=2s -- ."
 has "IF-MEASURED runs" "$out" "ACTION measured"
 is "the probe's text stays text" "$status $(macro host DEFAULT_PREALLOC_METHOD_NAME)$(ls host/pwned 2>/dev/null)" '0 "sparse"'
 configure --disable-wal-probe
 is "with nothing run, the host's defaults hold" "$(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host DEFAULT_PREALLOC_METHOD_NAME)" '"open_sync" "sparse"'
 has "IF-NOT runs" "$out" "ACTION not"
-configure --with-wal-sync-method=fdatasync
-has "only the host's methods can be pinned" "$status $err" "valid values: open_sync fsync"
 
 make_plain_host host
 for case in 'compile:#error broken' 'failed with status 1:int main(void) { return 1; }' \
@@ -51,9 +49,6 @@ for case in 'compile:#error broken' 'failed with status 1:int main(void) { retur
         "$status $(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host O_DSYNC_VERDICT) $(grep -c walprobe_cv host/config.cache)" \
         '0 "fdatasync" WALPROBE_VERDICT_UNVERIFIED 0'
 done
-sed 's/WALPROBE_PROTOCOL 1/WALPROBE_PROTOCOL 10/' "$BUILD/walprobe-probe.c" >host/walprobe-probe.c
-configure
-has "another protocol warns" "$status $(macro host O_DSYNC_VERDICT) $err" "0 WALPROBE_VERDICT_UNVERIFIED configure: WARNING"
 
 make_plain_host host 'WALPROBE_FUNC_O_DSYNC([echo DSYNC real], [echo DSYNC not], [echo DSYNC unknown])
 WALPROBE_FUNC_POSIX_FALLOCATE([echo FALLOCATE real], [echo FALLOCATE not], [echo FALLOCATE unknown])'
@@ -84,9 +79,6 @@ fi
 WALPROBE_HEADER'
 configure
 is "a branch that is not taken leaves the defaults" "$status$err $(macro host DEFAULT_SYNC_METHOD_NAME)" '0 "fdatasync"'
-make_plain_host host 'WALPROBE_CHECK([sync-methods=fsync default-sync-method=open_sync])'
-configure
-has "a default that is not offered stops configure" "$status $err" "'open_sync'; valid values: fsync"
 
 make_plain_host host
 answer_with() {
@@ -105,15 +97,49 @@ is "--recheck keeps its answers in a directory that has moved" "$(macro host DEF
 configure --disable-wal-probe --with-wal-sync-method=fsync walprobe_cv_verdict_fsync=fake
 has "a pin that is known to be fake warns" "$err" "fsync was found to be fake"
 
-for wrong in "WALPROBE_PREREQ([99])|99 is needed" "WALPROBE_CHECK([fast])|'fast'" "WALPROBE_CHECK([colour=red])|'colour'" \
-    "WALPROBE_CHECK([workload=huge])|commit mixed bulk" "WALPROBE_CHECK([sync-methods=fsync,sink])|'sink'" \
-    "WALPROBE_CHECK([block-size=8q])|not a size" "WALPROBE_CHECK([segment-size=5g])|1GiB" "WALPROBE_CHECKS|WALPROBE_CHECKS"; do
+# presets NAME SYNC PREALLOC EXTEND ARGUMENT...: the defaults that those arguments give with nothing run.
+presets() {
+    presets_name=$1 presets_wanted="\"$2\" \"$3\" \"$4\""
+    shift 4
+    configure --disable-wal-probe "$@"
+    is "$presets_name" "$(macro host 'DEFAULT_[SPE].*_NAME' | paste -s -d ' ' -)" "$presets_wanted"
+}
+presets "a method that is preset as bad is not the default" open_datasync write_zeros write_zeros \
+    walprobe_cv_verdict_fdatasync=fake walprobe_cv_verdict_fsync=unsupported walprobe_cv_verdict_posix_fallocate=emulated
+presets "unverified rules nothing out" fdatasync write_zeros posix_fallocate \
+    walprobe_cv_verdict_fdatasync=unverified walprobe_cv_verdict_posix_fallocate=unverified
+presets "a pin or a preset choice stands" fdatasync write_zeros posix_fallocate --with-wal-sync-method=fdatasync \
+    walprobe_cv_verdict_fdatasync=fake walprobe_cv_verdict_posix_fallocate=unsupported walprobe_cv_extend_method=posix_fallocate
+has "with a warning" "$err" "extend_method posix_fallocate was found to be unsupported"
+presets "nor is it fast" fdatasync write_zeros posix_fallocate walprobe_cv_verdict_open_datasync=fake walprobe_cv_fast_open_datasync=yes
+is "whatever is preset for that" "$(macro host HAVE_FAST_O_DSYNC)" ""
+
+fake_probe host "answer verdict_posix_fallocate real measured
+answer verdict_open_datasync real measured
+answer sync_method fsync measured
+answer prealloc_method posix_fallocate measured
+answer extend_method posix_fallocate measured
+answer fast_posix_fallocate yes measured
+end"
+rm -f host/config.cache
+configure -C
+rm host/arguments
+sed -i.old 's/prealloc_method posix_fallocate/prealloc_method write_zeros/' host/reply
+configure -C walprobe_cv_verdict_fdatasync=fake walprobe_cv_verdict_posix_fallocate=unsupported
+is "the probe runs again, and is offered no method that is preset as bad" "$(cat host/arguments)" \
+    "--format=configure --sync-methods=fsync,open_datasync,open_sync,fsync_writethrough --default-sync-method=fsync --prealloc-methods=write_zeros --default-prealloc-method=write_zeros --extend-method=write_zeros -- ."
+is "and cannot bring it back" "$(macro host POSIX_FALLOCATE_VERDICT) $(macro host DEFAULT_EXTEND_METHOD_NAME)$(macro host HAVE_FAST_POSIX_FALLOCATE)" \
+    'WALPROBE_VERDICT_UNSUPPORTED "write_zeros"'
+
+make_plain_host host 'WALPROBE_CHECK([sync-methods=open_sync,fsync prealloc-methods=posix_fallocate,sparse default-prealloc-method=posix_fallocate])
+WALPROBE_HEADER'
+presets "the host's own defaults give way too" fsync sparse write_zeros \
+    walprobe_cv_verdict_open_sync=fake walprobe_cv_verdict_posix_fallocate=unsupported
+presets "unless no other method would do" open_sync posix_fallocate posix_fallocate \
+    walprobe_cv_verdict_open_sync=fake walprobe_cv_verdict_fsync=fake
+
+for wrong in "WALPROBE_PREREQ([99])|99 is needed" "WALPROBE_CHECK([fast])|'fast'" "WALPROBE_CHECKS|WALPROBE_CHECKS"; do
     run make_plain_host host "${wrong%|*}"
     has "autoconf refuses ${wrong%|*}" "$([ "$status" -eq 0 ] || echo "$err")" "${wrong#*|}"
 done
-
-make_plain_host host
-is "the macros know the probe's methods" \
-    "$(sed -n "s/^walprobe_valid_\([a-z_]*\)=.*:-'\(.*\)'}$/\1: \2/p" host/configure)" \
-    "$("$walprobe" --help | sed -n 's/,//g; s/^  \([a-z_]*_method: \)/\1/p')"
 finish

@@ -23,10 +23,8 @@ stops() {
 
 stops "a misspelt method" "valid values: fdatasync fsync open_datasync" --with-wal-sync-method=fdatasink
 stops "two methods" "valid values: posix_fallocate write_zeros" --with-file-extend-method="posix_fallocate write_zeros"
-stops "a misspelt workload" "commit mixed bulk" --with-wal-workload=huge
+stops "a misspelt workload" "valid values: commit" --with-wal-workload=huge
 stops "a misspelt effort" "quick normal thorough" --with-wal-probe-effort=max
-stops "a misspelt time" "'soon'" --with-wal-probe-time=soon --disable-wal-probe
-stops "no time at all" "'0'" --with-wal-probe-time=0
 stops "a misspelt cache variable" "write_zeros posix_fallocate" walprobe_cv_prealloc_method=zeros
 stops "a misspelt verdict" "real emulated fake" walprobe_cv_verdict_fsync=yes
 stops "a method that the target lacks" "valid values: fdatasync fsync open_datasync open_sync" --with-wal-sync-method=fsync_writethrough

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.17)
 project(cmake-host C)
 find_package(walprobe REQUIRED)
-walprobe_check(OPTIONS ${HOST_OPTIONS})
+walprobe_check()
 add_executable(show show.c)
 target_include_directories(show PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

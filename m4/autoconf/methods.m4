@@ -1,0 +1,162 @@
+## ---------------------------------------------------------- ##
+## Which methods a choice may take, and which is its default. ##
+## ---------------------------------------------------------- ##
+
+# For each CHOICE, walprobe_valid_CHOICE holds the methods that the host offers,
+# and walprobe_usable_CHOICE those among which the probe is to choose, or
+# nothing if it is not restricted.  The target is asked about a method only when
+# that matters, since each question costs a link.
+AC_DEFUN([_WALPROBE_FUNCTIONS_METHODS],
+[# Links a program that needs the function or macro given.
+walprobe_fn_links ()
+{
+  printf '%s\n' '@%:@define _GNU_SOURCE 1' '@%:@define _DARWIN_C_SOURCE 1' '@%:@include <fcntl.h>' \
+    '@%:@include <unistd.h>' 'int main (void) {' "@%:@ifndef $[1]" \
+    "void (*volatile used) (void) = (void (*) (void)) $[1]; used ();" '@%:@endif' 'return 0; }' >conftest.c
+  walprobe_fn_link :
+}
+
+# Does the target have METHOD?  If nothing links at all, its row says what to presume.
+walprobe_fn_has ()
+{
+  walprobe_fn_load_method "$[1]" || return 0
+  eval "walprobe_state=\$walprobe_state_$walprobe_symbol"
+  if test -n "$walprobe_state"; then
+    :
+  elif walprobe_fn_links $walprobe_symbol; then
+    walprobe_state=present
+  elif test $walprobe_presumed = absent || walprobe_fn_links __LINE__; then
+    walprobe_state=absent
+  else
+    walprobe_state=present
+  fi
+  eval "walprobe_state_$walprobe_symbol=\$walprobe_state"
+  test $walprobe_state = present
+}
+
+# walprobe_fn_find CANDIDATES METHODS
+# Sets walprobe_found to the first candidate that is among METHODS and on the target, or fails.
+walprobe_fn_find ()
+{
+  for walprobe_found in $[1]; do
+    if walprobe_fn_is_among $walprobe_found "$[2]" && walprobe_fn_has $walprobe_found; then return 0; fi
+  done
+  return 1
+}
+
+# walprobe_fn_check_method SOURCE METHOD
+# Fails, with a message in walprobe_text, unless the loaded choice can take METHOD.
+walprobe_fn_check_method ()
+{
+  walprobe_fn_is_among "$[2]" "$walprobe_valid" && walprobe_fn_has "$[2]" && return
+  walprobe_text="invalid $[1] '$[2]'; valid values:"
+  for walprobe_other in $walprobe_valid; do
+    if walprobe_fn_has $walprobe_other; then walprobe_text="$walprobe_text $walprobe_other"; fi
+  done
+  return 1
+}
+
+# Sets walprobe_valid_CHOICE.
+walprobe_fn_read_offered ()
+{
+  walprobe_fn_load_choice $[1]
+  eval "walprobe_text=\$walprobe_host_$[1]s,"
+  walprobe_valid=
+  while test -n "$walprobe_text"; do
+    walprobe_method=${walprobe_text%%,*} walprobe_text=${walprobe_text@%:@*,}
+    test -n "$walprobe_method" || continue
+    walprobe_fn_validate ${walprobe_flag}s "$walprobe_method" "$walprobe_methods"
+    walprobe_valid="${walprobe_valid:+$walprobe_valid }$walprobe_method"
+  done
+  eval "walprobe_usable_$[1]=\$walprobe_valid walprobe_valid_$[1]=\${walprobe_valid:-\$walprobe_methods}"
+}
+
+# Answers CHOICE if the packager, or else the host, has pinned it.
+walprobe_fn_read_pin ()
+{
+  walprobe_fn_load $[1]
+  walprobe_fn_load_choice $[1]
+  eval "walprobe_option=\$walprobe_option_$[1] walprobe_given=\$walprobe_given_$[1] walprobe_pin=\$walprobe_host_$[1]"
+  if test -n "$walprobe_option"; then
+    walprobe_fn_check_method $walprobe_option "$walprobe_given" || AC_MSG_ERROR([$walprobe_text])
+    walprobe_fn_answer $[1] $walprobe_given pinned "by $walprobe_option"
+  elif test -z "$walprobe_pin"; then
+    :
+  elif walprobe_fn_check_method $walprobe_flag "$walprobe_pin"; then
+    walprobe_fn_answer $[1] $walprobe_pin pinned 'by this package'
+  else
+    walprobe_fn_wrong stop "$walprobe_text"
+  fi
+}
+
+# Checks a preset CHOICE and the host's default for it.  A wrong default is
+# only a warning if a pin or a preset means that it is not used.
+walprobe_fn_check_choice ()
+{
+  walprobe_fn_load $[1]
+  walprobe_fn_load_choice $[1]
+  test "x$walprobe_origin" != xpreset ||
+    walprobe_fn_check_method walprobe_cv_$[1] "$walprobe_value" || AC_MSG_ERROR([$walprobe_text])
+  eval "walprobe_method=\$walprobe_host_default_$[1] walprobe_usable=\$walprobe_usable_$[1]"
+  if test -n "$walprobe_method" && ! walprobe_fn_check_method default-$walprobe_flag "$walprobe_method"; then
+    AS_CASE([$walprobe_origin], [pinned | preset], [AC_MSG_WARN([walprobe: $walprobe_text])],
+      [AC_MSG_ERROR([$walprobe_text])])
+    eval "walprobe_host_default_$[1]="
+  fi
+  test -z "$walprobe_usable" || walprobe_fn_find "$walprobe_usable" "$walprobe_usable" ||
+    walprobe_fn_wrong warn "the target has none of ${walprobe_flag}s: $walprobe_usable"
+}
+
+# Sets walprobe_found to the default of CHOICE: the host's, else the platform's,
+# else the first that the host lists, skipping those that are not usable.
+walprobe_fn_find_default ()
+{
+  walprobe_fn_load_choice $[1]
+  eval "walprobe_usable=\${walprobe_usable_$[1]:-\$walprobe_methods} walprobe_method=\$walprobe_host_default_$[1]"
+  walprobe_fn_find "$walprobe_method" "$walprobe_usable" && return
+  walprobe_fn_find "$walprobe_ranking" "$walprobe_methods"
+  walprobe_fn_find "$walprobe_found $walprobe_usable" "$walprobe_usable" || walprobe_found=${walprobe_usable%% *}
+}
+
+# Succeeds if the verdict on METHOD is known to be bad, and sets walprobe_verdict.
+walprobe_fn_is_bad ()
+{
+  eval "walprobe_verdict=\$walprobe_value_verdict_$[1]"
+  walprobe_fn_is_among "$walprobe_verdict" 'emulated fake unsupported'
+}
+
+# Sets walprobe_ruled_out to the methods whose verdict was preset as bad.  The
+# probe knows nothing of presets; measured verdicts it weighs by itself.
+walprobe_fn_find_ruled_out ()
+{
+  walprobe_ruled_out=
+  for walprobe_each in $walprobe_verdicts; do
+    walprobe_fn_load $walprobe_each
+    test "x$walprobe_origin" = xpreset && walprobe_fn_is_bad ${walprobe_each@%:@verdict_} || continue
+    walprobe_ruled_out="$walprobe_ruled_out ${walprobe_each@%:@verdict_}"
+  done
+}
+
+# Takes the methods that are ruled out from an open CHOICE, if another is left.
+walprobe_fn_narrow ()
+{
+  walprobe_fn_load $[1]
+  walprobe_fn_is_open || return 0
+  walprobe_fn_load_choice $[1]
+  eval "walprobe_usable=\${walprobe_usable_$[1]:-\"\$walprobe_unasked \$walprobe_host_default_$[1]\"}"
+  walprobe_kept= walprobe_dropped=
+  for walprobe_method in $walprobe_valid; do
+    if walprobe_fn_is_among $walprobe_method "$walprobe_ruled_out"; then
+      walprobe_dropped="$walprobe_dropped $walprobe_method"
+    elif walprobe_fn_is_among $walprobe_method "$walprobe_usable"; then
+      walprobe_kept="${walprobe_kept:+$walprobe_kept }$walprobe_method"
+    fi
+  done
+  test -n "$walprobe_dropped" && walprobe_fn_find "$walprobe_kept" "$walprobe_kept" || return 0
+  eval "walprobe_usable_$[1]=\$walprobe_kept"
+  # The probe takes no list for some choices, so those are settled here.
+  walprobe_fn_is_among ${walprobe_flag}s "$walprobe_words" && return
+  walprobe_fn_find_default $[1]
+  walprobe_fn_answer $[1] $walprobe_found default "a preset verdict rules out$walprobe_dropped"
+}
+])

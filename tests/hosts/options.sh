@@ -1,0 +1,193 @@
+#!/bin/sh
+# Runs each row of options.table through every build system, and demands the same outcome, the same
+# arguments for the probe and the same header as the command writes. Each row is built natively,
+# and then with the probe off or as a cross build, by turns.
+#
+# A build system is two functions. prepare_SYSTEM makes its host. build_SYSTEM MODE configures the
+# row in $row, $words and $options in the directory $result, leaves its messages in "log" there,
+# and fails if the build stops.
+. "$SRC/tests/tap.sh"
+. "$SRC/tests/hosts/host.sh"
+need "$walprobe"
+enter_work "$BUILD"
+set -f
+
+# for_each_row COMMAND...: runs it with the columns set.
+for_each_row() {
+    row=0
+    while IFS='|' read -r given idle native message defaults arguments <&3; do
+        row=$((row + 1)) words=${given%%--*} idle_mode=off
+        options=${given#"$words"}
+        options=${options#--}
+        [ $((row % 2)) -eq 0 ] || idle_mode=cross
+        "$@"
+    done 3<table
+}
+
+# The probe's place is taken by a program that is quick to compile. It notes its arguments in the
+# directory that it is given, and prints what the command replied to them, without timing.
+make_probe() {
+    cat >walprobe-probe.c <<END
+$(grep '^#define WALPROBE_PROTOCOL' "$BUILD/walprobe-probe.c")
+#include <stdlib.h>
+#include <unistd.h>
+int main(int argc, char **argv) { return execv(getenv("PLAY"), argv) + argc; }
+END
+    cat >play <<'END'
+#!/bin/sh
+for dir; do :; done
+arguments=$(printf '%s\n' "$@" | sed '1d; /^--$/,$d' | sort | paste -s -d ' ' -)
+echo "${arguments:--}" >"$dir/arguments"
+cat "${PLAY%/*}/$(cksum <"$dir/arguments").reply"
+END
+    chmod +x play
+    PLAY=$work/play
+    export PLAY
+}
+
+copy_probe() {
+    cp walprobe-probe.c "$1"
+    cp walprobe-probe.c "$1/it's,\$a.c"
+    sed 's/PROTOCOL .*/&0/' walprobe-probe.c >"$1/protocol-10.c"
+}
+
+# Writes the headers that the row must give, and the probe's reply.
+# shellcheck disable=SC2086
+expect_row() {
+    set -- ${defaults:-fdatasync write_zeros}
+    sed "/DEFAULT_SYNC/ { s/FDATASYNC/$(echo $1 | tr '[:lower:]' '[:upper:]')/; s/fdatasync/$1/; }
+        /DEFAULT_PREALLOC/ { s/WRITE_ZEROS/$(echo $2 | tr '[:lower:]' '[:upper:]')/; s/write_zeros/$2/; }" \
+        unmeasured.h >$row.defaults.h
+    [ -n "$arguments" ] || return 0
+    "$walprobe" --no-timing ${arguments%-} --format=header >$row.measured.h
+    "$walprobe" --no-timing ${arguments%-} --format=configure | grep -v '^warning' >"$(echo $arguments | cksum).reply"
+}
+
+# The compiler's checks are cached, or they would take most of the time.
+prepare_autoconf() {
+    mkdir "$system"
+    cp "$BUILD/walprobe.m4" "$system"
+    copy_probe "$system"
+    echo 'AC_INIT([host], [1]) AC_PROG_CC AC_OUTPUT' >"$system/configure.ac"
+    in_directory "$system" sh -c "$system && ./configure -C" >/dev/null
+    grep -v '^ac_cv_env\|^test .*ac_cv_env' "$system/config.cache" >"$system/compiler.site"
+}
+
+build_autoconf() {
+    if [ "$1" = native ]; then
+        printf 'AC_INIT([host], [1])\nm4_include([walprobe.m4])\nWALPROBE_CHECK([%s])\nWALPROBE_HEADER\nAC_OUTPUT\n' \
+            "$words" >"$system/configure.ac"
+        rm -f "$system/configure"
+        in_directory "$system" "$system" -f -Wall -Werror 2>"$system/log" || rm -f "$system/configure"
+    fi
+    cp "$system/log" "$result"
+    case $1 in
+    native) set -- ;;
+    off) set -- --disable-wal-probe ;;
+    cross) set -- --build=x86_64-pc-linux-gnu --host=aarch64-unknown-linux-gnu CC=cc ;;
+    esac
+    for option in $options; do set -- "$@" "--with-$option"; done
+    in_directory "$result" env CONFIG_SITE=../compiler.site ../configure "$@" >>"$result/log" 2>&1
+}
+
+# Meson is slow to start, so every row is an optional subproject of one host.
+add_subproject() {
+    mkdir -p meson/subprojects/row$row
+    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" walprobe-probe.c meson/subprojects/row$row
+    echo "subproject('row$row', required: false)" >>meson/meson.build
+    printf "[row$row:project options]\noptions = '''%s '''\n" "$words" >>meson/rows.ini
+    for option in $options; do echo "${option%%=*} = '${option#*=}'"; done >>meson/rows.ini
+    echo "-Drow$row:wal-probe=disabled" >>meson/off
+}
+
+# shellcheck disable=SC2046
+prepare_meson() {
+    mkdir meson
+    copy_probe meson
+    echo "project('host', 'c')" >meson/meson.build
+    for_each_row add_subproject
+    printf '%s\n' '[binaries]' "c = 'cc'" '[host_machine]' "system = 'linux'" "cpu_family = 'aarch64'" \
+        "cpu = 'aarch64'" "endian = 'little'" | cat - meson/rows.ini >meson/cross.ini
+    meson setup meson/native.d meson --native-file meson/rows.ini >meson/native.log 2>&1
+    meson setup meson/off.d meson --native-file meson/rows.ini $(cat meson/off) >meson/off.log 2>&1
+    meson setup meson/cross.d meson --cross-file meson/cross.ini >meson/cross.log 2>&1
+}
+
+build_meson() {
+    cp -R "meson/$1.d/subprojects/row$row/." "$result"
+    sed -n "/^Executing subproject row$row /,/^Executing subproject/p" "meson/$1.log" >"$result/log"
+    grep -q "Subproject row$row finished" "meson/$1.log"
+}
+
+# One build directory serves all the rows of a mode, so that the compiler is looked at once.
+prepare_cmake() {
+    mkdir cmake
+    cp "$BUILD/walprobe-config.cmake" cmake
+    copy_probe cmake
+    # shellcheck disable=SC2016
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host C)' 'include(walprobe-config.cmake)' \
+        'walprobe_check(OPTIONS ${WORDS})' >cmake/CMakeLists.txt
+}
+
+build_cmake() {
+    dir=cmake/$1.d
+    case $1 in
+    native) set -- ;;
+    off) set -- -DWAL_PROBE=OFF ;;
+    cross) set -- -DCMAKE_SYSTEM_NAME=Linux ;;
+    esac
+    for option in $options; do set -- "$@" "-D$(echo "${option%%=*}" | tr '[:lower:]-' '[:upper:]_')=${option#*=}"; done
+    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U WALPROBE_KEY -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
+        "$@" >"$result/log" 2>&1
+    built=$?
+    mv "$dir/walprobe_config.h" "$dir/arguments" "$result" 2>/dev/null
+    return $built
+}
+
+build_row() {
+    for mode in native $idle_mode; do
+        result=$system/$row.$mode
+        mkdir "$result"
+        if ! "build_${system%2.69}" "$mode"; then
+            echo stop
+        elif tr -s ' \n' ' ' <"$result/log" | grep -Eq 'WARNING: walprobe|CMake Warning at'; then
+            echo warn
+        else
+            echo ok
+        fi >"$result/outcome"
+    done
+}
+
+# differences MODE OUTCOME ARGUMENTS: prints what the build did that it should not have.
+differences() {
+    result=$system/$row.$1 header=$row.measured.h
+    [ -n "$3" ] || header=$row.defaults.h
+    [ "$(cat "$result/outcome")" = "$2" ] || echo "$1: $(cat "$result/outcome"), not $2: $(tail -n 8 "$result/log")"
+    [ "$2" = ok ] || tr -s ' \n' ' ' <"$result/log" | grep -qF -e "$message" || echo "$1: it does not say: $message"
+    [ "$(cat "$result/arguments" 2>/dev/null)" = "$3" ] || echo "$1: the probe got: $(cat "$result/arguments")"
+    [ "$2" = stop ] || diff "$header" "$result/walprobe_config.h"
+}
+
+judge_row() {
+    is "$system, native and $idle_mode: ${given:-no words}" \
+        "$(differences native "$native" "$arguments" 2>&1 && differences "$idle_mode" "$idle" '' 2>&1 || echo differs)" ""
+}
+
+sed '/^#/d; /^$/d; s/ *| */|/g' "$SRC/tests/hosts/options.table" >table
+make_probe
+# The command always has verdicts, so they are taken out of its header.
+"$walprobe" --no-timing --sync-method=fdatasync --prealloc-method=write_zeros --extend-method=posix_fallocate --format=header |
+    sed 's/\(_VERDICT WALPROBE_VERDICT_\).*/\1UNVERIFIED/; s|^#define \(WALPROBE_HAVE_.*\) 1|/* #undef \1 */|' >unmeasured.h
+for_each_row expect_row
+
+systems=
+for system in autoconf autoconf2.69 meson cmake; do
+    can $system $system || continue
+    systems="$systems $system"
+    ("prepare_${system%2.69}" && for_each_row build_row) &
+done
+wait
+for system in $systems; do
+    for_each_row judge_row
+done
+finish
