@@ -59,6 +59,13 @@ void wp_close(const struct wp_os *os, int *fd)
     *fd = -1;
 }
 
+int wp_close_after(const struct wp_os *os, int fd, int result)
+{
+    int closed = fd >= 0 ? os->close(os, fd) : 0;
+
+    return result >= 0 && closed < 0 ? closed : result;
+}
+
 void *wp_aligned(size_t size)
 {
     void *memory = NULL;

@@ -11,10 +11,14 @@
 
 /* The kernel may be newer than its headers. It answers a call numbered -1 with ENOSYS. */
 #define WP_FALLOC_WRITE_ZEROES 0x80
+#define WP_RENAME_NOREPLACE 1
 #if defined(__alpha__) || defined(__mips__) /* these add an offset to the common numbers */
 #define WP_SYS_CACHESTAT (-1)
 #else
 #define WP_SYS_CACHESTAT 451
+#endif
+#ifndef SYS_renameat2
+#define SYS_renameat2 (-1)
 #endif
 #ifndef SYS_statx
 #define SYS_statx (-1)
@@ -121,6 +125,8 @@ static int count_mapped(int fd, uint64_t size, uint64_t *bytes)
 /* clang-format off */
 #define LINUX_CALLS(X) \
     X(make_pipe, (WP_OS, int *ends), pipe2(ends, O_CLOEXEC)) \
+    X(rename_new, (WP_OS, int dir, const char *from, const char *to), \
+      syscall(SYS_renameat2, dir, from, dir, to, WP_RENAME_NOREPLACE)) \
     X(sync_volume, (WP_OS, int fd), syncfs(fd)) \
     X(start_writeback, (WP_OS, int fd), sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE)) \
     X(allocate_raw, (WP_OS, int fd, uint64_t at, uint64_t size), \

@@ -55,6 +55,14 @@ struct wp_os;
     X(make_dir_at, (WP_OS, int dir, const char *name), (os, dir, name)) \
     /* unlinkat: FLAGS is 0, or AT_REMOVEDIR for an empty directory. */ \
     X(remove_at, (WP_OS, int dir, const char *name, int flags), (os, dir, name, flags)) \
+    /* renameat within DIR, which replaces TO. */ \
+    X(rename_at, (WP_OS, int dir, const char *from, const char *to), (os, dir, from, to)) \
+    /* The same, but -EEXIST if TO exists. NFS and many FUSE filesystems refuse it. */ \
+    X(rename_new, (WP_OS, int dir, const char *from, const char *to), (os, dir, from, to)) \
+    /* Gives FROM the second name TO, or -EEXIST. FAT refuses it. */ \
+    X(link_at, (WP_OS, int dir, const char *from, const char *to), (os, dir, from, to)) \
+    /* Returns 1 if another user owns it, and we may not write the file or enter the directory. */ \
+    X(is_foreign, (WP_OS, int dir, const char *name), (os, dir, name)) \
     /* Locks the open file until it is closed; -EAGAIN if another open file holds the lock. */ \
     X(try_lock, (WP_OS, int fd), (os, fd)) \
     /* Calls EACH for every entry but "." and "..", and leaves DIR as it was. */ \
@@ -75,6 +83,8 @@ struct wp_os;
     X(set_size, (WP_OS, int fd, uint64_t size), (os, fd, size)) \
     /* Returns the flags that the kernel holds for the open file. */ \
     X(status_flags, (WP_OS, int fd), (os, fd)) \
+    /* Changes those that can be changed, such as O_DIRECT, for all who share the open file. */ \
+    X(set_status_flags, (WP_OS, int fd, int flags), (os, fd, flags)) \
     /* ENDS gets the end to read and the end to write. */ \
     X(make_pipe, (WP_OS, int *ends), (os, ends)) \
     /* fsync. After a sync has failed, a second may report success for data that is lost. */ \
@@ -167,6 +177,8 @@ int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t 
 int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size);
 /* Closes *FD if it is open, and marks it closed. */
 void wp_close(const struct wp_os *os, int *fd);
+/* Closes FD if it is open. Returns RESULT, unless only the closing failed, as it can on NFS. */
+int wp_close_after(const struct wp_os *os, int fd, int result);
 /* Zeroed memory that suits O_DIRECT, or NULL. */
 void *wp_aligned(size_t size);
 

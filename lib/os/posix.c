@@ -3,6 +3,7 @@
 #include "../util/text.h"
 
 #include <dirent.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -76,6 +77,17 @@ static int describe_file(int fd, const char *name, int flags, struct wp_stat *ou
     out->size = (uint64_t)in.st_size;
     out->allocated = (uint64_t)in.st_blocks * 512;
     return 0;
+}
+
+static int check_foreign(int dir, const char *name)
+{
+    struct stat status;
+
+    if (fstatat(dir, name, &status, 0) < 0)
+        return -1;
+    return status.st_uid != geteuid() &&
+           faccessat(dir, name, S_ISDIR(status.st_mode) ? X_OK : W_OK, AT_EACCESS) < 0 &&
+           (errno == EACCES || errno == EROFS);
 }
 
 static int resolve_path(const char *path, char *out)
@@ -163,6 +175,9 @@ static int sleep_for(int64_t time)
     X(close, (WP_OS, int fd), close(fd)) \
     X(make_dir_at, (WP_OS, int dir, const char *name), mkdirat(dir, name, 0700)) \
     X(remove_at, (WP_OS, int dir, const char *name, int flags), unlinkat(dir, name, flags)) \
+    X(rename_at, (WP_OS, int dir, const char *from, const char *to), renameat(dir, from, dir, to)) \
+    X(link_at, (WP_OS, int dir, const char *from, const char *to), linkat(dir, from, dir, to, 0)) \
+    X(is_foreign, (WP_OS, int dir, const char *name), check_foreign(dir, name)) \
     X(try_lock, (WP_OS, int fd), flock(fd, LOCK_EX | LOCK_NB)) \
     X(list, (WP_OS, int dir, wp_entry_fn *each, void *data), list_directory(dir, each, data)) \
     X(stat_fd, (WP_OS, int fd, struct wp_stat *out), describe_file(fd, NULL, 0, out)) \
@@ -175,6 +190,7 @@ static int sleep_for(int64_t time)
       pwrite(fd, from, size, (off_t)at)) \
     X(set_size, (WP_OS, int fd, uint64_t size), ftruncate(fd, (off_t)size)) \
     X(status_flags, (WP_OS, int fd), fcntl(fd, F_GETFL)) \
+    X(set_status_flags, (WP_OS, int fd, int flags), fcntl(fd, F_SETFL, flags)) \
     X(sync_all, (WP_OS, int fd), fsync(fd)) \
     X(volume, (WP_OS, int fd, struct wp_volume *out), describe_volume(fd, out)) \
     X(size_limit, (WP_OS, uint64_t *bytes), read_size_limit(bytes)) \
