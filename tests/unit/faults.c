@@ -11,14 +11,8 @@ struct fault {
     struct sim *sim;
 };
 
-static int inject(void *data, enum wp_call call)
+static int error_for(struct fault *fault, enum wp_call call)
 {
-    struct fault *fault = data;
-
-    /* Linux frees a descriptor even when close reports an error, which an interceptor cannot
-     * imitate. */
-    if (call == WP_CALL_close)
-        return 0;
     if (fault->calls++ == fault->target) {
         fault->struck = true;
         fault->kind = call;
@@ -29,6 +23,13 @@ static int inject(void *data, enum wp_call call)
     return fault->lasting && fault->struck && call == fault->kind && call != WP_CALL_remove_at
                ? -fault->error
                : 0;
+}
+
+static int inject(void *data, enum wp_call call)
+{
+    struct fault *fault = data;
+
+    return sim_fail(fault->sim, call, error_for(fault, call));
 }
 
 static void run_with_fault(struct sim *sim, struct fault *fault)

@@ -91,11 +91,21 @@ static int sim_make_pipe(WP_OS, int *ends)
 static int sim_close(WP_OS, int fd)
 {
     struct sim *sim = sim_of(os);
+    int result = sim->close_result;
 
+    sim->close_result = 0;
     sim->open_fds--;
     if (fd == sim->stat_fd)
         sim->stat_fd = -1;
     assert_int_equal(close(fd), 0);
+    return result;
+}
+
+int sim_fail(struct sim *sim, enum wp_call call, int error)
+{
+    if (call != WP_CALL_close)
+        return error;
+    sim->close_result = error;
     return 0;
 }
 

@@ -47,6 +47,7 @@ struct sim {
     uint64_t last_end, last_word; /* of the latest write: where it ended, and its last bytes */
     unsigned repeats;             /* writes that went on from there, and ended the same way */
     int stat_fd, open_fds;
+    int close_result; /* of the next close */
     int fd_flags[SIM_FDS];
     struct sim_file *fd_files[SIM_FDS];
     unsigned file_count;
@@ -73,6 +74,9 @@ void sim_option(struct sim *sim, const char *name, const char *value);
 /* Runs through OS, which is the model's table or one in front of it. */
 int sim_try(struct sim *sim, const struct wp_os *os);
 const struct wp_report *sim_run(struct sim *sim);
+/* What an interceptor returns to make CALL fail with ERROR, which is negative or 0. A close is let
+ * through and fails in the model, since Linux frees the descriptor even then. */
+int sim_fail(struct sim *sim, enum wp_call call, int error);
 void sim_assert_tidy(const struct sim *sim);
 
 /* By name, so that a failure reads well. */
