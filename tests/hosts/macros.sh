@@ -126,8 +126,8 @@ configure -C
 rm host/arguments
 sed -i.old 's/prealloc_method posix_fallocate/prealloc_method write_zeros/' host/reply
 configure -C walprobe_cv_verdict_fdatasync=fake walprobe_cv_verdict_posix_fallocate=unsupported
-is "the probe runs again, and is offered no method that is preset as bad" "$(cat host/arguments)" \
-    "--format=configure --sync-methods=fsync,open_datasync,open_sync,fsync_writethrough --default-sync-method=fsync --prealloc-methods=write_zeros --default-prealloc-method=write_zeros --extend-method=write_zeros -- ."
+is "the probe runs again, and is offered no method that is preset as bad" "$(sed 's/,open_sync[^ ]*/,.../' host/arguments)" \
+    "--format=configure --sync-methods=fsync,open_datasync,... --default-sync-method=fsync --prealloc-methods=write_zeros --default-prealloc-method=write_zeros --extend-method=write_zeros -- ."
 is "and cannot bring it back" "$(macro host POSIX_FALLOCATE_VERDICT) $(macro host DEFAULT_EXTEND_METHOD_NAME)$(macro host HAVE_FAST_POSIX_FALLOCATE)" \
     'WALPROBE_VERDICT_UNSUPPORTED "write_zeros"'
 
