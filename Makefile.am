@@ -24,14 +24,16 @@ libinternal_la_SOURCES = \
 	lib/model/settings.c lib/model/settings.h lib/model/workloads.h \
 	lib/method/method.h lib/method/prealloc.c lib/method/sync.c lib/method/tree.c \
 	lib/observe/how_fine_is_the_clock.c lib/observe/is_direct_honoured.c \
-	lib/observe/is_the_disk_busy.c lib/observe/observe.h lib/observe/what_does_prealloc_do.c \
-	lib/observe/what_does_sync_do.c lib/observe/which_device.c \
-	lib/observe/which_filesystem.c lib/observe/workspace.c lib/observe/workspace.h \
+	lib/observe/observe.h lib/observe/what_did_the_disks_do.c \
+	lib/observe/what_does_directory_sync_do.c lib/observe/what_does_prealloc_do.c \
+	lib/observe/what_does_sync_do.c lib/observe/which_devices.c \
+	lib/observe/which_disks_move.c lib/observe/which_filesystem.c lib/observe/workspace.c \
+	lib/observe/workspace.h \
 	lib/measure/commits.c lib/measure/measure.h lib/measure/rounds.c lib/measure/segment.c \
 	lib/measure/stopwatch.c lib/measure/trees.c \
 	lib/decide/choices.c lib/decide/decide.c lib/decide/decide.h lib/decide/entries.c \
-	lib/decide/expect.c lib/decide/race.c lib/decide/remarks.c lib/decide/space_verdict.c \
-	lib/decide/sync_verdict.c \
+	lib/decide/expect.c lib/decide/flush.c lib/decide/race.c lib/decide/remarks.c \
+	lib/decide/space_verdict.c lib/decide/sync_verdict.c lib/decide/system.c \
 	lib/format/conf.c lib/format/configure.c lib/format/formats.c lib/format/formats.h \
 	lib/format/header.c lib/format/header_text.h lib/format/json.c lib/format/log.c \
 	lib/format/site.c lib/format/tap.c lib/format/terminal.c \

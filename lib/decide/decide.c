@@ -5,13 +5,26 @@
 bool wp_judge_attempt(const struct wp_record *record, const struct wp_attempt *attempt,
                       struct wp_verdict *verdict)
 {
-    if (attempt->finished && attempt->call_failed && wp_error_is_refusal(attempt->error))
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNSUPPORTED, "refused: %s",
-                       WP_ERROR_TEXT(attempt->error));
-    else if (!attempt->finished || attempt->error != 0)
+    int error = attempt->error;
+
+    if (!attempt->finished)
         wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "could not be tested: %s",
-                       attempt->finished ? WP_ERROR_TEXT(attempt->error) : record->left_because);
-    return attempt->finished && attempt->error == 0;
+                       record->left_because);
+    else if (attempt->call_failed && wp_error_is_refusal(error))
+        wp_verdict_set(verdict, WALPROBE_VERDICT_UNSUPPORTED, "refused: %s", WP_ERROR_TEXT(error));
+    else if (attempt->call_failed && error != -EINTR && error != -ENOSPC && error != -EDQUOT)
+        wp_verdict_fail(verdict, error);
+    else if (error != 0)
+        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "could not be tested: %s",
+                       WP_ERROR_TEXT(error));
+    verdict->untested = !attempt->finished || error != 0;
+    return !verdict->untested;
+}
+
+void wp_verdict_fail(struct wp_verdict *verdict, int error)
+{
+    WP_SET(verdict->error, "%s", WP_ERROR_TEXT(error));
+    wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "it fails: %s", WP_ERROR_TEXT(error));
 }
 
 static void give_verdicts(const struct wp_record *record, struct wp_report *report)
@@ -21,10 +34,8 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
     const struct wp_method *method;
 
     for (int value = 1; value <= WP_SYNC_METHODS; value++) {
-        const struct wp_attempt *attempt = &evidence->sync[value].attempt;
-
         wp_judge_sync(record, &evidence->sync[value], value, &verdicts[value]);
-        report->probed |= (attempt->finished && attempt->error == 0) ||
+        report->probed |= !verdicts[value].untested || verdicts[value].error[0] != '\0' ||
                           verdicts[value].value == WALPROBE_VERDICT_UNSUPPORTED;
     }
     if (evidence->second_descriptor.attempt.finished)
@@ -32,39 +43,13 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
                       &report->second_descriptor);
     wp_judge_space(record, &evidence->posix_fallocate, &verdicts[WP_POSIX_FALLOCATE]);
     wp_judge_space(record, &evidence->fallocate_zeroes, &verdicts[WP_FALLOCATE_ZEROES]);
+    wp_judge_directory_sync(record, &verdicts[wp_full_sync_method(&record->platform)],
+                            &verdicts[WP_DIRECTORY_SYNC]);
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
             if (!record->platform.has[method->needs] && wp_check_named(method->name) != 0)
                 wp_verdict_set(&verdicts[wp_check_named(method->name)],
                                WALPROBE_VERDICT_UNSUPPORTED, "this system does not have it");
-}
-
-/* An idle filesystem writes now and then by itself. */
-static bool is_often(unsigned disturbed, unsigned idle_periods)
-{
-    return disturbed >= 2 && 8 * disturbed >= idle_periods;
-}
-
-static void complete_system(const struct wp_evidence *evidence, struct wp_report *report)
-{
-    struct wp_system *system = &report->system;
-    bool in_page_cache = false;
-    bool in_device = false;
-
-    *system = evidence->system;
-    system->busy = is_often(evidence->race_disturbed, evidence->race_idle_periods);
-    for (int method = 1; method <= WP_SYNC_METHODS; method++) {
-        const struct wp_sync_evidence *seen = &evidence->sync[method];
-
-        system->busy |= is_often(WP_MAX(seen->idle_wrote, seen->idle_flushed), seen->idle_rounds);
-        in_page_cache |= report->verdicts[method].value == WALPROBE_VERDICT_REAL;
-        in_device |= wp_is_flush_confirmed(&report->verdicts[method]);
-    }
-    WP_SET(system->lowest_layer, "%s",
-           !report->probed ? ""
-           : in_device     ? "block device"
-           : in_page_cache ? "page cache"
-                           : "system call");
 }
 
 /* Rounded as JSON stores it, so that a stored report prints as the original did. */
@@ -105,10 +90,14 @@ void wp_decide(const struct wp_record *record, struct wp_report *report)
     report->bytes_written = record->bytes_written;
     report->elapsed_s = (double)milliseconds / 1e3;
     give_verdicts(record, report);
-    complete_system(&record->evidence, report);
+    wp_describe_system(record, report);
     for (unsigned i = 0; i < record->samples.count; i++)
         if (record->samples.series[i].count > 0)
             report->timings[report->timing_count++] = summarise_series(&record->samples.series[i]);
     wp_choose(record, report);
+    for (struct wp_timing *timing = report->timings;
+         timing < report->timings + report->timing_count; timing++)
+        timing->unverified = report->verdicts[wp_timed_sync_method(report, timing)].value ==
+                             WALPROBE_VERDICT_UNVERIFIED;
     wp_add_remarks(record, report);
 }

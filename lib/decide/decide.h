@@ -13,12 +13,15 @@ void wp_decide(const struct wp_record *record, struct wp_report *report);
 
 /* Why nothing should be timed, given the REPORT so far; NULL if timing may go ahead. */
 const char *wp_why_not_time(const struct wp_record *record, const struct wp_report *report);
+/* Is a method with this verdict worth timing? Where no sync can be verified, one that is not is. */
+bool wp_may_time(const struct wp_report *report, const struct wp_verdict *verdict);
 /* Plans the race for CHOICE. False if the choice needs none. */
 bool wp_plan_race(const struct wp_record *record, const struct wp_report *report, int choice,
                   struct wp_race *race);
 
 /* The referee, as observe/workspace.h describes it. */
-bool wp_wants_round(const struct wp_sync_evidence *evidence);
+enum wp_write_kind wp_wants_round(const struct wp_record *record,
+                                  const struct wp_sync_evidence *seen, int method);
 bool wp_wants_sample(const struct wp_samples *samples, int choice, int method, int workload);
 bool wp_has_winner(const struct wp_samples *samples, int choice);
 
@@ -30,14 +33,41 @@ enum wp_outcome wp_judge_answer(const struct wp_report *report, int answer, int 
  * the verdict itself. */
 bool wp_judge_attempt(const struct wp_record *record, const struct wp_attempt *attempt,
                       struct wp_verdict *verdict);
+void wp_verdict_fail(struct wp_verdict *verdict, int error);
 void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence *seen, int method,
                    struct wp_verdict *verdict);
 void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
                     struct wp_verdict *verdict);
+void wp_judge_directory_sync(const struct wp_record *record, const struct wp_verdict *full,
+                             struct wp_verdict *verdict);
+void wp_describe_system(const struct wp_record *record, struct wp_report *report);
+/* The sync method that is best shown to work, or 0. One must be flushed to stand in for a fake. */
+int wp_sound_sync_method(const struct wp_report *report);
+/* The method that stays unless another clearly wins: the default, or what stands in for it. */
+int wp_baseline(const struct wp_record *record, const struct wp_report *report, int choice);
 void wp_choose(const struct wp_record *record, struct wp_report *report);
 /* The sync method that won its race and then lost its verdict in the next, or 0. */
 int wp_discredited_winner(const struct wp_record *record, const struct wp_report *report);
 void wp_add_remarks(const struct wp_record *record, struct wp_report *report);
+
+/* What the devices' counters say of one method. */
+struct wp_flush_finding {
+    int value; /* a WALPROBE_FLUSH_* */
+    char why[2 * WP_NAME_MAX];
+    int fault;                 /* the device at fault, or -1 */
+    enum wp_write_kind wanted; /* for a round that could settle it */
+    /* In how many commits: the counters were read; a disk wrote; one flushed; none did, though one
+     * had to; one took data and did not flush. */
+    unsigned counted, wrote, flushed, bare, exposed;
+    unsigned idle, idle_wrote, idle_flushed, idle_exposed; /* the same for idle periods */
+    wp_device_set written, unflushed;
+    enum wp_write_kind exposed_by;
+    bool used_fua;
+};
+struct wp_flush_finding wp_find_flush(const struct wp_record *record,
+                                      const struct wp_sync_evidence *seen, int method);
+/* The highest layer that drops the flushes of a device AMONG these that has a cache, or -1. */
+int wp_find_cut(const struct wp_stack *stack, wp_device_set among);
 
 /* A challenger must take at most this share of the default's time on the deciding workload. */
 #define WP_CLEARLY_FASTER 0.85

@@ -1,9 +1,56 @@
 /* What is worth timing: whether to race at all, on which workloads, and who enters. */
 #include "decide.h"
 
+bool wp_may_time(const struct wp_report *report, const struct wp_verdict *verdict)
+{
+    if (verdict->value != WALPROBE_VERDICT_UNVERIFIED)
+        return verdict->value == WALPROBE_VERDICT_REAL;
+    return !verdict->untested && wp_default_sync_verdict(report)->value != WALPROBE_VERDICT_REAL;
+}
+
+int wp_sound_sync_method(const struct wp_report *report)
+{
+    int best = 0;
+    int best_rank = wp_default_sync_verdict(report)->value == WALPROBE_VERDICT_FAKE ? 2 : 0;
+
+    for (int method = 1; method <= WP_SYNC_METHODS; method++) {
+        const struct wp_verdict *verdict = &report->verdicts[method];
+        int rank = verdict->value == WALPROBE_VERDICT_REAL ? 2 + wp_is_flush_confirmed(verdict)
+                                                           : wp_may_time(report, verdict);
+
+        if (rank > best_rank && wp_is_offered(&report->settings, WALPROBE_CHOICE_SYNC, method)) {
+            best = method;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+/* A stub is the doing of a sandbox and not of the storage, so it moves no default. */
+int wp_baseline(const struct wp_record *record, const struct wp_report *report, int choice)
+{
+    int method = report->settings.preferences[choice].default_method;
+    const struct wp_method *other;
+
+    if (!wp_is_unsound(wp_verdict_on(report, choice, method)))
+        return method;
+    if (choice == WALPROBE_CHOICE_SYNC)
+        return record->evidence.sync[method].stub || wp_sound_sync_method(report) == 0
+                   ? method
+                   : wp_sound_sync_method(report);
+    for (int value = 1; (other = wp_method(choice, value)) != NULL; value++)
+        if (other->caveat == NULL && wp_is_offered(&report->settings, choice, value) &&
+            wp_verdict_on(report, choice, value)->value == WALPROBE_VERDICT_REAL)
+            return value;
+    return method;
+}
+
 const char *wp_why_not_time(const struct wp_record *record, const struct wp_report *report)
 {
-    if (!wp_does_sync(wp_default_sync_verdict(report)))
+    const struct wp_verdict *baseline =
+        &report->verdicts[wp_baseline(record, report, WALPROBE_CHOICE_SYNC)];
+
+    if (!wp_does_sync(baseline) && !wp_may_time(report, baseline))
         return "the default sync method was not shown to be real";
     if (record->settings.no_timing)
         return "not timed, as asked";
@@ -32,7 +79,7 @@ bool wp_plan_race(const struct wp_record *record, const struct wp_report *report
 
     if (!report->choices[choice].awaits_race)
         return false;
-    *race = (struct wp_race){choice, record->settings.preferences[choice].default_method,
+    *race = (struct wp_race){choice, wp_baseline(record, report, choice),
                              .sync_method = report->choices[WALPROBE_CHOICE_SYNC].value};
     /* If two would decide, the later one does, and the earlier is only shown. */
     for (int workload = WP_WORKLOADS_END - 1; workload > 0; workload--) {
@@ -43,9 +90,9 @@ bool wp_plan_race(const struct wp_record *record, const struct wp_report *report
             race->deciding = workload;
     }
     for (int method = 1; (row = wp_method(choice, method)) != NULL; method++)
-        race->entered[method] =
-            wp_is_offered(&record->settings, choice, method) && record->platform.has[row->needs] &&
-            wp_verdict_on(report, choice, method)->value == WALPROBE_VERDICT_REAL;
+        race->entered[method] = wp_is_offered(&record->settings, choice, method) &&
+                                record->platform.has[row->needs] &&
+                                wp_may_time(report, wp_verdict_on(report, choice, method));
     race->entered[race->default_method] = true;
     return true;
 }

@@ -9,15 +9,49 @@ static void warn_of_default_sync(struct wp_report *report)
     int method = report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method;
     const struct wp_verdict *verdict = &report->verdicts[method];
     const char *filesystem = report->system.filesystem;
+    int sound = wp_sound_sync_method(report);
+    char advice[WP_LINE_MAX] = "It stays the default. ";
 
-    wp_remark(
-        &report->warnings, "%s is %s here%s%s%s: %s. Every choice keeps its default. %s",
-        wp_method(WALPROBE_CHOICE_SYNC, method)->name, wp_word(WP_VERDICTS, verdict->value),
-        filesystem[0] != '\0' ? " (" : "", filesystem, filesystem[0] != '\0' ? ")" : "",
-        verdict->reason,
-        verdict->value == WALPROBE_VERDICT_FAKE
-            ? "Probe a directory on the server's own storage, with nothing that disables syncs."
-            : "Remove the cause, or probe another directory on the server's storage.");
+    if (sound != 0 && report->choices[WALPROBE_CHOICE_SYNC].value != method)
+        WP_SET(advice, "%s is used instead.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+    else if (sound != 0 && verdict->value == WALPROBE_VERDICT_FAKE)
+        WP_ADD(advice, "%s works here.", wp_check_name(sound));
+    else
+        WP_ADD(
+            advice, "%s",
+            verdict->value == WALPROBE_VERDICT_FAKE
+                ? "Probe a directory on the server's own storage, with nothing that disables syncs."
+                : "Remove the cause, or probe another directory on the server's storage.");
+    wp_remark(&report->warnings, "%s is %s here%s%s%s: %s. %s", wp_check_name(method),
+              wp_word(WP_VERDICTS, verdict->value), filesystem[0] != '\0' ? " (" : "", filesystem,
+              filesystem[0] != '\0' ? ")" : "", verdict->reason, advice);
+}
+
+/* What the choices do not show, though it may cost the host its data or its disk. */
+static void warn_of_place(const struct wp_record *record, struct wp_report *report)
+{
+    int cut = wp_find_cut(&record->evidence.stack, ~(wp_device_set)0);
+
+    for (int check = 1; check < WP_CHECKS_END; check++)
+        if (report->verdicts[check].error[0] != '\0' &&
+            wp_does_sync(wp_default_sync_verdict(report)))
+            wp_remark(&report->warnings, "%s fails here, with room to spare: %s.%s",
+                      wp_check_name(check), report->verdicts[check].error,
+                      check != WP_DIRECTORY_SYNC ? " It is not chosen while another method works."
+                                                 : "");
+    if (report->verdicts[WP_DIRECTORY_SYNC].value == WALPROBE_VERDICT_UNSUPPORTED &&
+        report->verdicts[WP_FSYNC].value != WALPROBE_VERDICT_UNSUPPORTED)
+        wp_remark(&report->warnings,
+                  "directories cannot be synced here, so a new file may not outlast a crash.");
+    if (cut >= 0 && wp_does_sync(wp_default_sync_verdict(report)))
+        wp_remark(&report->warnings,
+                  "%s gets no flushes. It took none of our commits, but a log may grow onto it.",
+                  record->evidence.stack.devices[cut].name);
+    if (report->system.copy_on_write)
+        wp_remark(&report->notes, "This filesystem is copy-on-write. Zeros reserve no space for "
+                                  "later commits, so a full disk can "
+                                  "still fail one; and a preallocated file can keep all its space "
+                                  "after it is cut short.");
 }
 
 static void warn_of_pins(struct wp_report *report)
@@ -75,6 +109,7 @@ void wp_add_remarks(const struct wp_record *record, struct wp_report *report)
     else if (record->abandoned)
         wp_remark(&report->warnings, "the run did not finish: %s.", record->left_because);
     warn_of_pins(report);
+    warn_of_place(record, report);
     if (report->system.direct_ignored)
         wp_remark(&report->warnings, "O_DIRECT is accepted but ignored here, so nothing was timed: "
                                      "the figures would be those of buffered writes.");

@@ -46,8 +46,16 @@ static void describe_space_signals(struct wp_verdict *verdict, const char *label
 void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
                     struct wp_verdict *verdict)
 {
-    if (!wp_judge_attempt(record, &seen->attempt, verdict))
+    /* An error is held against the call only if writing zeros does not meet one too. */
+    struct wp_attempt attempt = {seen->attempt.finished, seen->attempt.error,
+                                 seen->attempt.call_failed &&
+                                     wp_error_is_refusal(seen->attempt.error)};
+
+    if (!wp_judge_attempt(record, &attempt, verdict)) {
+        if (seen->zeros_fit)
+            wp_verdict_fail(verdict, attempt.error);
         return;
+    }
     weigh_space(&record->evidence, seen, verdict);
     WP_SET(verdict->evidence, "asked for %s%s", WP_SIZE(seen->length),
            seen->kernel_refuses ? ", which the bare system call refuses" : "");

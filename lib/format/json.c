@@ -20,8 +20,20 @@ static const char *json_boolean(bool value)
     return value ? "true" : "false";
 }
 
-static void put_json_system(struct wp_text *out, const struct wp_system *system)
+static void put_json_device(struct wp_text *out, const struct wp_device_line *device, bool first)
 {
+    wp_put_json_member(out, first ? "\n      {" : ",\n      {", "name", device->name);
+    wp_put_json_member(out, ", ", "label", device->label);
+    wp_put_json_member(out, ", ", "cache", device->cache);
+    wp_put(out, ", \"depth\": %u, \"at_fault\": %s,\n        \"commits\": %u, \"writes\": %u",
+           device->depth, json_boolean(device->at_fault), device->commits, device->writes);
+    put_known(out, "flushes", device->counts_flushes ? device->flushes : -1.0, 0);
+    wp_put(out, "}");
+}
+
+static void put_json_system(struct wp_text *out, const struct wp_report *report)
+{
+    const struct wp_system *system = &report->system;
     const char *before = "\n    ";
 
     wp_put(out, "  \"system\": {");
@@ -34,7 +46,10 @@ static void put_json_system(struct wp_text *out, const struct wp_system *system)
             wp_put(out, "%s\"%s\": %s", before, field->key, json_boolean(*(const bool *)member));
         before = ",\n    ";
     }
-    wp_put(out, "\n  },\n");
+    wp_put(out, "%s", report->omits_devices ? "" : ",\n    \"devices\": [");
+    for (unsigned i = 0; i < report->device_count; i++)
+        put_json_device(out, &report->devices[i], i == 0);
+    wp_put(out, "%s\n  },\n", report->omits_devices ? "" : "]");
 }
 
 static void put_json_settings(struct wp_text *out, const struct wp_settings *settings)
@@ -52,6 +67,8 @@ static void put_json_verdict(struct wp_text *out, const struct wp_verdict *verdi
     wp_put_json_member(out, "{", "value", wp_word(WP_VERDICTS, verdict->value));
     if (verdict->flush != 0)
         wp_put_json_member(out, ", ", "flush", wp_word(WP_FLUSHES, verdict->flush));
+    if (verdict->error[0] != '\0')
+        wp_put_json_member(out, ", ", "error", verdict->error);
     wp_put_json_member(out, ",\n      ", "reason", verdict->reason);
     wp_put_json_member(out, ",\n      ", "evidence", verdict->evidence);
     wp_put(out, "}");
@@ -60,8 +77,10 @@ static void put_json_verdict(struct wp_text *out, const struct wp_verdict *verdi
 static void put_json_answers(struct wp_text *out, const struct wp_report *report)
 {
     wp_put(out, "  \"verdicts\": {");
-    for (int check = 1; check < WP_CHECKS_END; check++) {
-        wp_put(out, "%s\n    \"%s\": ", check > 1 ? "," : "", wp_check_name(check));
+    for (int check = 1, written = 0; check < WP_CHECKS_END; check++) {
+        if (report->verdicts[check].omitted)
+            continue;
+        wp_put(out, "%s\n    \"%s\": ", written++ > 0 ? "," : "", wp_check_name(check));
         put_json_verdict(out, &report->verdicts[check]);
     }
     wp_put(out, "\n  },\n");
@@ -105,7 +124,7 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
         put_known(out, "p99_us", timing->p99_us, 1);
         put_known(out, "creation_us", timing->creation_us, 1);
         put_known(out, "flushes_per_commit", timing->flushes, 2);
-        wp_put(out, "}");
+        wp_put(out, "%s}", timing->unverified ? ", \"unverified\": true" : "");
     }
     wp_put(out, "%s],\n", report->timing_count > 0 ? "\n  " : "");
 }
@@ -127,7 +146,7 @@ void wp_write_json(struct wp_text *out, const struct wp_report *report,
     wp_put(out, "{\n  \"format\": %d,\n", WP_JSON_FORMAT);
     wp_put_json_member(out, "  ", "version", report->version);
     wp_put(out, ",\n  \"probed\": %s,\n", json_boolean(report->probed));
-    put_json_system(out, &report->system);
+    put_json_system(out, report);
     put_json_settings(out, &report->settings);
     put_json_answers(out, report);
     put_json_timings(out, report);

@@ -38,6 +38,11 @@ void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void
 
     tell(&listener, "directory %s: %s, mounted %s", system->directory,
          wp_describe_storage(storage, system), system->mount_options);
+    for (const struct wp_device_line *device = report->devices;
+         device < report->devices + report->device_count; device++)
+        tell(&listener, "%*sdevice %s: %s; of %u commits, wrote %u, flushed %u%s",
+             2 * (int)device->depth, "", device->name, device->cache, device->commits,
+             device->writes, device->flushes, device->at_fault ? "; at fault" : "");
     tell(&listener, "%s %s, %s, built against %s", system->identity.kernel,
          system->identity.machine, system->identity.libc, system->identity.libc_built);
     for (int check = 1; check < WP_CHECKS_END; check++) {

@@ -23,8 +23,9 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
     }
     wp_put(out, "\n");
     for (int check = 1; check < WP_CHECKS_END; check++)
-        wp_put(out, ": ${walprobe_cv_verdict_%s=%s}\n", wp_check_name(check),
-               wp_word(WP_VERDICTS, report->verdicts[check].value));
+        if (!report->verdicts[check].omitted)
+            wp_put(out, ": ${walprobe_cv_verdict_%s=%s}\n", wp_check_name(check),
+                   wp_word(WP_VERDICTS, report->verdicts[check].value));
 #define PUT_SITE_FAST(name, stem, method)                                                          \
     wp_put(out, ": ${walprobe_cv_fast_" #method "=%s}\n",                                          \
            wp_is_fast(report, WALPROBE_CHOICE_##stem, #method) ? "yes" : "no");

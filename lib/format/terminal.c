@@ -129,7 +129,8 @@ static void put_timing_group(struct wp_text *out, const struct wp_report *report
                wp_workload(workload)->small_commits[0] > 0 ? " a commit on average"
                : wp_workload(workload)->writes > 0         ? " a commit"
                                                            : "");
-    wp_put(out, "%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "");
+    wp_put(out, "%s%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "",
+           rows[0]->unverified ? " (unverified)" : "");
     for (unsigned i = 0; i < count; i++)
         put_timing_row(out, report, rows[i], slowest, style);
 }
@@ -152,6 +153,26 @@ static void put_timings(struct wp_text *out, const struct wp_report *report,
                 put_timing_group(out, report, choice, workload, style);
 }
 
+static void put_device(struct wp_text *out, const struct wp_device_line *device,
+                       const struct wp_style *style)
+{
+    char line[WP_LINE_MAX];
+
+    WP_SET(line, "%*s`- %s", 2 * (int)WP_MIN(device->depth, 8), "", device->name);
+    if (device->label[0] != '\0')
+        WP_ADD(line, " (%s)", device->label);
+    WP_ADD(line, ": %s", device->cache[0] != '\0' ? device->cache : "cache unknown");
+    if (device->counts_flushes)
+        WP_ADD(line, "; of %u commits, wrote %u, flushed %u", device->commits, device->writes,
+               device->flushes);
+    wp_put_wrapped(out, "    ", "        ", "%s", line);
+    if (device->at_fault) {
+        wp_put(out, "%*s", 7 + 2 * (int)WP_MIN(device->depth, 8), "");
+        put_painted(out, style, RED, "^ at fault: commits are not safe here", 0);
+        wp_put(out, "\n");
+    }
+}
+
 static void put_where(struct wp_text *out, const struct wp_report *report,
                       const struct wp_style *style)
 {
@@ -163,6 +184,8 @@ static void put_where(struct wp_text *out, const struct wp_report *report,
     wp_put_wrapped(out, "  ", "    ", "%s", system->directory);
     wp_put_wrapped(out, "  ", "    ", "%s%s%s", wp_describe_storage(storage, system),
                    system->mount_options[0] != '\0' ? ", mounted " : "", system->mount_options);
+    for (unsigned i = 0; i < report->device_count; i++)
+        put_device(out, &report->devices[i], style);
     if (identity->kernel[0] != '\0')
         wp_put_wrapped(out, "  ", "    ", "%s %s, %s (built against %s)", identity->kernel,
                        identity->machine, identity->libc, identity->libc_built);

@@ -59,11 +59,21 @@ static unsigned line_up(struct wp_workspace *work, const struct wp_race *race, i
 static void look_for_neighbours(struct wp_workspace *work, const struct wp_series *latest)
 {
     int64_t length = (int64_t)(2e3 * latest->time_us[latest->count - 1]);
-    unsigned moved = 0;
+    struct wp_activity idle = wp_watch_idle_disks(work, WP_MIN(length, 20 * WP_MILLISECOND));
 
-    work->evidence->race_idle_periods +=
-        wp_watch_idle_disk(work, WP_MIN(length, 20 * WP_MILLISECOND), &moved, &moved);
-    work->evidence->race_disturbed += moved > 0;
+    work->evidence->race_idle_periods += idle.counted;
+    work->evidence->race_disturbed += idle.bytes > 0 || idle.flushes > 0;
+}
+
+/* A sync is never retried, but a signal says nothing of a method: a new sample takes its place. */
+static int sample_whole(wp_sample_fn *take_sample, void *data, const struct wp_plan *plan,
+                        struct wp_series *series)
+{
+    int result = -EINTR;
+
+    for (int tries = 0; result == -EINTR && tries < WP_MOST_INTERRUPTED; tries++)
+        result = take_sample(data, plan, series);
+    return result;
 }
 
 int wp_run_rounds(struct wp_workspace *work, const struct wp_race *race, int workload,
@@ -90,7 +100,7 @@ int wp_run_rounds(struct wp_workspace *work, const struct wp_race *race, int wor
         wp_random_shuffle(&work->random, order, count);
         plan = draw_plan(wp_workload(workload), &work->random);
         for (unsigned i = 0; result == 0 && i < count; i++)
-            result = take_sample(data, &plan, series[order[i]]);
+            result = sample_whole(take_sample, data, &plan, series[order[i]]);
     }
     if (result == 0)
         look_for_neighbours(work, wp_find_series(&work->record->samples, race->choice,

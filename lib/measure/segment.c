@@ -86,7 +86,7 @@ static int make_room(struct wp_segment *segment, int method, uint64_t bytes)
             return result;
     }
     if (segment->fds[method] < 0)
-        segment->fds[method] = wp_open_for_commits(work, segment->name, method);
+        segment->fds[method] = wp_open_for_commits(work, segment->name, method, 0);
     /* Creation leaves zeros in the page cache, which each direct write would have to evict. */
     if (work->settings->direct && segment->position == 0 && segment->fds[method] >= 0)
         (void)work->os->drop_cache(work->os, segment->fds[method]);
@@ -131,7 +131,7 @@ static int sync_segment(const struct wp_segment *segment, int method)
 {
     int result = method != 0 ? wp_sync(segment->work->os, segment->fds[method], method) : 0;
 
-    if (result < 0)
+    if (result < 0 && result != -EINTR)
         segment->work->evidence->sync[method].timed_error = result;
     return result;
 }

@@ -3,18 +3,22 @@
 
 void wp_start_stopwatch(struct wp_workspace *work, struct wp_sample *sample)
 {
-    sample->before = wp_read_counters(work);
+    wp_read_counters(work, &sample->before);
     sample->start = wp_now(work);
 }
 
 void wp_stop_stopwatch(struct wp_workspace *work, struct wp_sample *sample)
 {
-    struct wp_counters after;
+    const struct wp_stack *stack = &work->evidence->stack;
+    struct wp_activity activity;
+    bool counts_flushes = false;
 
     sample->time_us += (double)(wp_now(work) - sample->start) / 1e3;
-    after = wp_read_counters(work);
-    sample->uncounted |= !sample->before.has_flushes || !after.has_flushes;
-    sample->flushes += after.flushes - sample->before.flushes;
+    activity = wp_activity_since(work, &sample->before);
+    for (unsigned i = 0; i < stack->count; i++)
+        counts_flushes |= stack->devices[i].counts_flushes;
+    sample->uncounted |= !activity.counted || !counts_flushes;
+    sample->flushes += activity.flushes;
 }
 
 int wp_keep_sample(struct wp_workspace *work, const struct wp_sample *sample, unsigned commits,

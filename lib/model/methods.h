@@ -51,7 +51,8 @@
 /* What gets a verdict besides the sync methods. X(constant, name) */
 #define WP_OTHER_CHECK_ROWS(X) \
     X(POSIX_FALLOCATE, posix_fallocate) \
-    X(FALLOCATE_ZEROES, fallocate_zeroes)
+    X(FALLOCATE_ZEROES, fallocate_zeroes) \
+    X(DIRECTORY_SYNC, directory_sync)
 
 /* Choices and methods are numbered from 1, so an array indexed by them has a spare slot 0. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */

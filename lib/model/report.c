@@ -60,6 +60,13 @@ bool wp_does_sync(const struct wp_verdict *verdict)
     return verdict->value == WALPROBE_VERDICT_REAL || verdict->value == WALPROBE_VERDICT_EMULATED;
 }
 
+bool wp_is_unsound(const struct wp_verdict *verdict)
+{
+    return (verdict->value != WALPROBE_VERDICT_REAL &&
+            verdict->value != WALPROBE_VERDICT_UNVERIFIED) ||
+           verdict->error[0] != '\0';
+}
+
 bool wp_is_flush_confirmed(const struct wp_verdict *verdict)
 {
     return verdict->flush == WALPROBE_FLUSH_SEEN || verdict->flush == WALPROBE_FLUSH_NOT_NEEDED;
@@ -93,6 +100,14 @@ uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing 
     return WP_MAX(1, point->bytes / report->settings.block_size);
 }
 
+int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
+{
+    if (timing->choice == WALPROBE_CHOICE_SYNC)
+        return timing->method;
+    return timing->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
+                                                      : WALPROBE_SYNC_FSYNC;
+}
+
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
                                        int workload)
 {
@@ -108,16 +123,18 @@ const struct wp_timing *wp_find_timing(const struct wp_report *report, int choic
 bool wp_is_fast(const struct wp_report *report, int choice, const char *name)
 {
     const struct wp_decision *decision = &report->choices[choice];
+    int default_method = report->settings.preferences[choice].default_method;
 
-    return decision->value == wp_method_named(choice, name) &&
+    return decision->value == wp_method_named(choice, name) && decision->value != default_method &&
            decision->origin == WALPROBE_ORIGIN_MEASURED &&
-           decision->value != report->settings.preferences[choice].default_method &&
+           !wp_is_unsound(wp_verdict_on(report, choice, default_method)) &&
            wp_verdict_on(report, choice, decision->value)->value == WALPROBE_VERDICT_REAL;
 }
 
 int wp_report_status(const struct wp_report *report)
 {
-    if (wp_default_sync_verdict(report)->value == WALPROBE_VERDICT_FAKE)
+    if (wp_default_sync_verdict(report)->value == WALPROBE_VERDICT_FAKE &&
+        !wp_does_sync(&report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value]))
         return WALPROBE_RUN_FAKE;
     return report->probed ? WALPROBE_RUN_OK : WALPROBE_RUN_UNTESTED;
 }

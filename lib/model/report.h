@@ -22,6 +22,9 @@ struct wp_verdict {
     int flush; /* 0 for preallocation */
     char reason[WP_LINE_MAX];
     char evidence[WP_LINE_MAX]; /* the counts behind the reason */
+    char error[WP_NAME_MAX];    /* if the method's own call failed, with room to spare */
+    bool omitted;               /* the stored report that this was read from does not have it */
+    bool untested;              /* it is unverified because its check could not finish */
 };
 
 struct wp_decision {
@@ -40,6 +43,15 @@ struct wp_timing {
     double p25_us, p50_us, p75_us, p99_us;
     double creation_us; /* this commit's share of creating the segment */
     double flushes;
+    bool unverified; /* as is the sync method that it was timed with */
+};
+
+/* One device of the stack. It is followed by those under it, which are one deeper. */
+struct wp_device_line {
+    char name[WP_DEVICE_NAME_MAX], label[WP_DEVICE_NAME_MAX], cache[WP_DEVICE_NAME_MAX];
+    unsigned depth;
+    unsigned commits, writes, flushes; /* the checks' commits, and in how many it did each */
+    bool counts_flushes, at_fault;
 };
 
 struct wp_remarks {
@@ -50,6 +62,9 @@ struct wp_remarks {
 struct wp_report {
     char version[WP_NAME_MAX];
     struct wp_system system;
+    bool omits_devices; /* as a stored report of release 0.1.0 does */
+    unsigned device_count;
+    struct wp_device_line devices[WP_MAX_DEVICES];
     struct wp_settings settings;
     bool probed; /* at least one method was put to the test */
     struct wp_verdict verdicts[WP_CHECKS_END];
@@ -67,6 +82,8 @@ void wp_remark(struct wp_remarks *remarks, const char *format, ...) WP_PRINTF(2,
 
 /* An emulated O_DSYNC does sync. */
 bool wp_does_sync(const struct wp_verdict *verdict);
+/* Is it emulated, fake or unsupported, or did it fail? Then it gives way to any that would do. */
+bool wp_is_unsound(const struct wp_verdict *verdict);
 bool wp_is_flush_confirmed(const struct wp_verdict *verdict);
 /* A method that has no check, such as writing zeros, counts as real. */
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method);
@@ -75,6 +92,8 @@ const char *wp_chosen_name(const struct wp_report *report, int choice);
 const char *wp_timing_name(const struct wp_timing *timing);
 /* Writes per commit. */
 uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point);
+/* The sync method that a timing's commits were made with; 0 for the floor. */
+int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing);
 /* NULL if it was not timed. */
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
                                        int workload);

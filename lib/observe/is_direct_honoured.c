@@ -16,7 +16,7 @@ static int lands_in_cache(const struct wp_os *os, int fd, const void *block, siz
             return result;
         charging = charging && os->charged(os, &charged[i]) == 0;
     }
-    if (os->cached(os, fd, &cached) == 0 && cached.present > 0)
+    if (os->cached(os, fd, 0, 0, &cached) == 0 && cached.present > 0)
         return 1;
     return charging && charged[1] > charged[0] ? charged[2] - charged[1] < size : -ENOSYS;
 }
@@ -42,7 +42,7 @@ int wp_is_direct_honoured(struct wp_workspace *work, char *error)
     char name[WP_NAME_MAX];
     void *block = wp_aligned(size);
     int plain = wp_new_file(work, name);
-    int fd = plain < 0 ? plain : wp_open_for_commits(work, name, 0);
+    int fd = plain < 0 ? plain : wp_open_for_commits(work, name, 0, 0);
     int alignment = fd < 0 ? fd : os->direct_alignment(os, fd);
     int cached = -ENOSYS;
 

@@ -7,9 +7,12 @@
 
 #include "workspace.h"
 
-/* DIR is the probed directory. */
+/* How often a commit whose sync was interrupted gives way to a new one. */
+enum { WP_MOST_INTERRUPTED = 50 };
+
+/* DIR is the probed directory. It goes on to the devices that the filesystem names. */
 void wp_which_filesystem(struct wp_workspace *work, int dir);
-void wp_which_device(struct wp_workspace *work);
+void wp_which_disks_move(struct wp_workspace *work);
 void wp_how_fine_is_the_clock(struct wp_workspace *work);
 /* Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes, if --direct cannot work. */
 int wp_is_direct_honoured(struct wp_workspace *work, char *error);
@@ -18,18 +21,46 @@ int wp_is_direct_honoured(struct wp_workspace *work, char *error);
 void wp_what_does_sync_do(struct wp_workspace *work, int method, int64_t deadline,
                           struct wp_sync_evidence *evidence);
 void wp_what_does_prealloc_do(struct wp_workspace *work);
+void wp_what_does_directory_sync_do(struct wp_workspace *work);
 
-/* The device's running totals. */
-struct wp_counters {
-    bool valid, has_flushes;
-    uint64_t sectors_written, flushes;
+/* A device's running totals. */
+struct wp_disk_counts {
+    uint64_t sectors, flushes;
+    bool has_flushes;
 };
-struct wp_counters wp_read_counters(const struct wp_workspace *work);
-/* Adds 1 to *WROTE and *FLUSHED if the disk did. */
-void wp_tally_counters(const struct wp_counters *before, const struct wp_counters *after,
-                       unsigned *wrote, unsigned *flushed);
-/* Does nothing for LENGTH, and tallies that. False if the counters could not be read. */
-bool wp_watch_idle_disk(const struct wp_workspace *work, int64_t length, unsigned *wrote,
-                        unsigned *flushed);
+struct wp_counters {
+    bool valid, has_zfs_commits;
+    uint64_t zfs_commits;
+    struct wp_disk_counts disks[WP_MAX_DEVICES];
+};
+void wp_read_counters(const struct wp_workspace *work, struct wp_counters *counters);
+struct wp_activity wp_activity_since(const struct wp_workspace *work,
+                                     const struct wp_counters *before);
+/* Does nothing for LENGTH. */
+struct wp_activity wp_watch_idle_disks(const struct wp_workspace *work, int64_t length);
+
+/* The rest is shared among the files of this folder. */
+
+struct wp_filesystem {
+    struct wp_mount mount;
+    char device[WP_NAME_MAX]; /* "8:1" */
+    char source[WP_LINE_MAX], upper[WP_PATH_MAX], options[2 * WP_LINE_MAX];
+    char text[WP_PATH_MAX]; /* room to work in */
+};
+/* By the mount table alone, so PATH need not be ours to open. FOUND starts zeroed. */
+void wp_which_filesystem_holds(const struct wp_workspace *work, const char *path,
+                               struct wp_filesystem *found);
+/* The value of an option, in VALUE of WP_NAME_MAX bytes: "" if it has none, NULL if it is absent.
+ */
+const char *wp_mount_option(const char *options, const char *name, char *value);
+void wp_which_devices(struct wp_workspace *work, struct wp_filesystem *found);
+/* NULL if the stack has it already, or is full. */
+struct wp_device *wp_add_device(struct wp_stack *stack, const char *name, int above);
+/* Adds a device that the search found, and all under it. False if sysfs does not show it. */
+bool wp_adopt_device(struct wp_workspace *work, const char *name);
+void wp_open_counters(struct wp_workspace *work, unsigned index);
+/* Reads a device's stat file, or with a NAME of WP_NAME_MAX bytes, a line of /proc/diskstats. */
+const char *wp_parse_disk_counts(const char *text, char *name, struct wp_disk_counts *counts);
+int64_t wp_idle_length(const struct wp_workspace *work, unsigned round, int64_t commit);
 
 #endif

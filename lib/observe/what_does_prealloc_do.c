@@ -1,5 +1,6 @@
 /* What does a preallocation call do to a new file? */
 #include "observe.h"
+#include "../method/method.h"
 
 typedef int space_call(WP_OS, int fd, uint64_t at, uint64_t size);
 
@@ -8,13 +9,20 @@ static int truncate_only(WP_OS, int fd, uint64_t at, uint64_t size)
     return os->set_size(os, fd, at + size);
 }
 
+static int write_zeros_only(WP_OS, int fd, uint64_t at, uint64_t size)
+{
+    int used = wp_grow(os, fd, at + size, WALPROBE_CHOICE_EXTEND, WALPROBE_EXTEND_WRITE_ZEROS);
+
+    return used < 0 ? used : wp_sync_fully(os, fd);
+}
+
 static int read_space_signals(const struct wp_os *os, int fd, uint64_t length,
                               struct wp_space_signals *signals)
 {
     static const char zeros[512];
     char end[sizeof zeros];
     struct wp_stat status;
-    int result = os->stat_fd(os, fd, &status);
+    int result = wp_stat_afresh(os, fd, &status);
 
     if (result < 0)
         return result;
@@ -40,7 +48,8 @@ static int observe_space(struct wp_workspace *work, space_call *call,
     bool charging = os->charged(os, &before) == 0;
     int result = fd < 0 ? fd : call(os, fd, 0, seen->length);
 
-    seen->attempt.call_failed = fd >= 0 && result < 0 && signals == &seen->got;
+    if (signals == &seen->got)
+        seen->attempt.call_failed = fd >= 0 && result < 0;
     signals->dirtied = charging && os->charged(os, &after) == 0 ? after - before : 0;
     if (result == 0)
         result = read_space_signals(os, fd, seen->length, signals);
@@ -73,10 +82,15 @@ static int try_space_call(struct wp_workspace *work, space_call *call,
         if (result == 0)
             seen->length = WP_MIN(room, 16 * WP_MIB);
     }
+    seen->attempt.call_failed = false;
     result = observe_space(work, truncate_only, seen, &seen->control);
     if (result == 0)
         result = observe_space(work, call, seen, &seen->got);
     work->record->bytes_written += WP_MIN(seen->got.dirtied, seen->length);
+    /* Is it the call that fails, or would any way of taking that much space? */
+    if (seen->attempt.call_failed && !wp_error_is_refusal(result) && result != -EINTR)
+        seen->zeros_fit = wp_spend(work, seen->length, 0) == 0 &&
+                          observe_space(work, write_zeros_only, seen, &seen->control) == 0;
     return result;
 }
 

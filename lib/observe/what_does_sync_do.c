@@ -1,246 +1,290 @@
 /* What happens to the data when a sync method is used?
  *
- * A round is a commit and then a control: the same blocks written twice more with no sync, and an
- * idle period at least as long as the commit. The kernel charges a thread when it turns a clean
- * page dirty, so the first unsynced write is charged only if the commit cleaned the page, and the
- * second must not be. The page cache and the device's counters are read after both halves too. */
+ * A round is a commit, a read-back, and an idle period at least as long as the commit. The disks'
+ * counters and the page cache are read around each. The first three commits grow the file, grow
+ * only its size, and fill a hole; later ones overwrite. From the third on there is also a control:
+ * the same blocks are written twice more with no sync. The kernel charges a thread when it turns a
+ * clean page dirty, so the first of these is charged only if the commit cleaned the page, and the
+ * second must not be. */
 #include "observe.h"
 #include "../method/method.h"
 #include "../util/random.h"
 
-enum {
-    LEAST_SYNC_ROUNDS = 2,
-    /* Where rounds are cheap, more are run, to catch a sync that is skipped now and then. */
-    MOST_SYNC_ROUNDS = 24
-};
+/* Where rounds are cheap, more are run, to catch a sync that is skipped now and then. */
 #define SPARE_SYNC_TIME (12 * WP_MILLISECOND)
+enum { SMALL_RECORD = 128 };
 
-struct sync_rig {
+struct sync_test {
     struct wp_workspace *work;
-    struct wp_sync_evidence *evidence;
+    struct wp_sync_evidence *seen;
     int method;
-    int plain, writer, syncer;
-    size_t size;
-    unsigned blocks;
-    uint64_t offsets[2];
-    int64_t last_length; /* of a commit */
+    int plain, writer, appender, second;
+    bool by_flag;
+    size_t block;
+    uint64_t far, end, position; /* the first block written, the size, and the writer's offset */
     char *data, *readback;
+    /* The current commit. */
+    size_t size;
+    unsigned pieces;
+    uint64_t offsets[2];
 };
 
-/* Writes the rig's blocks through FD. *CHARGED is 1 if each was charged in full, 0 if one was not,
- * and -1 if the kernel would not say. */
-static int write_blocks(struct sync_rig *rig, int fd, int *charged)
+/* A sync call must cover the whole file, so it overwrites two blocks far apart; with an open flag
+ * each write is a commit of its own. A write for which the file has no room becomes an overwrite.
+ */
+static enum wp_write_kind plan_commit(struct sync_test *test, enum wp_write_kind kind)
 {
-    const struct wp_os *os = rig->work->os;
-    int result = 0;
+    size_t record = test->work->settings->direct ? 0 : SMALL_RECORD;
+
+    test->pieces = 1;
+    test->size = test->end == test->far ? test->block + record : record != 0 ? record : test->block;
+    test->offsets[0] = test->end;
+    if (kind == WP_APPEND && test->end + test->size <= test->work->size_limit)
+        return kind;
+    test->size = test->block;
+    test->offsets[0] = test->position;
+    if (kind == WP_FILL_HOLE && test->position + test->size <= test->far)
+        return kind;
+    test->pieces = test->by_flag ? 1 : 2;
+    test->offsets[0] = test->far;
+    test->offsets[1] = 0;
+    return WP_OVERWRITE;
+}
+
+/* Writes the commit's data through FD, with write or with pwrite. *CHARGED is 1 if each piece was
+ * charged in full, 0 if one was not, and -1 if the kernel would not say. */
+static int write_pieces(struct sync_test *test, int fd, bool positioned, int *charged)
+{
+    const struct wp_os *os = test->work->os;
+    int result = wp_spend(test->work, test->pieces * test->size, test->pieces * test->size);
 
     *charged = 1;
-    for (unsigned i = 0; result == 0 && i < rig->blocks; i++) {
+    for (unsigned i = 0; result == 0 && i < test->pieces; i++) {
         uint64_t before = 0;
         uint64_t after = 0;
         bool known = os->charged(os, &before) == 0;
 
-        result = wp_write_all(os, fd, rig->data, rig->size, rig->offsets[i]);
+        result = wp_write_all(os, fd, test->data, test->size,
+                              positioned ? test->offsets[i] : WP_AT_OFFSET);
         if (!known || os->charged(os, &after) < 0)
             *charged = -1;
-        else if (after - before < rig->size && *charged == 1)
+        else if (after - before < test->size && *charged == 1)
             *charged = 0;
     }
     return result;
 }
 
-static int read_back(struct sync_rig *rig)
+/* The filesystem blocks that the commit's data covers, if it gave the file more size or space. */
+static uint64_t growth_in_blocks(const struct sync_test *test, const struct wp_stat *before)
 {
-    for (unsigned i = 0; i < rig->blocks; i++) {
+    uint64_t unit = test->work->block_size;
+    struct wp_stat after;
+
+    if (unit == 0 || test->work->os->stat_fd(test->work->os, test->plain, &after) < 0 ||
+        (after.size == before->size && after.allocated == before->allocated))
+        return 0;
+    return ((test->offsets[0] + test->size + unit - 1) / unit - test->offsets[0] / unit) * unit;
+}
+
+static int observe_commit(struct sync_test *test, struct wp_round *round)
+{
+    const struct wp_os *os = test->work->os;
+    struct wp_sync_evidence *seen = test->seen;
+    int fd = round->kind == WP_APPEND ? test->appender : test->writer;
+    struct wp_counters before;
+    struct wp_cached cached;
+    struct wp_stat status;
+    bool may_grow = round->kind != WP_OVERWRITE && os->stat_fd(os, test->plain, &status) == 0;
+    int charged = 0;
+    int result;
+
+    wp_read_counters(test->work, &before);
+    result = write_pieces(test, fd, round->kind == WP_OVERWRITE, &charged);
+    seen->attempt.call_failed = result == -EIO && test->by_flag;
+    if (result < 0)
+        return result;
+    test->end += round->kind == WP_APPEND ? test->size : 0;
+    test->position += round->kind == WP_FILL_HOLE ? test->size : 0;
+    seen->charging |= charged == 1 && test->size >= test->block;
+    result = wp_sync(os, test->second >= 0 ? test->second : fd, test->method);
+    seen->attempt.call_failed = result < 0;
+    if (result < 0)
+        return result;
+    /* An open flag covers only what that write wrote; a call covers the whole file. */
+    if (os->cached(os, test->plain, test->by_flag ? test->offsets[0] : 0,
+                   test->by_flag ? test->size : 0, &cached) == 0) {
+        seen->cache.rounds++;
+        seen->cache.cleaned += cached.dirty == 0 && cached.in_writeback == 0;
+    }
+    round->commit = wp_activity_since(test->work, &before);
+    round->grown_data = may_grow ? growth_in_blocks(test, &status) : 0;
+    return 0;
+}
+
+static int read_back(struct sync_test *test)
+{
+    for (unsigned i = 0; i < test->pieces; i++) {
         int count =
-            wp_read_all(rig->work->os, rig->plain, rig->readback, rig->size, rig->offsets[i]);
+            wp_read_all(test->work->os, test->plain, test->readback, test->size, test->offsets[i]);
 
         if (count < 0)
-            return (int)count;
-        if ((size_t)count != rig->size || memcmp(rig->data, rig->readback, rig->size) != 0)
-            rig->evidence->data_lost = true;
+            return count;
+        if ((size_t)count != test->size || memcmp(test->data, test->readback, test->size) != 0)
+            test->seen->data_lost = true;
     }
     return 0;
 }
 
-static int observe_commit(struct sync_rig *rig)
+static int observe_control(struct sync_test *test)
 {
-    const struct wp_os *os = rig->work->os;
-    struct wp_sync_evidence *evidence = rig->evidence;
-    struct wp_counters before = wp_read_counters(rig->work);
-    struct wp_counters after;
-    struct wp_cached cached;
-    int charged = 0;
-    int result = write_blocks(rig, rig->writer, &charged);
-
-    if (result < 0)
-        return result;
-    evidence->charging |= charged == 1;
-    result = wp_sync(os, rig->syncer, rig->method);
-    evidence->attempt.call_failed = result < 0 && evidence->rounds == 0;
-    if (result < 0)
-        return result;
-    if (os->cached(os, rig->plain, &cached) == 0) {
-        evidence->cache.rounds++;
-        evidence->cache.cleaned += cached.dirty == 0 && cached.in_writeback == 0;
-    }
-    after = wp_read_counters(rig->work);
-    if (before.valid && after.valid) {
-        evidence->device_rounds++;
-        evidence->flush_rounds += before.has_flushes && after.has_flushes;
-        wp_tally_counters(&before, &after, &evidence->device_wrote, &evidence->flushed);
-    }
-    return 0;
-}
-
-static int observe_unsynced_writes(struct sync_rig *rig)
-{
-    const struct wp_os *os = rig->work->os;
-    struct wp_sync_evidence *evidence = rig->evidence;
+    const struct wp_os *os = test->work->os;
+    struct wp_sync_evidence *seen = test->seen;
     struct wp_cached cached;
     int first = 0;
     int second = 0;
-    int result = write_blocks(rig, rig->plain, &first);
+    int result = write_pieces(test, test->plain, true, &first);
 
     if (result == 0)
-        result = write_blocks(rig, rig->plain, &second);
+        result = write_pieces(test, test->plain, true, &second);
     if (result < 0)
         return result;
+    seen->control_rounds++;
     if (first >= 0 && second >= 0) {
-        evidence->charge.rounds++;
-        evidence->charge.cleaned += first == 1;
-        evidence->charge.controls += second == 0;
+        seen->charge.rounds++;
+        seen->charge.cleaned += first == 1;
+        seen->charge.controls += second == 0;
     }
-    if (os->cached(os, rig->plain, &cached) == 0)
-        evidence->cache.controls += cached.dirty > 0;
-    return 0;
+    if (os->cached(os, test->plain, test->offsets[0], test->size, &cached) == 0)
+        seen->cache.controls += cached.dirty > 0;
+    return result;
 }
 
-/* A write queues behind another program's flush, so commits fall into step with a steady neighbour:
- * each ends just after one of its flushes, and an equal period ends just before the next. A period
- * longer than two commits together breaks the step. */
-static int64_t idle_length(const struct sync_rig *rig, int64_t length)
+/* Commits queue behind another program's flushes, and so fall into step with a steady neighbour:
+ * each ends just after one of its flushes, and an equal idle period ends just before the next.
+ * Every third idle period is longer than two commits, so that such a neighbour cannot hide in the
+ * gaps. */
+int64_t wp_idle_length(const struct wp_workspace *work, unsigned round, int64_t commit)
 {
-    return rig->evidence->rounds % 3 == 2 ? (length + rig->last_length) * 5 / 4 : length;
+    return (commit + work->evidence->clock_step) * (round % 3 == 2 ? 5 : 2) / 2;
 }
 
-static int observe_round(struct sync_rig *rig, int64_t deadline)
+static int observe_round(struct sync_test *test, enum wp_write_kind kind, int64_t deadline)
 {
-    struct wp_workspace *work = rig->work;
-    struct wp_sync_evidence *evidence = rig->evidence;
+    struct wp_workspace *work = test->work;
+    struct wp_sync_evidence *seen = test->seen;
+    struct wp_round *round = &seen->round[seen->rounds];
     int64_t start;
     int64_t length;
-    uint64_t bytes = 3 * (uint64_t)rig->blocks * rig->size;
-    int result = wp_spend(work, bytes, bytes);
+    int result;
 
-    if (result < 0)
-        return result;
-    wp_random_fill(&work->random, rig->data, rig->size);
+    round->kind = plan_commit(test, kind);
+    wp_random_fill(&work->random, test->data, test->size);
     start = wp_now(work);
-    result = observe_commit(rig);
-    length = wp_now(work) - start + work->evidence->clock_step;
+    result = observe_commit(test, round);
+    length = wp_now(work) - start;
     if (result == 0)
-        result = read_back(rig);
-    if (result == 0)
-        result = observe_unsynced_writes(rig);
-    if (result < 0)
-        return result;
+        result = read_back(test);
+    /* Not sooner: a control's pages would go out with the next commit, and pass for its metadata.
+     */
+    if (result == 0 && test->position > 0 && test->size == test->block)
+        result = observe_control(test);
     /* No idle period once it would take the time that the rounds need. */
-    if (work->evidence->clock_step > 0 && evidence->idle_rounds == evidence->rounds &&
-        start + 3 * length < deadline)
-        evidence->idle_rounds += wp_watch_idle_disk(work, idle_length(rig, length),
-                                                    &evidence->idle_wrote, &evidence->idle_flushed);
-    rig->last_length = length;
-    evidence->rounds++;
-    return 0;
+    if (result == 0 && work->evidence->clock_step > 0 && start + 3 * length < deadline)
+        round->idle = wp_watch_idle_disks(work, wp_idle_length(work, seen->rounds, length));
+    seen->rounds += result == 0;
+    return result;
 }
 
-static bool needs_another_round(struct sync_rig *rig, int64_t start, int64_t deadline)
+/* 0 if there have been rounds enough. */
+static enum wp_write_kind next_kind(const struct sync_test *test, int64_t start, int64_t deadline)
 {
-    const struct wp_sync_evidence *evidence = rig->evidence;
-    int64_t now = wp_now(rig->work);
+    static const enum wp_write_kind first_rounds[] = {WP_APPEND, WP_APPEND, WP_FILL_HOLE,
+                                                      WP_OVERWRITE};
+    struct wp_workspace *work = test->work;
+    enum wp_write_kind kind;
 
-    if (evidence->rounds < LEAST_SYNC_ROUNDS)
-        return true;
-    if (now >= deadline || evidence->rounds >= MOST_SYNC_ROUNDS)
-        return false;
-    return now - start < SPARE_SYNC_TIME || rig->work->referee->wants_round(evidence);
+    if (test->seen->rounds < WP_COUNT(first_rounds))
+        return first_rounds[test->seen->rounds];
+    if (wp_now(work) >= deadline || test->seen->rounds == WP_MAX_SYNC_ROUNDS)
+        return WP_NO_WRITE;
+    kind = work->referee->wants_round(work->record, test->seen, test->method);
+    return kind == WP_NO_WRITE && wp_now(work) - start < SPARE_SYNC_TIME ? WP_OVERWRITE : kind;
 }
 
 /* A real sync call refuses a pipe; a real open flag can be read back. */
-static void look_for_stub(struct sync_rig *rig, int flags)
+static void look_for_stub(struct sync_test *test)
 {
-    const struct wp_os *os = rig->work->os;
+    const struct wp_os *os = test->work->os;
+    int flags = wp_sync_open_flags(os, test->method);
     int ends[2] = {-1, -1};
-    int kept = flags != 0 ? os->status_flags(os, rig->writer) : -1;
+    int kept = flags != 0 ? os->status_flags(os, test->writer) : -1;
 
     if (kept >= 0) {
-        rig->evidence->stub = (kept & flags) != flags;
-        rig->evidence->full_sync =
+        test->seen->stub = (kept & flags) != flags;
+        test->seen->full_sync =
             (kept & os->platform.flags[WP_O_SYNC]) == os->platform.flags[WP_O_SYNC];
     } else if (flags == 0 && os->make_pipe(os, ends) == 0) {
-        rig->evidence->stub = wp_sync(os, ends[1], rig->method) == 0;
+        test->seen->stub = wp_sync(os, ends[1], test->method) == 0;
         wp_close(os, &ends[0]);
         wp_close(os, &ends[1]);
     }
 }
 
-/* The first commit also allocates and grows the file. A sync call gets two blocks far apart, since
- * it must cover the whole file; with an open flag each write is a commit of its own. */
-static int prepare_rig(struct sync_rig *rig, int flags, bool second_descriptor)
+/* The file starts as a hole. */
+static int prepare_test(struct sync_test *test)
 {
-    struct wp_workspace *work = rig->work;
+    struct wp_workspace *work = test->work;
     char name[WP_NAME_MAX];
-    uint64_t far;
 
     /* Two pages at least, so that a dirtied metadata block is not taken for the data. */
-    rig->size = work->settings->block_size >= 64 * WP_KIB ? 64 * WP_KIB : 8 * WP_KIB;
-    if (work->size_limit < 2 * rig->size)
+    test->block = work->settings->block_size >= 64 * WP_KIB ? 64 * WP_KIB : 8 * WP_KIB;
+    if (work->size_limit < 4 * test->block)
         return -EFBIG;
-    far = WP_MIN(4 * WP_MIB, WP_MIN(work->size_limit, work->room / 8));
-    rig->offsets[0] = WP_MAX(far / rig->size, 2) * rig->size - rig->size;
-    rig->blocks = flags != 0 ? 1 : 2;
-    rig->data = wp_aligned(2 * rig->size);
-    if (rig->data == NULL)
+    test->far = WP_MIN(4 * WP_MIB, WP_MIN(work->size_limit / 2, work->room / 8));
+    test->end = test->far = WP_MAX(test->far / test->block, 1) * test->block;
+    if ((test->data = wp_aligned(4 * test->block)) == NULL)
         return -ENOMEM;
-    rig->readback = rig->data + rig->size;
-    rig->plain = wp_new_file(work, name);
-    if (rig->plain < 0)
-        return rig->plain;
-    rig->writer = rig->syncer = wp_open_for_commits(work, name, rig->method);
-    rig->evidence->attempt.call_failed = rig->writer < 0 && flags != 0;
-    if (rig->writer >= 0 && second_descriptor)
-        rig->syncer = work->os->open_at(work->os, work->dir, name, O_RDONLY | O_NOFOLLOW, 0);
-    return WP_MIN(rig->syncer, 0);
+    test->readback = test->data + 2 * test->block;
+    if ((test->plain = wp_new_file(work, name)) < 0)
+        return test->plain;
+    test->writer = wp_open_for_commits(work, name, test->method, 0);
+    test->seen->attempt.call_failed = wp_error_is_refusal(test->writer) && test->by_flag;
+    if (test->writer < 0 ||
+        (test->appender = wp_open_for_commits(work, name, test->method, O_APPEND)) < 0)
+        return test->writer < 0 ? test->writer : test->appender;
+    if (test->seen == &work->evidence->second_descriptor &&
+        (test->second = work->os->open_at(work->os, work->dir, name, O_RDONLY | O_NOFOLLOW, 0)) < 0)
+        return test->second;
+    look_for_stub(test);
+    return work->os->set_size(work->os, test->plain, test->far);
 }
 
 void wp_what_does_sync_do(struct wp_workspace *work, int method, int64_t deadline,
-                          struct wp_sync_evidence *evidence)
+                          struct wp_sync_evidence *seen)
 {
-    struct sync_rig rig = {.work = work,
-                           .evidence = evidence,
-                           .method = method,
-                           .plain = -1,
-                           .writer = -1,
-                           .syncer = -1};
-    int flags = wp_sync_open_flags(work->os, method);
+    struct sync_test test = {
+        work, seen, method, -1,
+        -1,   -1,   -1,     .by_flag = wp_method_is(WALPROBE_CHOICE_SYNC, method, WP_BY_FLAG)};
     int64_t start = wp_now(work);
     int result = wp_must_stop(work, work->deadline);
+    enum wp_write_kind kind;
 
     if (result == 0)
-        result = prepare_rig(&rig, flags, evidence == &work->evidence->second_descriptor);
-    if (result == 0)
-        look_for_stub(&rig, flags);
-    while (result == 0 && needs_another_round(&rig, start, deadline)) {
+        result = prepare_test(&test);
+    for (int interrupted = 0;
+         result == 0 && (kind = next_kind(&test, start, deadline)) != WP_NO_WRITE;) {
         result = wp_must_stop(work, work->deadline);
         if (result == 0)
-            result = observe_round(&rig, deadline);
+            result = observe_round(&test, kind, deadline);
+        /* A sync is never retried, but a signal is no evidence: a new commit takes its place. */
+        if (result == -EINTR && ++interrupted < WP_MOST_INTERRUPTED)
+            result = 0;
     }
-    if (rig.syncer != rig.writer)
-        wp_close(work->os, &rig.syncer);
-    wp_close(work->os, &rig.writer);
-    wp_close(work->os, &rig.plain);
-    free(rig.data);
-    evidence->attempt.error = result;
-    evidence->attempt.finished = true;
+    wp_close(work->os, &test.second);
+    wp_close(work->os, &test.appender);
+    wp_close(work->os, &test.writer);
+    wp_close(work->os, &test.plain);
+    free(test.data);
+    seen->attempt.error = result;
+    seen->attempt.finished = true;
 }

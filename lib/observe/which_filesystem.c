@@ -1,13 +1,5 @@
-/* Which filesystem holds the directory, and what do its options promise? */
+/* Which filesystem holds a file, and what do its options promise? */
 #include "observe.h"
-
-/* An overlay with many layers has a long line, and a container host has many lines. */
-enum { MOUNT_LINE_MAX = 64 * 1024 };
-
-struct mount_entry {
-    char type[WP_NAME_MAX], source[WP_PATH_MAX], upper[WP_PATH_MAX];
-    char options[2 * WP_LINE_MAX];
-};
 
 static const char *const memory_filesystems[] = {"tmpfs", "ramfs", "devtmpfs", "rootfs", "mfs"};
 /* By prefix. Behind these, a server or daemon decides what a sync means. */
@@ -16,114 +8,66 @@ static const char *const remote_filesystems[] = {
     "lustre", "gpfs",    "virtiofs", "vboxsf", "beegfs", "pvfs2", "coda", "hostfs",
 };
 
-/* mountinfo writes a blank, a comma or a backslash as \ooo. */
-static void unescape_octal(char *text)
-{
-    char *to = text;
+/* A line of mountinfo is: id parent major:minor root point options [tags] - type source options */
+enum mount_field { MOUNT_ID, MOUNT_DEVICE = 2, MOUNT_POINT = 4 };
 
-    for (; *text != '\0'; to++) {
-        if (text[0] == '\\' && strspn(text + 1, "01234567") >= 3) {
-            *to = (char)((text[1] - '0') * 64 + (text[2] - '0') * 8 + (text[3] - '0'));
-            text += 4;
-        } else {
-            *to = *text++;
-        }
+/* Copies the next field, in which mountinfo has written a blank, comma or backslash as \ooo. */
+static bool next_mount_field(const char **cursor, char separator, char *to, size_t size)
+{
+    bool found = wp_next_field(cursor, separator, to, size);
+
+    for (char *at = to; found && (at = strchr(at, '\\')) != NULL; at++) {
+        if (strspn(at + 1, "01234567") < 3)
+            continue;
+        *at = (char)((at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0'));
+        memmove(at + 1, at + 4, strlen(at + 4) + 1);
     }
-    *to = '\0';
-}
-
-/* Keeps the options but an overlay's paths, which differ from one mount to the next. */
-static void take_options(struct mount_entry *entry, const char *list)
-{
-    char option[WP_PATH_MAX];
-
-    while (wp_next_field(&list, ',', option, sizeof option)) {
-        if (wp_starts_with(option, "upperdir=")) {
-            WP_SET(entry->upper, "%s", option + strlen("upperdir="));
-            unescape_octal(entry->upper);
-        } else if (strstr(option, "dir=") == NULL && strstr(option, "dir+=") == NULL) {
-            WP_ADD(entry->options, "%s%s", entry->options[0] != '\0' ? "," : "", option);
-        }
-    }
-}
-
-/* A line is: id parent major:minor root point options [tags] - type source options */
-static bool take_mount_line(struct mount_entry *entry, const char *line, int key_field,
-                            const char *key)
-{
-    const char *tail = strstr(line, " - ");
-    char field[WP_NAME_MAX] = "";
-
-    for (int i = 0; i <= key_field; i++)
-        wp_next_field(&line, ' ', field, sizeof field);
-    if (tail == NULL || strcmp(field, key) != 0)
-        return false;
-    tail += strlen(" - ");
-    wp_next_field(&tail, ' ', entry->type, sizeof entry->type);
-    wp_next_field(&tail, ' ', entry->source, sizeof entry->source);
-    unescape_octal(entry->source);
-    take_options(entry, tail);
-    return true;
-}
-
-static bool find_mount(const struct wp_os *os, struct mount_entry *entry, int key_field,
-                       const char *key)
-{
-    int fd = os->open_path(os, "/proc/self/mountinfo", O_RDONLY);
-    char *buffer = malloc(MOUNT_LINE_MAX);
-    size_t held = 0;
-    bool found = false;
-
-    for (uint64_t at = 0; fd >= 0 && buffer != NULL && !found;) {
-        int count = wp_read_all(os, fd, buffer + held, MOUNT_LINE_MAX - 1 - held, at);
-        char *line = buffer;
-        char *end;
-
-        if (count <= 0)
-            break;
-        at += (uint64_t)count;
-        buffer[held + (size_t)count] = '\0';
-        for (; !found && (end = strchr(line, '\n')) != NULL; line = end + 1) {
-            *end = '\0';
-            found = take_mount_line(entry, line, key_field, key);
-        }
-        held = line == buffer ? 0 : strlen(line); /* a line that fills the buffer is skipped */
-        memmove(buffer, line, held);
-    }
-    free(buffer);
-    wp_close(os, &fd);
     return found;
 }
 
-/* By mount id where the kernel gives it, since a btrfs subvolume has a device number of its own. */
-static void describe_mount(const struct wp_os *os, int dir, struct mount_entry *entry,
-                           struct wp_stat *status)
+/* The line whose FIELD is KEY, or whose mount point KEY lies under. Later mounts cover earlier. */
+static const char *find_mount(const char *table, enum mount_field field, const char *key,
+                              char *text)
 {
-    char path[WP_NAME_MAX];
-    char text[WP_LINE_MAX];
-    char key[WP_NAME_MAX];
-    const char *id;
-    struct wp_volume volume;
+    const char *found = NULL;
 
-    memset(entry, 0, sizeof *entry);
-    if (os->stat_fd(os, dir, status) < 0)
-        memset(status, 0, sizeof *status);
-    WP_SET(path, "/proc/self/fdinfo/%d", dir);
-    (void)wp_read_text(os, path, text, sizeof text);
-    id = strstr(text, "mnt_id:\t");
-    if (id != NULL) {
-        id += strlen("mnt_id:\t");
-        wp_next_field(&id, '\n', key, sizeof key);
-        if (find_mount(os, entry, 0, key))
-            return;
+    for (const char *line = table; line != NULL; line = wp_next_line(line)) {
+        const char *cursor = line;
+        size_t length;
+
+        for (unsigned i = 0; i <= field; i++)
+            next_mount_field(&cursor, ' ', text, WP_PATH_MAX);
+        length = strlen(text);
+        if (field != MOUNT_POINT ? strcmp(text, key) == 0
+                                 : wp_starts_with(key, text) && (length == 1 || key[length] == '/'))
+            found = line;
     }
-    WP_SET(key, "%u:%u", status->major, status->minor);
-    if (!find_mount(os, entry, 2, key) && os->volume(os, dir, &volume) == 0)
-        WP_SET(entry->type, "%s", volume.type);
+    return found;
 }
 
-/* The value of an option: "" if it has none, NULL if it is absent. */
-static const char *option_value(const char *options, const char *name, char *value)
+/* Keeps the options but an overlay's paths, which differ from one mount to the next. */
+static void read_mount_line(struct wp_filesystem *found, const char *line)
+{
+    char *copy = line != NULL ? strndup(line, strcspn(line, "\n")) : NULL;
+    const char *tail = copy != NULL ? strstr(copy, " - ") : NULL;
+
+    if (tail != NULL) {
+        for (unsigned i = 0; i <= MOUNT_DEVICE; i++)
+            wp_next_field(&line, ' ', found->device, sizeof found->device);
+        tail += strlen(" - ");
+        next_mount_field(&tail, ' ', found->mount.type, sizeof found->mount.type);
+        next_mount_field(&tail, ' ', found->source, sizeof found->source);
+    }
+    while (next_mount_field(&tail, ',', found->text, sizeof found->text)) {
+        if (wp_starts_with(found->text, "upperdir="))
+            WP_SET(found->upper, "%s", found->text + strlen("upperdir="));
+        else if (strstr(found->text, "dir=") == NULL && strstr(found->text, "dir+=") == NULL)
+            WP_ADD(found->options, "%s%s", found->options[0] != '\0' ? "," : "", found->text);
+    }
+    free(copy);
+}
+
+const char *wp_mount_option(const char *options, const char *name, char *value)
 {
     size_t length = strlen(name);
 
@@ -133,38 +77,66 @@ static const char *option_value(const char *options, const char *name, char *val
     return NULL;
 }
 
+/* With WANTED as its value, or if that is NULL, with any but "no". */
 static bool has_option(const char *options, const char *name, const char *wanted)
 {
     char buffer[WP_NAME_MAX];
-    const char *value = option_value(options, name, buffer);
+    const char *value = wp_mount_option(options, name, buffer);
 
     return value != NULL &&
            (wanted != NULL ? strcmp(value, wanted) == 0 : strcmp(value, "no") != 0);
 }
 
-static void read_promises(struct wp_workspace *work, const struct mount_entry *entry)
+static void read_promises(struct wp_filesystem *found)
 {
-    struct wp_mount *mount = &work->evidence->mount;
-    struct wp_system *system = &work->evidence->system;
-    const char *options = entry->options;
+    struct wp_mount *mount = &found->mount;
+    const char *options = found->options;
 
     for (size_t i = 0; i < WP_COUNT(memory_filesystems); i++)
-        mount->in_memory |= strcmp(entry->type, memory_filesystems[i]) == 0;
+        mount->in_memory |= strcmp(found->mount.type, memory_filesystems[i]) == 0;
     for (size_t i = 0; i < WP_COUNT(remote_filesystems); i++)
-        mount->remote |= wp_starts_with(entry->type, remote_filesystems[i]);
+        mount->remote |= wp_starts_with(found->mount.type, remote_filesystems[i]);
     mount->is_volatile |=
         has_option(options, "volatile", "") || has_option(options, "fsync", "volatile");
     mount->no_barrier |=
         has_option(options, "nobarrier", "") || has_option(options, "barrier", "0") ||
         has_option(options, "barrier", "none") || has_option(options, "fsync_mode", "nobarrier");
     mount->journals_data |= has_option(options, "data", "journal");
-    if (strcmp(entry->type, "btrfs") == 0) {
-        system->compressed =
-            has_option(options, "compress", NULL) || has_option(options, "compress-force", NULL);
-        system->copy_on_write = !has_option(options, "nodatacow", "");
+}
+
+/* By mount id where the kernel gives it, since a btrfs subvolume has a device number of its own. */
+static void describe_open_mount(const struct wp_workspace *work, int fd,
+                                struct wp_filesystem *found)
+{
+    const struct wp_os *os = work->os;
+    const char *line = NULL;
+    const char *id;
+    char key[WP_NAME_MAX];
+    struct wp_volume volume;
+    struct wp_stat status;
+
+    *found = (struct wp_filesystem){.mount = found->mount};
+    if (os->stat_fd(os, fd, &status) == 0)
+        WP_SET(found->device, "%u:%u", status.major, status.minor);
+    WP_SET(key, "/proc/self/fdinfo/%d", fd);
+    (void)wp_read_text(os, key, found->text, sizeof found->text);
+    if ((id = strstr(found->text, "mnt_id:\t")) != NULL) {
+        WP_SET(key, "%lu", strtoul(id + strlen("mnt_id:\t"), NULL, 10));
+        line = find_mount(work->mounts, MOUNT_ID, key, found->text);
     }
-    system->copy_on_write |= strcmp(entry->type, "zfs") == 0 || strcmp(entry->type, "apfs") == 0 ||
-                             strcmp(entry->type, "bcachefs") == 0;
+    if (line == NULL)
+        line = find_mount(work->mounts, MOUNT_DEVICE, found->device, found->text);
+    if (line == NULL && os->volume(os, fd, &volume) == 0)
+        WP_SET(found->mount.type, "%s", volume.type);
+    read_mount_line(found, line);
+    read_promises(found);
+}
+
+void wp_which_filesystem_holds(const struct wp_workspace *work, const char *path,
+                               struct wp_filesystem *found)
+{
+    read_mount_line(found, find_mount(work->mounts, MOUNT_POINT, path, found->text));
+    read_promises(found);
 }
 
 /* The path of an overlay's upper layer was given in the mounter's namespace. It is believed only
@@ -181,11 +153,19 @@ static int open_upper_layer(const struct wp_os *os, int overlay, const char *pat
     return upper;
 }
 
-static void read_attributes(struct wp_workspace *work, int dir)
+static void find_copy_on_write(struct wp_workspace *work, int dir,
+                               const struct wp_filesystem *found)
 {
     struct wp_system *system = &work->evidence->system;
+    bool is_btrfs = strcmp(found->mount.type, "btrfs") == 0;
     struct wp_attributes attributes;
 
+    system->compressed = is_btrfs && (has_option(found->options, "compress", NULL) ||
+                                      has_option(found->options, "compress-force", NULL));
+    system->copy_on_write = (is_btrfs && !has_option(found->options, "nodatacow", "")) ||
+                            strcmp(found->mount.type, "zfs") == 0 ||
+                            strcmp(found->mount.type, "apfs") == 0 ||
+                            strcmp(found->mount.type, "bcachefs") == 0;
     if (!system->copy_on_write || work->os->attributes(work->os, dir, &attributes) < 0)
         return;
     system->compressed =
@@ -195,30 +175,24 @@ static void read_attributes(struct wp_workspace *work, int dir)
 
 void wp_which_filesystem(struct wp_workspace *work, int dir)
 {
-    const struct wp_os *os = work->os;
     struct wp_system *system = &work->evidence->system;
-    struct mount_entry entry;
-    struct wp_stat status;
-    struct wp_stat source;
+    struct wp_filesystem *found = calloc(1, sizeof *found);
     int upper;
 
-    describe_mount(os, dir, &entry, &status);
-    read_promises(work, &entry);
-    WP_SET(system->filesystem, "%s", entry.type);
-    WP_SET(system->mount_options, "%s", entry.options);
-    upper = open_upper_layer(os, dir, entry.upper);
+    if (found == NULL)
+        return;
+    work->mounts = wp_read_file(work->os, "/proc/self/mountinfo");
+    describe_open_mount(work, dir, found);
+    WP_SET(system->filesystem, "%s", found->mount.type);
+    WP_SET(system->mount_options, "%s", found->options);
+    upper = open_upper_layer(work->os, dir, found->upper);
     if (upper >= 0) {
-        describe_mount(os, upper, &entry, &status);
-        read_promises(work, &entry);
-        WP_ADD(system->mount_options, "; on %s: %s", entry.type, entry.options);
-        wp_close(os, &upper);
+        describe_open_mount(work, upper, found);
+        WP_ADD(system->mount_options, "; on %s: %s", found->mount.type, found->options);
+        wp_close(work->os, &upper);
     }
-    read_attributes(work, dir);
-    /* btrfs numbers itself anonymously, and names its device only as the mount's source. */
-    if (status.major == 0 && strcmp(entry.type, "btrfs") == 0 &&
-        os->stat_at(os, AT_FDCWD, entry.source, 0, &source) == 0 &&
-        source.kind == WP_FILE_BLOCK_DEVICE)
-        status = source;
-    work->evidence->mount.major = status.major;
-    work->evidence->mount.minor = status.minor;
+    find_copy_on_write(work, dir, found);
+    wp_which_devices(work, found);
+    work->evidence->mount = found->mount;
+    free(found);
 }

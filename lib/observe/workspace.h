@@ -8,8 +8,9 @@
 
 /* How much is enough is a judgement, so the stages ask decide/ through these. */
 struct wp_referee {
-    /* Could another round change the verdict? */
-    bool (*wants_round)(const struct wp_sync_evidence *evidence);
+    /* The kind of write for which another round could change the verdict, if any. */
+    enum wp_write_kind (*wants_round)(const struct wp_record *record,
+                                      const struct wp_sync_evidence *seen, int method);
     /* Does a challenger need another sample of this workload? */
     bool (*wants_sample)(const struct wp_samples *samples, int choice, int method, int workload);
     bool (*has_winner)(const struct wp_samples *samples, int choice);
@@ -28,7 +29,9 @@ struct wp_workspace {
     uint64_t room;       /* how much more of the disk the run may take */
     uint64_t size_limit; /* on one file */
     uint64_t random;
-    int counters_fd; /* the device's, or -1 */
+    uint64_t block_size; /* the filesystem's, or 0 */
+    char *mounts;        /* the mount table, or NULL */
+    int counter_fds[WP_MAX_DEVICES];
     int dir;
     unsigned files, files_removed; /* they are numbered as they are made */
     char path[WP_PATH_MAX];        /* of DIR */
@@ -46,7 +49,8 @@ void wp_next_name(struct wp_workspace *work, char *name);
 /* Creates an empty file under the next name, and returns its descriptor. */
 int wp_new_file(struct wp_workspace *work, char *name);
 /* Opens NAME by its path as a database would, for a sync METHOD (0: none), direct if the run is. */
-int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method);
+int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method,
+                        int more_flags);
 /* Removes the files made so far. */
 void wp_remove_files(struct wp_workspace *work);
 /* Tries twice, so that one passing error leaves no litter. */

@@ -1,23 +1,18 @@
 /* Whole transfers on top of the table. */
 #include "os.h"
-
-/* A call that is interrupted this often in a row will never get through. */
-enum { IO_MAX_INTERRUPTS = 1000 };
+#include "../util/text.h"
 
 int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, uint64_t at)
 {
-    size_t done = 0;
+    for (size_t done = 0; done < size;) {
+        const char *next = (const char *)from + done;
+        size_t part = (size_t)WP_MIN(size - done, WP_GIB);
+        int count = at == WP_AT_OFFSET ? os->write_next(os, fd, next, part)
+                                       : os->write_at(os, fd, next, part, at + done);
 
-    for (int interrupts = 0; done < size;) {
-        int count =
-            os->write_at(os, fd, (const char *)from + done, WP_MIN(size - done, WP_GIB), at + done);
-
-        if (count == -EINTR && ++interrupts < IO_MAX_INTERRUPTS)
-            continue;
         if (count <= 0)
             return count < 0 ? count : -ENOSPC;
         done += (size_t)count;
-        interrupts = 0;
     }
     return 0;
 }
@@ -25,19 +20,37 @@ int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, 
 int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at)
 {
     size_t done = 0;
+    int count = 0;
 
-    for (int interrupts = 0; done < size;) {
-        int count = os->read_at(os, fd, (char *)to + done, size - done, at + done);
-
-        if (count == -EINTR && ++interrupts < IO_MAX_INTERRUPTS)
-            continue;
-        if (count < 0)
-            return count;
-        if (count == 0)
-            break;
+    while (done < size &&
+           (count = os->read_at(os, fd, (char *)to + done, size - done, at + done)) > 0)
         done += (size_t)count;
+    return count < 0 ? count : (int)done;
+}
+
+char *wp_read_file(const struct wp_os *os, const char *path)
+{
+    struct wp_text text = {0};
+    char part[WP_PATH_MAX];
+    int fd = os->open_path(os, path, O_RDONLY);
+    int count = fd;
+
+    while (fd >= 0 && !text.failed &&
+           (count = os->read_at(os, fd, part, sizeof part, text.length)) > 0)
+        wp_put_bytes(&text, part, (size_t)count);
+    wp_close(os, &fd);
+    if (count == 0 && text.length > 0) {
+        text.data[text.length - (text.data[text.length - 1] == '\n')] = '\0';
+        return text.data;
     }
-    return (int)done;
+    free(text.data);
+    return NULL;
+}
+
+int wp_stat_afresh(const struct wp_os *os, int fd, struct wp_stat *out)
+{
+    (void)os->refresh(os, fd);
+    return os->stat_fd(os, fd, out);
 }
 
 int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size)

@@ -12,6 +12,8 @@
 /* The kernel may be newer than its headers. It answers a call numbered -1 with ENOSYS. */
 #define WP_FALLOC_WRITE_ZEROES 0x80
 #define WP_RENAME_NOREPLACE 1
+enum { WP_FORCE_SYNC = 0x2000, WP_BASIC_STATS = 0x7ff }; /* of statx */
+
 #if defined(__alpha__) || defined(__mips__) /* these add an offset to the common numbers */
 #define WP_SYS_CACHESTAT (-1)
 #else
@@ -92,11 +94,11 @@ static int read_charge(uint64_t *bytes)
     return result;
 }
 
-static long read_cache_state(int fd, struct wp_cached *out)
+static long read_cache_state(int fd, uint64_t at, uint64_t size, struct wp_cached *out)
 {
-    uint64_t whole_file[2] = {0, 0};
+    uint64_t range[2] = {at, size};
     uint64_t pages[5] = {0};
-    long result = syscall(WP_SYS_CACHESTAT, fd, whole_file, pages, 0);
+    long result = syscall(WP_SYS_CACHESTAT, fd, range, pages, 0);
 
     *out = (struct wp_cached){pages[0], pages[1], pages[2]};
     return result;
@@ -133,10 +135,13 @@ static int count_mapped(int fd, uint64_t size, uint64_t *bytes)
       fallocate(fd, 0, (off_t)at, (off_t)size)) \
     X(allocate_zeroes, (WP_OS, int fd, uint64_t at, uint64_t size), \
       fallocate(fd, WP_FALLOC_WRITE_ZEROES, (off_t)at, (off_t)size)) \
+    X(refresh, (WP_OS, int fd), \
+      syscall(SYS_statx, fd, "", AT_EMPTY_PATH | WP_FORCE_SYNC, WP_BASIC_STATS, (uint32_t[64]){0})) \
     X(attributes, (WP_OS, int fd, struct wp_attributes *out), read_file_flags(fd, out)) \
     X(direct_alignment, (WP_OS, int fd), read_direct_alignment(fd)) \
     X(charged, (WP_OS, uint64_t *bytes), read_charge(bytes)) \
-    X(cached, (WP_OS, int fd, struct wp_cached *out), read_cache_state(fd, out)) \
+    X(cached, (WP_OS, int fd, uint64_t at, uint64_t size, struct wp_cached *out), \
+      read_cache_state(fd, at, size, out)) \
     X(mapped, (WP_OS, int fd, uint64_t size, uint64_t *bytes), count_mapped(fd, size, bytes))
 LINUX_CALLS(WP_OS_DEFINE)
 /* clang-format on */

@@ -4,7 +4,8 @@
  * bsd.c the rest, so the folders above hold no #ifdef. Tests put a modelled kernel in its place.
  *
  * A call returns a negative errno value on failure, -ENOSYS where the platform lacks it, and
- * otherwise 0 unless its contract says more. Descriptors are made close-on-exec. */
+ * otherwise 0 unless its contract says more. Descriptors are made close-on-exec. A call that a
+ * signal interrupts is made again, but for close and the syncs. */
 #ifndef WP_OS_H
 #define WP_OS_H
 
@@ -25,6 +26,7 @@ struct wp_stat {
 struct wp_volume {
     char type[32];         /* empty if unknown */
     uint64_t total, avail; /* bytes; total is 0 where the filesystem does not say */
+    uint64_t block_size;
 };
 
 struct wp_attributes {
@@ -69,6 +71,8 @@ struct wp_os;
     X(list, (WP_OS, int dir, wp_entry_fn *each, void *data), (os, dir, each, data)) \
     /* Describes an open file. */ \
     X(stat_fd, (WP_OS, int fd, struct wp_stat *out), (os, fd, out)) \
+    /* Makes a network client ask its server again for the file's size and space. */ \
+    X(refresh, (WP_OS, int fd), (os, fd)) \
     /* Describes a named file; FLAGS is 0 or AT_SYMLINK_NOFOLLOW. */ \
     X(stat_at, (WP_OS, int dir, const char *name, int flags, struct wp_stat *out), \
       (os, dir, name, flags, out)) \
@@ -79,6 +83,8 @@ struct wp_os;
     /* pwrite of at most 1 GiB; returns the count. Under O_APPEND, Linux ignores AT. */ \
     X(write_at, (WP_OS, int fd, const void *from, size_t size, uint64_t at), \
       (os, fd, from, size, at)) \
+    /* write, at the file offset, which it moves on; returns the count. */ \
+    X(write_next, (WP_OS, int fd, const void *from, size_t size), (os, fd, from, size)) \
     /* Cuts the file, or grows it with a hole. */ \
     X(set_size, (WP_OS, int fd, uint64_t size), (os, fd, size)) \
     /* Returns the flags that the kernel holds for the open file. */ \
@@ -117,8 +123,9 @@ struct wp_os;
     X(size_limit, (WP_OS, uint64_t *bytes), (os, bytes)) \
     /* The bytes of page cache that this thread has so far turned from clean to dirty. */ \
     X(charged, (WP_OS, uint64_t *bytes), (os, bytes)) \
-    /* The state of the whole file in the page cache. */ \
-    X(cached, (WP_OS, int fd, struct wp_cached *out), (os, fd, out)) \
+    /* The state of part of the file in the page cache; a SIZE of 0 reaches to its end. */ \
+    X(cached, (WP_OS, int fd, uint64_t at, uint64_t size, struct wp_cached *out), \
+      (os, fd, at, size, out)) \
     /* How many of the first SIZE bytes have a place on the disk. */ \
     X(mapped, (WP_OS, int fd, uint64_t size, uint64_t *bytes), (os, fd, size, bytes)) \
     /* Returns 1 if any data was written; reserved space is none. It moves the file offset. */ \
@@ -145,12 +152,19 @@ struct wp_os {
 #define WP_OS_DEFINE(name, parameters, expression) \
     static int native_##name parameters \
     { \
+        int tries = 0; \
+        int result; \
+        \
         (void)os; \
-        return wp_os_result(expression); \
+        do \
+            result = wp_os_result(expression); \
+        while (result == -EINTR && wp_os_may_repeat(WP_CALL_##name, ++tries)); \
+        return result; \
     }
 #define WP_OS_INSTALL(name, parameters, expression) os->name = native_##name;
 /* clang-format on */
 int wp_os_result(long result);
+bool wp_os_may_repeat(enum wp_call call, int tries);
 
 /* Fills OS with this platform's calls. */
 void wp_os_native(struct wp_os *os);
@@ -170,11 +184,17 @@ struct wp_interceptor {
 void wp_intercept(struct wp_interceptor *interceptor, const struct wp_os *inner, wp_admit_fn *admit,
                   void *data);
 
-/* Transfers that finish despite signals and short counts. Reading returns the count. */
+/* Transfers that finish despite short counts. Reading returns the count. To write at the file
+ * offset, give WP_AT_OFFSET. */
+#define WP_AT_OFFSET UINT64_MAX
 int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, uint64_t at);
 int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at);
 /* Reads a file of at most SIZE - 1 bytes as a string, without its last newline. */
 int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size);
+/* The same for a file of any length. The caller frees it; NULL if it is empty or cannot be read. */
+char *wp_read_file(const struct wp_os *os, const char *path);
+/* stat_fd, with nothing taken from a network client's cache. */
+int wp_stat_afresh(const struct wp_os *os, int fd, struct wp_stat *out);
 /* Closes *FD if it is open, and marks it closed. */
 void wp_close(const struct wp_os *os, int *fd);
 /* Closes FD if it is open. Returns RESULT, unless only the closing failed, as it can on NFS. */

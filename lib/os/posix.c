@@ -27,6 +27,14 @@ int wp_os_result(long result)
     return errno > 0 ? -errno : -EIO;
 }
 
+/* A call that is interrupted a thousand times in a row will never get through. */
+bool wp_os_may_repeat(enum wp_call call, int tries)
+{
+    return tries < 1000 && call != WP_CALL_close && call != WP_CALL_list &&
+           call != WP_CALL_sync_all && call != WP_CALL_sync_data && call != WP_CALL_sync_through &&
+           call != WP_CALL_sync_volume;
+}
+
 static int fail_with(int error)
 {
     errno = error;
@@ -108,7 +116,8 @@ static int describe_volume(int fd, struct wp_volume *out)
     if (fstatvfs(fd, &status) < 0)
         return -1;
     *out = (struct wp_volume){.total = (uint64_t)status.f_blocks * status.f_frsize,
-                              .avail = (uint64_t)status.f_bavail * status.f_frsize};
+                              .avail = (uint64_t)status.f_bavail * status.f_frsize,
+                              .block_size = status.f_bsize};
     wp_os_name_volume(fd, out);
     return 0;
 }
@@ -162,7 +171,10 @@ static int sleep_for(int64_t time)
 {
     struct timespec span = {(time_t)(time / WP_SECOND), (long)(time % WP_SECOND)};
 
-    return nanosleep(&span, NULL);
+    while (nanosleep(&span, &span) < 0)
+        if (errno != EINTR)
+            return -1;
+    return 0;
 }
 
 /* open gets a mode so that _FORTIFY_SOURCE does not pick another entry point. The lock is flock's,
@@ -188,6 +200,7 @@ static int sleep_for(int64_t time)
       pread(fd, to, size, (off_t)at)) \
     X(write_at, (WP_OS, int fd, const void *from, size_t size, uint64_t at), \
       pwrite(fd, from, size, (off_t)at)) \
+    X(write_next, (WP_OS, int fd, const void *from, size_t size), write(fd, from, size)) \
     X(set_size, (WP_OS, int fd, uint64_t size), ftruncate(fd, (off_t)size)) \
     X(status_flags, (WP_OS, int fd), fcntl(fd, F_GETFL)) \
     X(set_status_flags, (WP_OS, int fd, int flags), fcntl(fd, F_SETFL, flags)) \

@@ -30,12 +30,15 @@ static void check_all(const struct wp_request *request, struct wp_workspace *wor
     int default_method = work->settings->preferences[WALPROBE_CHOICE_SYNC].default_method;
 
     wp_progress(request, "checking what is real", 0);
+    if (evidence->stack.has_unnamed)
+        wp_which_disks_move(work);
     check_sync(work, default_method, &evidence->sync[default_method]);
     wp_what_does_prealloc_do(work);
     for (int method = 1; method <= WP_SYNC_METHODS; method++) {
         wp_progress(request, "checking what is real", 20 * method / WP_SYNC_METHODS);
         check_sync(work, method, &evidence->sync[method]);
     }
+    wp_what_does_directory_sync_do(work);
     if (work->settings->effort == WP_THOROUGH && !work->settings->direct)
         check_sync(work, wp_full_sync_method(&work->os->platform), &evidence->second_descriptor);
     wp_remove_files(work);
@@ -80,6 +83,7 @@ static int set_limits(struct wp_workspace *work, int dir)
     work->room = UINT64_MAX;
     if (os->volume(os, dir, &volume) < 0 || volume.total == 0)
         return 0;
+    work->block_size = volume.block_size;
     work->room = volume.avail / 2;
     return volume.avail < least_free ? -ENOSPC : 0;
 }
@@ -92,7 +96,6 @@ static int probe_directory(const struct wp_request *request, struct wp_workspace
     int result;
 
     wp_which_filesystem(work, dir);
-    wp_which_device(work);
     wp_how_fine_is_the_clock(work);
     wp_progress(request, "preparing", 0);
     result = wp_scratch_create(&scratch, work->os, dir);
@@ -137,13 +140,13 @@ int wp_run(const struct wp_request *request, struct wp_record *record, struct wp
                                 &record->evidence,
                                 request->hooks.cancel,
                                 request->hooks.cancel_data,
-                                .random = request->settings.seed,
-                                .counters_fd = -1};
+                                .random = request->settings.seed};
     int64_t start = wp_now(&work);
     int result = 0;
     int dir;
 
     wp_run_begin(request, record);
+    memset(work.counter_fds, -1, sizeof work.counter_fds);
     (void)os->identity(os, &record->evidence.system.identity);
     work.deadline = start + (int64_t)request->settings.max_time;
     dir = os->open_path(os, request->directory, O_RDONLY | O_DIRECTORY);
@@ -158,7 +161,9 @@ int wp_run(const struct wp_request *request, struct wp_record *record, struct wp
         WP_SET(record->left_because, "%s", WP_ERROR_TEXT(dir));
     else
         result = probe_directory(request, &work, dir, report, error);
-    wp_close(os, &work.counters_fd);
+    for (size_t i = 0; i < WP_COUNT(work.counter_fds); i++)
+        wp_close(os, &work.counter_fds[i]);
+    free(work.mounts);
     wp_close(os, &dir);
     record->elapsed = wp_now(&work) - start;
     wp_decide(record, report);

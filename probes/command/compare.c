@@ -199,8 +199,9 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     comparison->threshold = threshold;
     compare_setup(comparison, old->reports, new->reports);
     for (int check = 1; check < WP_CHECKS_END; check++)
-        compare_verdict(comparison, wp_check_name(check), wp_batch_verdict(old, check),
-                        wp_batch_verdict(new, check));
+        if (!old->reports->verdicts[check].omitted && !new->reports->verdicts[check].omitted)
+            compare_verdict(comparison, wp_check_name(check), wp_batch_verdict(old, check),
+                            wp_batch_verdict(new, check));
     if (old->reports->second_descriptor.value != 0 && new->reports->second_descriptor.value != 0)
         compare_verdict(comparison, "second_descriptor", &old->reports->second_descriptor,
                         &new->reports->second_descriptor);

@@ -27,15 +27,6 @@ static const struct wp_timing *find_row(const struct wp_report *report, const st
     return NULL;
 }
 
-/* The sync method that a timing's commits were made with; 0 for the floor. */
-static int timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
-{
-    if (timing->choice == WALPROBE_CHOICE_SYNC)
-        return timing->method;
-    return timing->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
-                                                      : WALPROBE_SYNC_FSYNC;
-}
-
 /* The spread is the wider of that within a run and that between the runs. */
 static struct summary summarise(const struct wp_batch *batch, const struct wp_timing *row)
 {
@@ -47,7 +38,7 @@ static struct summary summarise(const struct wp_batch *batch, const struct wp_ti
     for (const struct wp_report *report = batch->reports; report < batch->reports + batch->count;
          report++) {
         const struct wp_timing *timing = find_row(report, row);
-        int sync = timed_sync_method(report, row);
+        int sync = wp_timed_sync_method(report, row);
 
         if (timing == NULL)
             continue;

@@ -168,6 +168,7 @@ static void read_verdict(struct reader *reader, const json_t *object, bool of_sy
         verdict->flush = read_word(reader, object, "flush", WP_FLUSHES, WALPROBE_FLUSH_UNOBSERVED);
     read_string(reader, object, "reason", verdict->reason, sizeof verdict->reason);
     read_string(reader, object, "evidence", verdict->evidence, sizeof verdict->evidence);
+    read_string(reader, object, "error", verdict->error, sizeof verdict->error);
 }
 
 static void read_answers(struct reader *reader, const json_t *root, struct wp_report *report)
@@ -182,6 +183,7 @@ static void read_answers(struct reader *reader, const json_t *root, struct wp_re
         *verdict = (struct wp_verdict){WALPROBE_VERDICT_UNVERIFIED,
                                        check <= WP_SYNC_METHODS ? WALPROBE_FLUSH_UNOBSERVED : 0,
                                        .reason = ""};
+        verdict->omitted = object == NULL;
         if (object == NULL)
             WP_SET(verdict->reason, "could not be tested: the report does not have it");
         read_verdict(reader, object, check <= WP_SYNC_METHODS, verdict);
@@ -239,6 +241,7 @@ static void read_timing_figures(struct reader *reader, const json_t *object,
     timing->p99_us = read_number(reader, object, "p99_us", longest_us, -1);
     timing->creation_us = read_number(reader, object, "creation_us", longest_us, -1);
     timing->flushes = read_number(reader, object, "flushes_per_commit", 1e9, -1);
+    timing->unverified = read_flag(reader, object, "unverified", false);
 }
 
 /* The array KEY, if it has at most MOST items and all are of TYPE. */
@@ -264,6 +267,29 @@ static void read_remarks(struct reader *reader, const json_t *root, const char *
 
     for (size_t i = 0; i < json_array_size(array); i++)
         wp_remark(remarks, "%s", json_string_value(json_array_get(array, i)));
+}
+
+static void read_devices(struct reader *reader, const json_t *root, struct wp_report *report)
+{
+    const json_t *devices =
+        read_array(reader, json_object_get(root, "system"), "devices", JSON_OBJECT, WP_MAX_DEVICES);
+
+    report->omits_devices = devices == NULL;
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *object = json_array_get(devices, i);
+        struct wp_device_line *device = &report->devices[report->device_count++];
+
+        WP_SET(reader->place, "system.devices[%zu].", i);
+        read_string(reader, object, "name", device->name, sizeof device->name);
+        read_string(reader, object, "label", device->label, sizeof device->label);
+        read_string(reader, object, "cache", device->cache, sizeof device->cache);
+        device->depth = (unsigned)read_whole(reader, object, "depth", WP_MAX_DEVICES, 0);
+        device->at_fault = read_flag(reader, object, "at_fault", false);
+        device->commits = (unsigned)read_whole(reader, object, "commits", 1e6, 0);
+        device->writes = (unsigned)read_whole(reader, object, "writes", 1e6, 0);
+        device->flushes = (unsigned)read_whole(reader, object, "flushes", 1e6, 0);
+        device->counts_flushes = json_is_number(json_object_get(object, "flushes"));
+    }
 }
 
 static void read_timings(struct reader *reader, const json_t *root, struct wp_report *report)
@@ -307,6 +333,7 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     read_remarks(reader, root, "warnings", &report->warnings);
     read_remarks(reader, root, "notes", &report->notes);
     report->probed = read_flag(reader, root, "probed", report->probed);
+    read_devices(reader, root, report);
     read_timings(reader, root, report);
 }
 

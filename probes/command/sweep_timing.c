@@ -68,7 +68,7 @@ void wp_run_sweep(const struct wp_request *request, struct wp_workspace *work,
 
     wp_progress(request, "sweeping", 30);
     for (int method = 0; method <= WP_SYNC_METHODS; method++) {
-        if (method != 0 && (report->verdicts[method].value != WALPROBE_VERDICT_REAL ||
+        if (method != 0 && (!wp_may_time(report, &report->verdicts[method]) ||
                             !wp_is_offered(work->settings, WALPROBE_CHOICE_SYNC, method)))
             continue;
         sweep.methods[sweep.method_count++] = method;

@@ -15,7 +15,7 @@ for format in text header site conf tap; do
     "$walprobe" --no-timing --format=$format "$odd" >"odd.$format" 2>/dev/null
     is "an odd name leaves $format plain ASCII" "$(tr -d '\n -~' <"odd.$format")" ""
 done
-is "and adds no line to conf or TAP" "$(grep -v '^#\|^$\|^wal_sync_method = [a-z_]*$' odd.conf)$(grep -c '^\(not \)*ok' odd.tap)" 11
+is "and adds no line to conf or TAP" "$(grep -v '^#\|^$\|^wal_sync_method = [a-z_]*$' odd.conf)$(grep -c '^\(not \)*ok' odd.tap)" 12
 run sh -e odd.site
 is "the site file runs nothing" "$status$out$err$(ls pwned 2>/dev/null)" 0
 is "the header does not name the place" "$("$walprobe" --no-timing --format=header dir)" "$(cat odd.header)"

@@ -29,7 +29,7 @@ refuses "a file for a directory" "not a directory" "$walprobe" "$walprobe"
 refuses "two directories" "unexpected 'dir'" "$walprobe" . dir
 
 run "$walprobe" run dir --format json --block-size=16kB --segment-size 1MiB --max-time=5000ms
-is "the JSON has every verdict and choice" "$status $(json '[.format, (.verdicts, .choices | length)] | @csv')" "0 1,7,4"
+is "the JSON has every verdict and choice" "$status $(json '[.format, (.verdicts, .choices | length)] | @csv')" "0 1,8,4"
 is "suffixes are understood" "$(json '.settings | [.block_size, .segment_size] | @csv')" "16384,1048576"
 is "every answer has a reason" "$(json '[.verdicts[], .choices[] | .reason | length > 0] | all')" true
 run "$walprobe" dir

@@ -286,6 +286,13 @@ ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
     return count > 0 && withheld_from(fd) != 0 && sync_mode()->sync(fd) < 0 ? -1 : count;
 }
 
+ssize_t write(int fd, const void *from, size_t size)
+{
+    ssize_t count = syscall(SYS_write, fd, from, size);
+
+    return count > 0 && withheld_from(fd) != 0 && sync_mode()->sync(fd) < 0 ? -1 : count;
+}
+
 static int reserve(int fd, int mode, off_t at, off_t size)
 {
     return (int)syscall(SYS_fallocate, fd, mode, at, size);

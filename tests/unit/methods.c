@@ -167,10 +167,11 @@ static void a_direct_write_with_fua_needs_no_flush(void **state)
     struct sim *sim = *state;
 
     sim_option(sim, "direct", NULL);
-    sim->flags = SIM_NO_FLUSH;
+    sim->flags = SIM_FUA;
     assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "fake");
     sim_put(sim, "/sys/block/sda/queue/fua", "1");
     assert_flush(sim_run(sim), WP_OPEN_DATASYNC, "not_needed");
+    assert_verdict(&sim->report, WP_OPEN_SYNC, "fake");
     sim_option(sim, "block-size", "512");
     assert_int_equal(sim_try(sim, &sim->os), -EINVAL);
     assert_contains(sim->error, "multiple of 4096");

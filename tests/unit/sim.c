@@ -127,7 +127,8 @@ static int sim_stat_fd(WP_OS, int fd, struct wp_stat *out)
 
 static int sim_stat_at(WP_OS, int dir, const char *name, int flags, struct wp_stat *out)
 {
-    int result = sim_of(os)->real.stat_at(os, dir, name, flags, out);
+    char buffer[WP_PATH_MAX];
+    int result = sim_of(os)->real.stat_at(os, dir, redirect(sim_of(os), name, buffer), flags, out);
 
     out->major = 8;
     out->minor = 0;
@@ -175,6 +176,11 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
         (sim->syncs_own_writes_only && (sim->fd_flags[fd] & O_ACCMODE) == O_RDONLY))
         return 0;
     write_out(sim, file);
+    if (with_metadata || (file->grown && how != SIM_DATA_ONLY))
+        sim->sectors += 3 * PAGE / 512;
+    if (how == SIM_FUA && !file->grown)
+        how = SIM_NO_FLUSH;
+    file->grown = false;
     if (how == SIM_NO_FLUSH ||
         (how == SIM_SKIPS_LATER && ++sim->syncs > 30 && sim->syncs % 3 == 0)) {
         pass_time(sim, 200 * WP_MICROSECOND);
@@ -189,12 +195,14 @@ static void dirty_range(struct sim *sim, struct sim_file *file, uint64_t at, uin
 {
     for (uint64_t page = at / PAGE; page * PAGE < at + size; page++) {
         sim->charged += file->dirty[page % SIM_PAGES] ? 0 : PAGE;
-        file->dirty[page % SIM_PAGES] = true;
+        file->grown |= !file->written[page % SIM_PAGES];
+        file->dirty[page % SIM_PAGES] = file->written[page % SIM_PAGES] = true;
     }
     if (file->unwritten && at < file->data_end)
         sim->time += sim->rewrite_time;
     if (at >= file->data_end && sim->written > sim->thin_from)
         sim->time += (int64_t)size * sim->byte_time;
+    file->grown |= at + size > file->data_end;
     file->data_end = WP_MAX(file->data_end, at + size);
     file->allocated = WP_MAX(file->allocated, at + size);
     sim->written += size;
@@ -229,9 +237,18 @@ static int sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t a
         write_out(sim, sim->fd_files[fd]);
     if (flags & SIM_O_SYNC)
         model_sync(sim, fd,
-                   sim->flags_skip_unwritten && sim->fd_files[fd]->unwritten ? SIM_NO_FLUSH
-                                                                             : sim->flags,
+                   sim->flags_skip_reserved && sim->fd_files[fd]->reserved ? SIM_NO_FLUSH
+                                                                           : sim->flags,
                    (flags & SIM_O_SYNC) == SIM_O_SYNC);
+    return count;
+}
+
+static int sim_write_next(WP_OS, int fd, const void *from, size_t size)
+{
+    off_t at = lseek(fd, 0, sim_of(os)->fd_flags[fd] & O_APPEND ? SEEK_END : SEEK_CUR);
+    int count = sim_write_at(os, fd, from, size, (uint64_t)at);
+
+    lseek(fd, at + WP_MAX(count, 0), SEEK_SET);
     return count;
 }
 
@@ -280,6 +297,7 @@ static int sim_allocate_raw(WP_OS, int fd, uint64_t at, uint64_t size)
 
     if (sim->allocation == SIM_REFUSES || sim->allocation == SIM_LIBC_WRITES)
         return -sim->refusal;
+    sim->fd_files[fd]->reserved = true;
     if (sim->allocation == SIM_RESERVES)
         sim->fd_files[fd]->allocated = at + size;
     return sim_set_size(os, fd, at + size);
@@ -311,7 +329,8 @@ static int sim_allocate_some(WP_OS, int fd, uint64_t size, uint64_t *got)
 static int sim_volume(WP_OS, int fd, struct wp_volume *out)
 {
     (void)fd;
-    *out = (struct wp_volume){.total = 100 * WP_GIB, .avail = sim_of(os)->avail};
+    *out =
+        (struct wp_volume){.total = 100 * WP_GIB, .avail = sim_of(os)->avail, .block_size = PAGE};
     WP_SET(out->type, "%s", sim_of(os)->filesystem);
     return 0;
 }
@@ -340,10 +359,11 @@ static int sim_charged(WP_OS, uint64_t *bytes)
     return 0;
 }
 
-static int sim_cached(WP_OS, int fd, struct wp_cached *out)
+static int sim_cached(WP_OS, int fd, uint64_t at, uint64_t size, struct wp_cached *out)
 {
     *out = (struct wp_cached){0, 0, 0};
-    for (size_t page = 0; page < SIM_PAGES; page++)
+    for (size_t page = at / PAGE; page < SIM_PAGES && (size == 0 || page * PAGE < at + size);
+         page++)
         out->dirty += sim_of(os)->fd_files[fd]->dirty[page];
     out->present = out->dirty;
     return sim_of(os)->no_cachestat ? -ENOSYS : 0;
@@ -387,7 +407,7 @@ static void install_model(struct wp_os *os)
     MODEL(start_writeback), MODEL(allocate_raw), MODEL(allocate_libc), MODEL(allocate_zeroes);
     MODEL(allocate_some), MODEL(volume), MODEL(attributes), MODEL(direct_alignment);
     MODEL(size_limit), MODEL(charged), MODEL(cached), MODEL(mapped), MODEL(has_data);
-    MODEL(now), MODEL(pause);
+    MODEL(write_next), MODEL(now), MODEL(pause);
 }
 
 static void make_way(const struct sim *sim, const char *path, char *full)
@@ -464,6 +484,7 @@ int sim_start(void **state)
     sim_put(sim, DISK "/mq", "");
     sim_put(sim, DISK "/queue/write_cache", "write back");
     sim_link(sim, "/sys/dev/block/8:0", DISK);
+    sim_link(sim, "/sys/class/block/sda", DISK);
     *state = sim;
     return 0;
 }

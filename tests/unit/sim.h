@@ -9,13 +9,22 @@
 
 enum { SIM_FILES = 512, SIM_FDS = 256, SIM_PAGES = 2048 };
 
-enum sim_sync { SIM_HONEST, SIM_STUB, SIM_IDLE, SIM_NO_FLUSH, SIM_SKIPS_LATER };
+enum sim_sync {
+    SIM_HONEST,
+    SIM_STUB,
+    SIM_IDLE,
+    SIM_NO_FLUSH,
+    SIM_SKIPS_LATER,
+    SIM_DATA_ONLY,
+    SIM_FUA
+};
 enum sim_allocation { SIM_RESERVES, SIM_LIBC_WRITES, SIM_ONLY_GROWS, SIM_REFUSES };
 
 struct sim_file {
     uint64_t inode, allocated, data_end;
-    bool unwritten;
-    bool dirty[SIM_PAGES];
+    bool unwritten, reserved;
+    bool grown; /* since its last sync */
+    bool dirty[SIM_PAGES], written[SIM_PAGES];
 };
 
 struct sim {
@@ -33,7 +42,7 @@ struct sim {
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
     bool syncs_own_writes_only;              /* a descriptor's */
-    bool flags_skip_unwritten;               /* the flush, in space that was only reserved */
+    bool flags_skip_reserved;                /* the flush, in space that was only reserved */
     uint64_t slow_bytes_from, slow_bytes_to; /* writes stall while the total lies between these */
     uint64_t
         thin_from; /* once this much is written, a first write to a block takes twice as long */

@@ -13,6 +13,7 @@ static void an_honest_disk_is_real(void **state)
     assert_verdict(report, WP_FSYNC_WRITETHROUGH, "unsupported");
     assert_verdict(report, WP_POSIX_FALLOCATE, "real");
     assert_verdict(report, WP_FALLOCATE_ZEROES, "unsupported");
+    assert_verdict(report, WP_DIRECTORY_SYNC, "real");
     assert_string_equal(report->system.device, "sda");
     assert_string_equal(report->system.lowest_layer, "block device");
     assert_int_equal(report->warnings.count, 0);
@@ -40,8 +41,49 @@ static void each_kind_of_lie_is_fake(void **state)
         assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_FAKE);
         assert_int_equal(sim->report.warnings.count, 1);
         assert_int_equal(sim->report.timing_count, 0);
-        assert_choice(&sim->report, EXTEND, "posix_fallocate", "default");
+        assert_verdict(&sim->report, WP_DIRECTORY_SYNC, "fake");
+        assert_choice(&sim->report, EXTEND, "posix_fallocate", "measured");
     }
+}
+
+static void a_sync_that_leaves_out_a_new_size_is_fake(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->calls = SIM_DATA_ONLY;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
+    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "new size");
+    assert_verdict(&sim->report, WP_FSYNC, "real");
+}
+
+static void a_fake_default_gives_way_unless_it_is_a_stub(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->calls = SIM_NO_FLUSH;
+    assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
+    assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_OK);
+    assert_false(wp_is_fast(&sim->report, WALPROBE_CHOICE_SYNC, "open_datasync"));
+    assert_choice(&sim->report, PREALLOC, "write_zeros", "measured");
+    sim->calls = SIM_STUB;
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
+    assert_contains(sim->report.warnings.lines[0], "open_datasync works here");
+    assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_FAKE);
+}
+
+static void unverified_syncs_are_timed_and_change_no_default(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_mount(sim, "nfs4", "rw");
+    sim->allocation = SIM_LIBC_WRITES;
+    sim->flush_time = 200 * WP_MICROSECOND;
+    sim->call_delay = 30 * WP_MILLISECOND;
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "open_datasync is faster");
+    assert_choice(&sim->report, EXTEND, "write_zeros", "measured");
+    assert_true(wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_FSYNC, WP_MIXED)
+                    ->unverified);
 }
 
 static void a_lie_that_begins_after_the_check_is_caught_in_the_race(void **state)
@@ -52,7 +94,7 @@ static void a_lie_that_begins_after_the_check_is_caught_in_the_race(void **state
     sim_run(sim);
     assert_verdict(&sim->report, WP_FDATASYNC, "fake");
     assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "some commits");
-    assert_choice(&sim->report, SYNC, "fdatasync", "default");
+    assert_choice(&sim->report, SYNC, "open_datasync", "measured");
     /* Pinned, it is timed only in the preallocation race. */
     sim->syncs = 0;
     sim_option(sim, "sync-method", "fdatasync");
@@ -65,7 +107,7 @@ static void a_winner_that_is_caught_later_is_not_chosen(void **state)
 
     sim->flush_time = 200 * WP_MICROSECOND;
     sim->call_delay = 30 * WP_MILLISECOND;
-    sim->flags_skip_unwritten = true;
+    sim->flags_skip_reserved = true;
     assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
     assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
     assert_contains(sim->report.warnings.lines[0], "open_datasync won its race but is fake");
@@ -132,13 +174,18 @@ static void mount_options_and_types_count(void **state)
     }
 }
 
-static void a_write_through_disk_needs_no_flush(void **state)
+static void only_its_own_word_spares_a_disk_the_flush(void **state)
 {
     struct sim *sim = *state;
 
     sim_put(sim, "/sys/block/sda/queue/write_cache", "write through");
     sim_mount(sim, "ext4", "rw,nobarrier");
     sim->calls = sim->flags = SIM_NO_FLUSH;
+    assert_flush(sim_run(sim), WP_FDATASYNC, "unobserved");
+    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "the kernel was told");
+    sim_put(sim, "/sys/block/sda/cache_type", "write back");
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
+    sim_put(sim, "/sys/block/sda/cache_type", "write through");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     assert_flush(&sim->report, WP_FDATASYNC, "not_needed");
 }
@@ -149,6 +196,9 @@ static void a_mapped_device_is_followed_to_its_disk(void **state)
 
     sim_put(sim, "/sys/block/sda/sda1/partition", "1");
     sim_link(sim, "/sys/block/dm-0/slaves/sda1", "/sys/block/sda/sda1");
+    sim_put(sim, "/sys/block/dm-0/stat", "0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0");
+    sim_link(sim, "/sys/class/block/sda1", "/sys/block/sda/sda1");
+    sim_link(sim, "/sys/class/block/dm-0", "/sys/block/dm-0");
     sim_link(sim, "/sys/dev/block/8:0", "/sys/block/dm-0");
     sim->flags = SIM_NO_FLUSH;
     assert_flush(sim_run(sim), WP_FDATASYNC, "seen");
@@ -181,8 +231,9 @@ static void preallocation_has_every_verdict(void **state)
         {SIM_ONLY_GROWS, 0, "fake", "write_zeros", "measured"},
         {SIM_REFUSES, EOPNOTSUPP, "unsupported", "write_zeros", "measured"},
         {SIM_REFUSES, EINVAL, "unsupported", "write_zeros", "measured"},
-        {SIM_REFUSES, ENOSPC, "unverified", "posix_fallocate", "default"},
-        {SIM_REFUSES, EDQUOT, "unverified", "posix_fallocate", "default"},
+        {SIM_REFUSES, ENOSPC, "unverified", "write_zeros", "measured"},
+        {SIM_REFUSES, EIO, "unverified", "write_zeros", "measured"},
+        {SIM_REFUSES, EINTR, "unverified", "posix_fallocate", "default"},
     };
     struct sim *sim = *state;
 
@@ -200,12 +251,15 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SIM_TEST(an_honest_disk_is_real),
         SIM_TEST(each_kind_of_lie_is_fake),
+        SIM_TEST(a_sync_that_leaves_out_a_new_size_is_fake),
+        SIM_TEST(a_fake_default_gives_way_unless_it_is_a_stub),
+        SIM_TEST(unverified_syncs_are_timed_and_change_no_default),
         SIM_TEST(a_lie_that_begins_after_the_check_is_caught_in_the_race),
         SIM_TEST(a_winner_that_is_caught_later_is_not_chosen),
         SIM_TEST(either_page_signal_is_enough_and_none_is_unverified),
         SIM_TEST(other_programs_flushes_are_not_taken_for_ours),
         SIM_TEST(mount_options_and_types_count),
-        SIM_TEST(a_write_through_disk_needs_no_flush),
+        SIM_TEST(only_its_own_word_spares_a_disk_the_flush),
         SIM_TEST(a_mapped_device_is_followed_to_its_disk),
         SIM_TEST(o_dsync_that_is_o_sync_is_emulated),
         SIM_TEST(preallocation_has_every_verdict),

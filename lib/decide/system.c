@@ -1,0 +1,87 @@
+/* The report's account of the place: the stack of devices, and how far down a sync was seen. */
+#include "decide.h"
+
+/* An idle filesystem writes now and then by itself. */
+static bool is_often(unsigned disturbed, unsigned idle_periods)
+{
+    return disturbed >= 2 && 8 * disturbed >= idle_periods;
+}
+
+static void list_device(const struct wp_evidence *evidence, int index, wp_device_set at_fault,
+                        struct wp_report *report)
+{
+    static const char *const cache_words[] = {[WP_CACHE_NONE] = "write through",
+                                              [WP_CACHE_TOLD_NONE] = "told write through",
+                                              [WP_CACHE_UNKNOWN] = "",
+                                              [WP_CACHE_VOLATILE] = "write back",
+                                              [WP_CACHE_MEMORY] = "memory"};
+    const struct wp_device *device = &evidence->stack.devices[index];
+    struct wp_device_line *line = &report->devices[report->device_count++];
+    struct wp_system *system = &report->system;
+
+    WP_SET(line->name, "%s", device->name);
+    WP_SET(line->label, "%s", device->label);
+    WP_SET(line->cache, "%s", cache_words[device->cache]);
+    line->at_fault = (at_fault >> index & 1) != 0 || device->cache == WP_CACHE_MEMORY;
+    line->counts_flushes = device->counts_flushes && device->watched;
+    for (int above = device->above; above >= 0; above = evidence->stack.devices[above].above)
+        line->depth++;
+    for (const struct wp_sync_evidence *seen = evidence->sync;
+         seen <= &evidence->sync[WP_SYNC_METHODS]; seen++)
+        for (const struct wp_round *round = seen->round; round < seen->round + seen->rounds;
+             round++) {
+            line->commits += round->commit.counted;
+            line->writes += (round->commit.wrote >> index & 1) != 0;
+            line->flushes += (round->commit.flushed >> index & 1) != 0;
+        }
+    if (!device->watched || system->device[0] != '\0')
+        return;
+    WP_SET(system->device, "%s", device->name);
+    WP_SET(system->write_cache, "%s", device->gets_no_flush ? "write through" : line->cache);
+    system->fua = device->fua;
+    system->rotational = device->rotational;
+}
+
+/* Each device is followed by those under it. */
+static void list_devices(const struct wp_evidence *evidence, wp_device_set at_fault,
+                         struct wp_report *report)
+{
+    const struct wp_stack *stack = &evidence->stack;
+    int above = -1;
+
+    for (int next = 0; next < (int)stack->count || above >= 0; next++) {
+        if (next == (int)stack->count) {
+            next = above;
+            above = stack->devices[above].above;
+        } else if (stack->devices[next].above == above) {
+            list_device(evidence, above = next, at_fault, report);
+        }
+    }
+}
+
+void wp_describe_system(const struct wp_record *record, struct wp_report *report)
+{
+    const struct wp_evidence *evidence = &record->evidence;
+    struct wp_system *system = &report->system;
+    wp_device_set at_fault = 0;
+    bool in_page_cache = false;
+    bool in_device = false;
+
+    *system = evidence->system;
+    system->busy = is_often(evidence->race_disturbed, evidence->race_idle_periods);
+    for (int method = 1; method <= WP_SYNC_METHODS; method++) {
+        struct wp_flush_finding flush = wp_find_flush(record, &evidence->sync[method], method);
+
+        if (flush.fault >= 0 && report->verdicts[method].value == WALPROBE_VERDICT_FAKE)
+            at_fault |= (wp_device_set)1 << flush.fault;
+        system->busy |= is_often(WP_MAX(flush.idle_wrote, flush.idle_flushed), flush.idle);
+        in_page_cache |= report->verdicts[method].value == WALPROBE_VERDICT_REAL;
+        in_device |= wp_is_flush_confirmed(&report->verdicts[method]);
+    }
+    WP_SET(system->lowest_layer, "%s",
+           !report->probed ? ""
+           : in_device     ? "block device"
+           : in_page_cache ? "page cache"
+                           : "system call");
+    list_devices(evidence, at_fault, report);
+}
