@@ -51,6 +51,9 @@ static int observe_space(struct wp_workspace *work, space_call *call,
     if (signals == &seen->got)
         seen->attempt.call_failed = fd >= 0 && result < 0;
     signals->dirtied = charging && os->charged(os, &after) == 0 ? after - before : 0;
+    /* A network client may keep the old count of blocks until the file is synced. */
+    if (result == 0 && work->evidence->mount.remote)
+        (void)wp_sync_fully(os, fd);
     if (result == 0)
         result = read_space_signals(os, fd, seen->length, signals);
     wp_close(os, &fd);
