@@ -20,6 +20,7 @@ struct sync_test {
     int method;
     int plain, writer, appender, second;
     bool by_flag;
+    bool direct; /* asked for or not, O_DIRECT allows no small record */
     size_t block;
     uint64_t far, end, position; /* the first block written, the size, and the writer's offset */
     char *data, *readback;
@@ -34,7 +35,7 @@ struct sync_test {
  */
 static enum wp_write_kind plan_commit(struct sync_test *test, enum wp_write_kind kind)
 {
-    size_t record = test->work->settings->direct ? 0 : SMALL_RECORD;
+    size_t record = test->direct ? 0 : SMALL_RECORD;
 
     test->pieces = 1;
     test->size = test->end == test->far ? test->block + record : record != 0 ? record : test->block;
@@ -219,6 +220,8 @@ static void look_for_stub(struct sync_test *test)
     int ends[2] = {-1, -1};
     int kept = flags != 0 ? os->status_flags(os, test->writer) : -1;
 
+    test->direct =
+        test->work->settings->direct || (kept > 0 && kept & os->platform.flags[WP_O_DIRECT]);
     if (kept >= 0) {
         test->seen->stub = (kept & flags) != flags;
         test->seen->full_sync =
