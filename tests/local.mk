@@ -10,6 +10,7 @@ AM_TESTS_ENVIRONMENT = $(test_environment)
 
 unit_tests = tests/bin/api tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
 	tests/bin/verdicts
+unit_tests += tests/bin/captures
 check_PROGRAMS = tests/bin/append-log
 tests_bin_append_log_SOURCES = doc/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
@@ -29,6 +30,7 @@ LDADD = tests/libsim.la libinternal.la $(CMOCKA_LIBS)
 tests_libsim_la_SOURCES = tests/unit/sim.c tests/unit/sim.h tests/unit/unit.h
 tests_bin_api_SOURCES = tests/unit/api.c
 tests_bin_api_LDADD = libwalprobe.la $(CMOCKA_LIBS)
+tests_bin_captures_SOURCES = tests/unit/captures.c
 tests_bin_faults_SOURCES = tests/unit/faults.c
 tests_bin_methods_SOURCES = tests/unit/methods.c
 tests_bin_stored_SOURCES = tests/unit/stored.c
@@ -55,6 +57,19 @@ tests_bin_ledger_LDADD = libinternal.la
 tests_bin_sandbox_SOURCES = tests/tools/sandbox.c
 tests_bin_sandbox_LDADD = libinternal.la
 
+if ON_LINUX
+check_PROGRAMS += tests/bin/ticking
+if HAVE_FUSE
+check_PROGRAMS += tests/bin/netfs
+endif
+endif
+tests_bin_netfs_SOURCES = tests/tools/netfs.c
+tests_bin_netfs_CPPFLAGS = $(tests_bin_labdisk_CPPFLAGS)
+tests_bin_netfs_LDADD = $(FUSE_LIBS)
+tests_bin_ticking_SOURCES = tests/tools/ticking.c
+tests_bin_ticking_CPPFLAGS = $(tests_bin_append_log_CPPFLAGS)
+tests_bin_ticking_LDADD = libwalprobe.la
+
 tests/bin/preload.so: tests/tools/preload.c
 	$(AM_V_CC)$(MKDIR_P) tests/bin && \
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
@@ -65,6 +80,8 @@ host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.
 	tests/hosts/packagers.sh tests/hosts/tables.sh tests/hosts/walprobize.sh
 lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
+cli_tests += tests/cli/failing.sh
+lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/hosts/projects tests/hosts/postgres.sh \

@@ -2,6 +2,7 @@
 # Verdicts and choices on real filesystems, and through configure.
 . "$SRC/tests/lab/lab.sh"
 . "$SRC/tests/hosts/host.sh"
+need_lab_disk
 need mkfs.xfs mkfs.btrfs eatmydata autoreconf
 make_plain_host host
 
@@ -46,6 +47,11 @@ loop_mount btrfs
 btrfs -q subvolume create mnt/sub && chmod 777 mnt/sub
 probe -- mnt/sub --no-timing
 is "btrfs, a plain subvolume" "$(sync_verdicts) $(choice extend)" "real/seen posix_fallocate/measured"
+has "btrfs: the text report warns of what copy-on-write does to space" \
+    "$("$walprobe" mnt/sub --no-timing | tr -s '\n ' '  ')" "copy-on-write. Zeros reserve no space for later commits"
+mkdir -m 777 mnt/in-place && chattr +C mnt/in-place
+probe -- mnt/in-place --no-timing
+is "btrfs: but not where that is switched off" "$(sync_verdicts) $(json '.notes | length')" "real/seen 0"
 chattr +c mnt/sub
 probe -- mnt/sub --no-timing
 is "btrfs, a compressed directory" "$(choice extend)" "write_zeros/measured"
@@ -74,11 +80,10 @@ done
 is "SOURCE_DATE_EPOCH: the same header on ext4 and on tmpfs" \
     "$(macro ram/reproduced O_DSYNC_VERDICT)$(cmp mnt/reproduced/walprobe_config.h ram/reproduced/walprobe_config.h)" WALPROBE_VERDICT_UNVERIFIED
 
-# open_datasync wins only while 32 commits take less than the delay, so this image is kept in memory,
-# out of the way of whatever else uses the machine's disk.
+# open_datasync wins only while 32 commits take less than the delay, so this is the lab disk,
+# out of the way of whatever else uses the machine's own.
 clear_lab
-make_image ram/quick.img ext4
-mount_at mnt -o loop ram/quick.img
+lab_mount ext4
 configure_on mnt preloaded PRELOAD_DELAY=30000
 is "slow fsync and fdatasync: the header names open_datasync" \
     "$(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host HAVE_FAST_O_DSYNC)" '"open_datasync" 1'

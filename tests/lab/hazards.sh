@@ -44,7 +44,7 @@ for run in $(seq 20); do
 done
 wait
 is "twenty runs at once" "$(cat crowd-*.json | jq -c '[.verdicts[].value]' | uniq -c | tr -s ' ')" \
-    ' 20 ["real","real","real","real","unsupported","real","unsupported"]'
+    ' 20 ["real","real","real","real","unsupported","real","unsupported","real"]'
 check "leave nothing" has_no_scratch
 
 mkdir -m 755 mnt/closed

@@ -111,6 +111,24 @@ mount_slow_disk() {
     disk flush_us=8000 mib_per_s=100
 }
 
+# hidden_overlay DIR: at ./merged, with its upper layer in DIR, which is then covered as in a container.
+hidden_overlay() {
+    mkdir -p "$1/lower" "$1/upper" "$1/work"
+    mount_at merged -t overlay -o "lowerdir=$work/$1/lower,upperdir=$work/$1/upper,workdir=$work/$1/work" overlay
+    mount_at "$1" -t tmpfs cover
+}
+
+# The name of the block device that is mounted at ./mnt.
+mounted_device() {
+    basename "$(realpath "/sys/dev/block/$(mountpoint -d mnt)")"
+}
+
+# force_write_through NAME: tells the kernel that a loop device of ours has no cache, until clear_lab.
+force_write_through() {
+    on_exit "echo 'write back' >/sys/block/$1/queue/write_cache"
+    echo 'write through' >"/sys/block/$1/queue/write_cache"
+}
+
 # After the power was cut: keeps what survived as ram/NAME, and powers up again.
 keep_survivor() {
     cp --sparse=always ram/platter "ram/$1"
@@ -134,6 +152,11 @@ probe() {
         if [ "$word" = -- ]; then set -- "$@" "$walprobe" --format=json; else set -- "$@" "$word"; fi
     done
     run as_user "$@"
+}
+
+# probe_bent VARIABLE=VALUE... -- [ARGUMENT]...: the same, under tests/tools/preload.c.
+probe_bent() {
+    probe env LD_PRELOAD="$tools/preload.so" "$@"
 }
 
 is_unused() {

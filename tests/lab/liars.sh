@@ -12,7 +12,7 @@ flush_liars='write_and_wait write_and_sleep one_in_five direct start_writing adv
 under() {
     under_setting=$1
     shift
-    probe env LD_PRELOAD="$tools/preload.so" "$under_setting" -- --no-timing "$@"
+    probe_bent "$under_setting" -- --no-timing "$@"
 }
 
 # try_all PLACE DIR HONEST [LIARS-THAT-MAY-PASS-AS AS]
@@ -72,12 +72,17 @@ mkdir mnt/inner
 mount_at bound --bind mnt/inner
 ln -s bound link
 try_all "a link to a bind mount" link real/seen
+clear_lab
 
-# The setting belongs to our own loop device, and is put back before that is released.
-cache=/sys/block/${device##*/}/queue/write_cache
-on_exit "echo 'write back' >$cache"
-echo 'write through' >"$cache"
-try_all "a write-through disk" mnt real/not_needed "$flush_liars" real/not_needed
+# A loop device has no word on its cache, so in this namespace it is given one, as a virtio disk has.
+lab_mount ext4
+device=$(mounted_device)
+attributes=$(realpath "/sys/block/$device")
+force_write_through "$device"
+mount_at /sys/block -t tmpfs none
+mkdir "/sys/block/$device" && ln -s "$attributes"/* "/sys/block/$device"
+echo 'write through' >"/sys/block/$device/cache_type"
+try_all "a disk with no cache" mnt real/not_needed "$flush_liars" real/not_needed
 clear_lab
 
 lab_mount ext4
@@ -95,7 +100,8 @@ for hidden in /sys /proc; do
     # Covered in this namespace only.
     mount -t tmpfs none $hidden
     if [ $hidden = /sys ]; then
-        try_all "without /sys" mnt real/unobserved "$flush_liars" real/unobserved
+        # A disk that had to be searched for may be the wrong one, so a rare missing flush proves nothing.
+        try_all "without /sys" mnt real/seen one_in_five real/unobserved
     else
         under PRELOAD_DELAY=0 mnt
         is "without /sys or /proc: real" "$(sync_verdicts) $(json .system.filesystem)" "real/unobserved ext4"

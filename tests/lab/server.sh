@@ -3,6 +3,7 @@
 . "$SRC/tests/lab/lab.sh"
 . "$SRC/tests/lab/postgres.sh"
 . "$SRC/tests/hosts/host.sh"
+need_lab_disk
 need mkfs.btrfs mkfs.xfs autoconf
 
 loop_mount btrfs
@@ -17,7 +18,7 @@ start_server mnt/data ""
 is "the suggestions for btrfs work when uncommented" "$(sql 'SHOW wal_init_zero') $(sql 'SHOW wal_recycle')" "off off"
 clear_lab
 
-IMAGE_SIZE=1900M loop_mount ext4
+IMAGE_SIZE=1900M lab_mount ext4
 probe -- mnt --effort=thorough --sync-method=fdatasync --prealloc-method=write_zeros
 is "thorough races the trees" "$(json '[.timings[] | select(.workload == "tree") | .method] | join(" ")') $(json .choices.tree_sync_method.origin)" \
     "hinted fsync_each deferred syncfs measured"

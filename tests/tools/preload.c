@@ -1,6 +1,8 @@
 /* A library for LD_PRELOAD that bends syncs, preallocation and the clock.
  *
  *   PRELOAD_SYNC    a row of sync_modes; it applies to the calls and to the open flags alike
+ *   PRELOAD_ONLY    fsync or fdatasync: PRELOAD_SYNC applies to that call alone
+ *   PRELOAD_DIRECTORY  "refuse" or "ignore": what fsync does with a directory
  *   PRELOAD_ALLOC   a row of alloc_modes
  *   PRELOAD_CLOCK   frozen, or a step in microseconds
  *   PRELOAD_DELAY   microseconds added to each honest fsync and fdatasync
@@ -111,8 +113,8 @@ static int one_in_five(int fd)
     return ++calls % 5 == 0 ? write_and_wait(fd) : honest(fd);
 }
 
-/* Makes the disk write and flush, but for a neighbouring file. */
-static int other_file(int fd)
+/* A nameless file in the directory of FD. The first call makes it. */
+static int decoy_beside(int fd)
 {
     static int decoy = -1;
     char link[64];
@@ -123,7 +125,44 @@ static int other_file(int fd)
         *strrchr(path, '/') = '\0';
         decoy = (int)syscall(SYS_openat, AT_FDCWD, path, O_TMPFILE | O_RDWR, 0600);
     }
-    return syscall(SYS_pwrite64, decoy, link, sizeof link, 0) < 0 ? -1 : honest(decoy);
+    return decoy;
+}
+
+/* Makes the disk write and flush, but for a neighbouring file. */
+static int other_file(int fd)
+{
+    int decoy = decoy_beside(fd);
+
+    return syscall(SYS_pwrite64, decoy, "decoy", 5, 0) < 0 ? -1 : honest(decoy);
+}
+
+/* Writes and flushes the data, but commits no journal: syncing a clean file only flushes the disk.
+ */
+static int data_only(int fd)
+{
+    return write_and_wait(fd) | honest(decoy_beside(fd));
+}
+
+/* Honest, unless the file has grown inside the blocks that it had. */
+static int forget_size(int fd)
+{
+    static struct stat before;
+    struct stat now;
+    bool only_size_grew;
+
+    if (fstat(fd, &now) < 0)
+        return -1;
+    only_size_grew = now.st_ino == before.st_ino && now.st_size > before.st_size &&
+                     (now.st_size - 1) / now.st_blksize == (before.st_size - 1) / now.st_blksize;
+    before = now;
+    return only_size_grew ? data_only(fd) : honest(decoy_beside(fd)) | honest(fd);
+}
+
+static int failing(int fd)
+{
+    (void)fd;
+    errno = EIO;
+    return -1;
 }
 
 static int first_page(int fd)
@@ -179,6 +218,9 @@ static const struct sync_mode {
     {"other_file", other_file, 0},
     {"first_page", first_page, 0},
     {"background", in_background, 0},
+    {"data_only", data_only, 0},
+    {"forget_size", forget_size, 0},
+    {"failing", failing, 0},
     {"direct", nothing, O_DIRECT},
     {"swallow", honest, 0}, /* pwrite stores other bytes than it was given */
     /* Honest ones. */
@@ -186,8 +228,11 @@ static const struct sync_mode {
     {"twice", twice, 0},
 };
 
-static const struct sync_mode *sync_mode(void)
+/* CALL is fsync or fdatasync, or "open" for the flags. NULL if that is left alone. */
+static const struct sync_mode *sync_mode(const char *call)
 {
+    if (getenv("PRELOAD_ONLY") != NULL && !mode_is("PRELOAD_ONLY", call))
+        return NULL;
     for (size_t i = 0; i < COUNT(sync_modes); i++)
         if (mode_is("PRELOAD_SYNC", sync_modes[i].name))
             return &sync_modes[i];
@@ -196,9 +241,8 @@ static const struct sync_mode *sync_mode(void)
     return NULL;
 }
 
-static int bent_sync(int fd, long call, long slower_percent)
+static int bent_sync(int fd, const struct sync_mode *mode, long call, long slower_percent)
 {
-    const struct sync_mode *mode = sync_mode();
     int64_t start = true_time();
     struct stat status;
     int result;
@@ -215,18 +259,24 @@ static int bent_sync(int fd, long call, long slower_percent)
 
 int fsync(int fd)
 {
-    return bent_sync(fd, getenv("PRELOAD_FSYNC_IS_DATASYNC") != NULL ? SYS_fdatasync : SYS_fsync,
-                     0);
+    struct stat status;
+
+    if (getenv("PRELOAD_DIRECTORY") != NULL && fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
+        errno = EINVAL;
+        return mode_is("PRELOAD_DIRECTORY", "refuse") ? -1 : 0;
+    }
+    return bent_sync(fd, sync_mode("fsync"),
+                     getenv("PRELOAD_FSYNC_IS_DATASYNC") != NULL ? SYS_fdatasync : SYS_fsync, 0);
 }
 
 int fdatasync(int fd)
 {
-    return bent_sync(fd, SYS_fdatasync, setting("PRELOAD_SLOWER"));
+    return bent_sync(fd, sync_mode("fdatasync"), SYS_fdatasync, setting("PRELOAD_SLOWER"));
 }
 
 static int bent_open(int dir, const char *path, int flags, va_list rest)
 {
-    const struct sync_mode *mode = sync_mode();
+    const struct sync_mode *mode = sync_mode("open");
     int sync_flags = mode != NULL ? flags & O_SYNC : 0;
     int permissions = (flags & (O_CREAT | O_TMPFILE)) != 0 ? va_arg(rest, int) : 0;
     int fd = (int)syscall(SYS_openat, dir, path,
@@ -272,7 +322,7 @@ int fcntl(int fd, int command, ...)
     va_start(rest, command);
     result = (int)syscall(SYS_fcntl, fd, command, va_arg(rest, void *));
     va_end(rest);
-    return command == F_GETFL && result >= 0 && sync_mode() != sync_modes
+    return command == F_GETFL && result >= 0 && sync_mode("open") != sync_modes
                ? result | withheld_from(fd)
                : result;
 }
@@ -283,14 +333,14 @@ ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
     bool swallow = mode_is("PRELOAD_SYNC", "swallow") && size <= sizeof other_bytes;
     ssize_t count = syscall(SYS_pwrite64, fd, swallow ? other_bytes : from, size, at);
 
-    return count > 0 && withheld_from(fd) != 0 && sync_mode()->sync(fd) < 0 ? -1 : count;
+    return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
 }
 
 ssize_t write(int fd, const void *from, size_t size)
 {
     ssize_t count = syscall(SYS_write, fd, from, size);
 
-    return count > 0 && withheld_from(fd) != 0 && sync_mode()->sync(fd) < 0 ? -1 : count;
+    return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
 }
 
 static int reserve(int fd, int mode, off_t at, off_t size)
@@ -337,6 +387,19 @@ static int alloc_by_writing(int fd, off_t end)
     return 0;
 }
 
+static int alloc_no_space(int fd, off_t end)
+{
+    (void)fd, (void)end;
+    errno = ENOSPC;
+    return -1;
+}
+
+static int alloc_failing(int fd, off_t end)
+{
+    (void)end;
+    return failing(fd);
+}
+
 static const struct {
     const char *name;
     int (*allocate)(int fd, off_t end);
@@ -349,6 +412,8 @@ static const struct {
     {"past_the_end", alloc_past_the_end},
     {"last_byte", alloc_last_byte},
     {"by_writing", alloc_by_writing},
+    {"no_space", alloc_no_space},
+    {"failing", alloc_failing},
 };
 
 int fallocate(int fd, int mode, off_t at, off_t size)
