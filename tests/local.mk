@@ -11,6 +11,8 @@ AM_TESTS_ENVIRONMENT = $(test_environment)
 unit_tests = tests/bin/api tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
 	tests/bin/verdicts
 unit_tests += tests/bin/captures
+unit_tests += tests/bin/decide tests/bin/rounds tests/bin/scratch tests/bin/search \
+	tests/bin/signals tests/bin/timing
 check_PROGRAMS = tests/bin/append-log
 tests_bin_append_log_SOURCES = doc/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
@@ -39,6 +41,16 @@ tests_bin_policy_SOURCES = tests/unit/policy.c
 tests_bin_races_SOURCES = tests/unit/races.c
 tests_bin_text_SOURCES = tests/unit/text.c
 tests_bin_verdicts_SOURCES = tests/unit/verdicts.c
+tests_bin_rounds_SOURCES = tests/unit/rounds.c
+tests_bin_scratch_SOURCES = tests/unit/scratch.c
+tests_bin_search_SOURCES = tests/unit/search.c
+tests_bin_signals_SOURCES = tests/unit/signals.c
+tests_bin_timing_SOURCES = tests/unit/timing.c
+tests_bin_decide_SOURCES = tests/unit/decide/choices.c tests/unit/decide/entries.c \
+	tests/unit/decide/expect.c tests/unit/decide/flush.c tests/unit/decide/race.c \
+	tests/unit/decide/remarks.c tests/unit/decide/rows.c tests/unit/decide/rows.h \
+	tests/unit/decide/space_verdict.c tests/unit/decide/summary.c \
+	tests/unit/decide/sync_verdict.c tests/unit/decide/system.c
 
 # Tools for the shell tests. The preloaded library takes none of the user's flags, since a
 # sanitizer's would break the programs that it is loaded into.
@@ -88,7 +100,7 @@ EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/hosts/projects tests
 	tests/tap.sh tests/hosts/host.sh tests/lab/lab.sh \
 	tests/tools/preload.c tests/fixtures tests/lab/guest.sh tests/lab/matrix.sh \
 	tests/lab/postgres.sh tests/bench
-EXTRA_DIST += tests/hosts/options.table
+EXTRA_DIST += tests/hosts/options.table tests/mutants
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 
 # One at a time: they share a disk.
@@ -102,6 +114,11 @@ check-postgres: all $(check_DATA)
 check-matrix: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) KERNELS="$(KERNELS)" SYSROOTS="$(SYSROOTS)" $(SHELL) $(srcdir)/tests/lab/matrix.sh
 
+check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
+	@$(test_environment) ONLY="$(ONLY)" COMPILE='$(CC) -std=c99 -I$(abs_top_srcdir)/include' \
+	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
+	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
+
 BENCHES = cost steadiness server
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
@@ -110,6 +127,6 @@ bench: all $(check_PROGRAMS) $(check_DATA)
 clean-local:
 	rm -rf matrix bench-results stacks
 
-.PHONY: bench check-lab check-matrix check-postgres
+.PHONY: bench check-lab check-matrix check-mutants check-postgres
 
 include tests/stacks/local.mk

@@ -21,8 +21,14 @@ jq -S --tab . "$stored.json" >made && reads "with sorted keys" <made
 sed "s/\$/$(printf '\r')/" "$stored.json" >made && reads "with CRLF" <made
 { printf '\357\273\277' && cat "$stored.json"; } >made && reads "with a byte-order mark" <made
 iconv -f UTF-8 -t UTF-16 "$stored.json" >made && reads "in UTF-16" <made
+{ printf '\376\377' && iconv -f UTF-8 -t UTF-16BE "$stored.json"; } >made && reads "in big-endian UTF-16" <made
 jq '.x = [{y: 1e40}] | .verdicts.io_uring = 1 | .system.z = null | .timings[0].w = {}' "$stored.json" >made && reads "with unknown keys" <made
 is "on standard input" "$("$walprobe" show - <"$stored.json")" "$(cat expected)"
+
+jq '.timings = [.timings[0] | .method = "io_uring"] + .timings' "$stored.json" >newer.json
+run "$walprobe" show newer.json
+is "a timing of an unknown method is skipped" "$status $out" "0 $(cat expected)"
+has "and that is said" "$err" "skipped 1 timing that this walprobe does not know, such as 'io_uring'"
 
 # rejects NAME CAUSE: the file bad.json.
 rejects() {

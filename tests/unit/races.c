@@ -192,6 +192,8 @@ static void compression_keeps_posix_fallocate_from_data_files(void **state)
     sim_option(sim, "no-timing", NULL);
     sim_mount(sim, "btrfs", "rw,compress=zstd:3");
     assert_choice(sim_run(sim), EXTEND, "write_zeros", "measured");
+    sim_mount(sim, "btrfs", "rw,compress-force=lzo");
+    assert_choice(sim_run(sim), EXTEND, "write_zeros", "measured");
     sim_mount(sim, "btrfs", "rw,compress=no");
     assert_choice(sim_run(sim), EXTEND, "posix_fallocate", "measured");
 }

@@ -2,6 +2,7 @@
 #include "unit.h"
 #include "../../lib/util/quantity.h"
 #include "../../lib/util/random.h"
+#include "../../lib/util/errors.h"
 #include "../../lib/util/escape.h"
 #include "../../lib/model/settings.h"
 
@@ -109,6 +110,17 @@ static void numbers_are_rounded(void **state)
     assert_string_equal(WP_SIZE(1536), "1.5 KiB");
 }
 
+static void an_error_has_its_name_or_else_its_number(void **state)
+{
+    (void)state;
+    assert_string_equal(WP_ERROR_TEXT(-EIO), "input/output error (EIO)");
+    assert_string_equal(WP_ERROR_TEXT(-EXDEV), "system error EXDEV");
+    assert_string_equal(WP_ERROR_TEXT(-999), "system error 999");
+#ifdef __linux__
+    assert_string_equal(WP_ERROR_TEXT(-EUCLEAN), "the filesystem is corrupt (EUCLEAN)");
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +128,7 @@ int main(void)
         cmocka_unit_test(any_option_value_is_taken_whole_or_refused_by_name),
         cmocka_unit_test(foreign_text_is_escaped),
         cmocka_unit_test(numbers_are_rounded),
+        cmocka_unit_test(an_error_has_its_name_or_else_its_number),
     };
 
     return RUN_AS_TAP(tests);

@@ -160,7 +160,9 @@ static void mount_options_and_types_count(void **state)
         {"overlay", "rw,volatile", "fake"},
         {"overlay", "rw,fsync=volatile", "fake"},
         {"overlay", "lowerdir=/nobarrier", "real"},
+        {"reiserfs", "rw,barrier=none", "fake"},
         {"tmpfs", "rw", "fake"},
+        {"ramfs", "rw", "fake"},
         {"nfs4", "rw", "unverified"},
         {"fuse.sshfs", "rw", "unverified"},
     };
