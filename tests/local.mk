@@ -11,8 +11,8 @@ AM_TESTS_ENVIRONMENT = $(test_environment)
 unit_tests = tests/bin/api tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
 	tests/bin/verdicts
 unit_tests += tests/bin/captures
-unit_tests += tests/bin/decide tests/bin/rounds tests/bin/scratch tests/bin/search \
-	tests/bin/signals tests/bin/timing
+unit_tests += tests/bin/decide tests/bin/places tests/bin/rounds tests/bin/scratch \
+	tests/bin/search tests/bin/signals tests/bin/timing
 check_PROGRAMS = tests/bin/append-log
 tests_bin_append_log_SOURCES = doc/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
@@ -41,6 +41,7 @@ tests_bin_policy_SOURCES = tests/unit/policy.c
 tests_bin_races_SOURCES = tests/unit/races.c
 tests_bin_text_SOURCES = tests/unit/text.c
 tests_bin_verdicts_SOURCES = tests/unit/verdicts.c
+tests_bin_places_SOURCES = tests/unit/places.c
 tests_bin_rounds_SOURCES = tests/unit/rounds.c
 tests_bin_scratch_SOURCES = tests/unit/scratch.c
 tests_bin_search_SOURCES = tests/unit/search.c

@@ -194,6 +194,7 @@ static void one_way_to_sync_is_enough(void **state)
 static void diskstats_alone_can_show_a_flush(void **state)
 {
     (void)state;
+    sim->os.read_at = sim->real.read_at;
     sim_put(sim, "/sys/class/block/sda", NULL);
     sim_put(sim, "/sys/block/sda/stat", NULL);
     assert_flush(sim_run(sim), WP_FDATASYNC, "seen");

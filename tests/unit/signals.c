@@ -151,16 +151,21 @@ static int do_nothing(WP_OS, int fd)
     return 0;
 }
 
-static void the_page_charge(void **state)
+static void need_accounting(void)
 {
     struct rusage before;
     struct rusage after;
 
-    (void)state;
     assert_int_equal(getrusage(RUSAGE_SELF, &before), 0);
     assert_int_equal(pwrite(sample, "x", 1, 64 * WP_MIB), 1);
     assert_int_equal(getrusage(RUSAGE_SELF, &after), 0);
     need(after.ru_oublock > before.ru_oublock, "I/O accounting, on a filesystem with a disk");
+}
+
+static void the_page_charge(void **state)
+{
+    (void)state;
+    need_accounting();
     assert_string_equal(verdict_by(CHARGE, WP_FDATASYNC), "real");
     kernel.sync_data = do_nothing;
     assert_caught_only_by(CHARGE, WP_FDATASYNC, "fake", "still in the page cache");
@@ -321,6 +326,18 @@ static int write_zeros(WP_OS, int fd, uint64_t at, uint64_t size)
     return result;
 }
 
+static int leave_old_data(WP_OS, int fd, uint64_t at, uint64_t size)
+{
+    return wp_write_all(os, fd, "x", 1, at + size - 1);
+}
+
+static void the_contents_of_a_new_file(void **state)
+{
+    (void)state;
+    kernel.allocate_libc = leave_old_data;
+    assert_string_equal(verdict_by(NO_SIGNAL, WP_POSIX_FALLOCATE), "fake");
+}
+
 /* Leaves the sample as 1 MiB of reserved space. */
 static void need_fallocate(void)
 {
@@ -353,7 +370,7 @@ static void fiemap(void **state)
     assert_caught_only_by(FIEMAP, WP_POSIX_FALLOCATE, "fake", "without reserving");
 }
 
-/* This and the next signal only ever show an emulation. */
+/* This and the next two signals only ever show an emulation. */
 static void seek_data(void **state)
 {
     (void)state;
@@ -362,6 +379,16 @@ static void seek_data(void **state)
     assert_string_equal(verdict_by(DATA_SEEK, WP_POSIX_FALLOCATE), "unverified");
     kernel.allocate_libc = write_zeros;
     assert_caught_only_by(DATA_SEEK, WP_POSIX_FALLOCATE, "emulated", "writes the blocks");
+}
+
+static void the_page_charge_of_a_preallocation(void **state)
+{
+    (void)state;
+    need_accounting();
+    need_fallocate();
+    assert_string_equal(verdict_by(CHARGE, WP_POSIX_FALLOCATE), "unverified");
+    kernel.allocate_libc = write_zeros;
+    assert_caught_only_by(CHARGE, WP_POSIX_FALLOCATE, "emulated", "writes the blocks");
 }
 
 /* From now on the kernel tells this process that fallocate is not supported. */
@@ -401,9 +428,11 @@ int main(void)
         SIGNAL_TEST(the_flags_of_the_open_file),
         SIGNAL_TEST(the_type_of_the_mount),
         SIGNAL_TEST(the_options_of_the_mount),
+        SIGNAL_TEST(the_contents_of_a_new_file),
         SIGNAL_TEST(st_blocks),
         SIGNAL_TEST(fiemap),
         SIGNAL_TEST(seek_data),
+        SIGNAL_TEST(the_page_charge_of_a_preallocation),
         SIGNAL_TEST(the_bare_fallocate),
     };
 

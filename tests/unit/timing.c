@@ -13,13 +13,16 @@ static struct {
     uint64_t commit_sizes;   /* bit N: an fdatasync came after N writes */
     unsigned rewinds;        /* writes that went back by more than a block, in unfilled space */
     unsigned reservations;
+    unsigned zero_blocks; /* writes of one block that is all zeros */
 } races;
 
 static int watch_write(WP_OS, int fd, const void *from, size_t size, uint64_t at)
 {
+    static const char zeros[WP_DEFAULT_BLOCK_SIZE];
     const struct sim_file *file = sim->fd_files[fd];
 
     races.writes++;
+    races.zero_blocks += size == sizeof zeros && memcmp(from, zeros, size) == 0;
     races.rewinds += file->unwritten && at + sim->settings.block_size < file->data_end;
     return model.write_at(os, fd, from, size, at);
 }
@@ -91,6 +94,15 @@ static void a_commit_is_1_to_3_writes_or_7_to_10_or_32(void **state)
             WP_ADD(sizes, "%u ", size);
     assert_string_equal(sizes, "1 2 3 7 8 9 10 32 ");
     assert_int_equal(SYNC_TIMING(FDATASYNC, WP_COMMIT)->bytes, 8 * WP_KIB);
+}
+
+/* A compressing filesystem would not write them. */
+static void commits_are_not_zeros(void **state)
+{
+    (void)state;
+    race_only_syncs("fdatasync");
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "measured");
+    assert_int_equal(races.zero_blocks, 0);
 }
 
 static void the_first_commit_is_not_timed(void **state)
@@ -216,6 +228,7 @@ int main(void)
 #define TIMING_TEST(test) cmocka_unit_test_setup_teardown(test, start, sim_stop)
     const struct CMUnitTest tests[] = {
         TIMING_TEST(a_commit_is_1_to_3_writes_or_7_to_10_or_32),
+        TIMING_TEST(commits_are_not_zeros),
         TIMING_TEST(the_first_commit_is_not_timed),
         TIMING_TEST(methods_take_turns_in_shuffled_order),
         TIMING_TEST(a_loser_drops_out_and_a_short_file_stands_for_the_segment),

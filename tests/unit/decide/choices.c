@@ -53,6 +53,10 @@ static void sync_by_verdicts(void)
     ROW("the host must have the stand-in",
         (make_fake(WP_FDATASYNC), sync->offered[0] = WP_FDATASYNC, sync->offered[1] = WP_OPEN_SYNC),
         "open_sync/measured");
+    ROW("the only stand-in for an emulation is caught out in the race",
+        (sync->default_method = sync->offered[0] = WP_OPEN_DATASYNC, sync->offered[1] = WP_FSYNC,
+         evidence->sync[WP_OPEN_DATASYNC].full_sync = true, race_syncs(), make_fake(WP_FSYNC)),
+        "open_datasync/default: it was timed against");
 }
 
 static void sync_by_race(void)
@@ -91,12 +95,19 @@ static void race_preallocation(void)
 
 static void preallocation(void)
 {
-    enum { RESERVE = WALPROBE_PREALLOC_POSIX_FALLOCATE, SPARSE = WALPROBE_PREALLOC_SPARSE };
+    enum {
+        RESERVE = WALPROBE_PREALLOC_POSIX_FALLOCATE,
+        ZEROES = WALPROBE_PREALLOC_FALLOCATE_ZEROES,
+        SPARSE = WALPROBE_PREALLOC_SPARSE
+    };
     struct wp_preference *prealloc = &preferences[WALPROBE_CHOICE_PREALLOC];
 
     table(race_preallocation, choice);
     ROW("a win", takes(RESERVE, 50), "posix_fallocate/measured");
     ROW("sparse is never chosen", takes(SPARSE, 50), "write_zeros/measured: sparse takes 0.50x");
+    ROW("nor is fallocate_zeroes",
+        (evidence->fallocate_zeroes = evidence->posix_fallocate, race->entered[ZEROES] = true,
+         takes(ZEROES, 50)), "write_zeros/measured: fallocate_zeroes takes 0.50x");
     ROW("the sync method is pinned and fake",
         make_fake(preferences[WALPROBE_CHOICE_SYNC].pinned = WP_FDATASYNC),
         "write_zeros/default: not timed, since the sync method is not real");
