@@ -70,6 +70,7 @@ static bool commit_and_idle(struct search *search, int fd, char *data, unsigned 
 {
     struct wp_workspace *work = search->work;
     int64_t start = wp_now(work);
+    int64_t idle;
     int synced;
 
     wp_random_fill(&work->random, data, SEARCH_BYTES);
@@ -77,9 +78,10 @@ static bool commit_and_idle(struct search *search, int fd, char *data, unsigned 
         wp_write_all(work->os, fd, data, SEARCH_BYTES, (uint64_t)round * SEARCH_BYTES) < 0)
         return false;
     synced = wp_sync_fully(work->os, fd);
+    /* The poll is left out of the commit's length, since one follows the idle period too. */
+    idle = wp_idle_length(work, round, wp_now(work) - start);
     return (synced == 0 || synced == -EINTR) && poll_disks(search, AFTER_COMMIT) &&
-           work->os->pause(work->os, wp_idle_length(work, round, wp_now(work) - start)) == 0 &&
-           poll_disks(search, AFTER_IDLE);
+           work->os->pause(work->os, idle) == 0 && poll_disks(search, AFTER_IDLE);
 }
 
 /* Without sysfs, a disk that has ever flushed has a cache. Partitions, device-mapper and md only
