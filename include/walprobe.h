@@ -2,8 +2,8 @@
  * SPDX-License-Identifier: MIT
  *
  * A function that returns int gives a negative errno value on failure. The library has no global
- * state, prints nothing, installs no signal handler, and never forks or exits. A context serves
- * one thread at a time; everything else may be called from any thread. See walprobe(3). */
+ * state, prints nothing, installs no signal handler, and never forks or exits. A context serves one
+ * thread at a time; the rest may be called from any. 32 KiB of stack is enough. See walprobe(3). */
 #ifndef WALPROBE_H
 #define WALPROBE_H
 

@@ -48,12 +48,14 @@ void wp_put_printable(struct wp_text *out, const char *string)
 
 char *wp_printable_line(const char *format, va_list arguments)
 {
-    char raw[3 * WP_PATH_MAX];
-    struct wp_text text = {0};
+    const size_t room = 3 * WP_PATH_MAX; /* too much for the stack of a small thread */
+    char *raw = malloc(room);
+    struct wp_text text = {.failed = raw == NULL};
     char *line = NULL;
 
-    vsnprintf(raw, sizeof raw, format, arguments);
-    wp_put_printable(&text, raw);
+    if (raw != NULL && vsnprintf(raw, room, format, arguments) >= 0)
+        wp_put_printable(&text, raw);
+    free(raw);
     return wp_text_finish(&text, &line) == 0 ? line : NULL;
 }
 
