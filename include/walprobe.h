@@ -113,6 +113,11 @@ int walprobe_get_choice(const walprobe *probe, int choice, int *origin, const ch
 /* The warning at INDEX, counted from 0, or NULL after the last. */
 const char *walprobe_get_warning(const walprobe *probe, unsigned index);
 
+/* One FIGURE, such as "p99_us", of the timing at INDEX, from 0; *VALUE is negative if unknown.
+ * Returns the WALPROBE_CHOICE_* timed, or -ENOENT past the end. METHOD and WORKLOAD may be NULL. */
+int walprobe_get_timing(const walprobe *probe, unsigned index, const char *figure, double *value,
+                        int *method, const char **workload);
+
 /* The report in a format of walprobe(1), such as "json". The caller frees *TEXT with free. */
 int walprobe_format_report(const walprobe *probe, const char *format, char **text);
 

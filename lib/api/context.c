@@ -118,6 +118,39 @@ const char *walprobe_get_warning(const walprobe *probe, unsigned index)
     return probe->has_report && index < warnings->count ? warnings->lines[index] : NULL;
 }
 
+static int read_figure(const struct wp_timing *timing, const char *name, double *value)
+{
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {
+        {"samples", timing->samples},         {"bytes", (double)timing->bytes},
+        {"p25_us", timing->p25_us},           {"p50_us", timing->p50_us},
+        {"p75_us", timing->p75_us},           {"p99_us", timing->p99_us},
+        {"creation_us", timing->creation_us}, {"flushes_per_commit", timing->flushes},
+    };
+
+    for (size_t i = 0; name != NULL && i < WP_COUNT(figures); i++) {
+        if (strcmp(figures[i].name, name) == 0) {
+            *value = figures[i].value;
+            return timing->choice;
+        }
+    }
+    return -EINVAL;
+}
+
+int walprobe_get_timing(const walprobe *probe, unsigned index, const char *figure, double *value,
+                        int *method, const char **workload)
+{
+    if (!probe->has_report || index >= probe->report.timing_count)
+        return -ENOENT;
+    if (method != NULL)
+        *method = probe->report.timings[index].method;
+    if (workload != NULL)
+        *workload = wp_word(WP_WORKLOADS, probe->report.timings[index].workload);
+    return read_figure(&probe->report.timings[index], figure, value);
+}
+
 int walprobe_format_report(const walprobe *probe, const char *format, char **text)
 {
     const struct wp_format *writer = format != NULL ? wp_format_named(format) : NULL;
