@@ -22,7 +22,8 @@ libinternal_la_SOURCES = \
 	lib/model/names.c lib/model/names.h lib/model/options.c lib/model/record.h \
 	lib/model/report.c lib/model/report.h lib/model/samples.c lib/model/samples.h \
 	lib/model/settings.c lib/model/settings.h lib/model/workloads.h \
-	lib/method/method.h lib/method/prealloc.c lib/method/sync.c lib/method/tree.c \
+	lib/method/draft.c lib/method/method.h lib/method/prealloc.c lib/method/sync.c \
+	lib/method/tree.c \
 	lib/observe/how_fine_is_the_clock.c lib/observe/is_direct_honoured.c \
 	lib/observe/observe.h lib/observe/what_did_the_disks_do.c \
 	lib/observe/what_does_directory_sync_do.c lib/observe/what_does_prealloc_do.c \

@@ -70,7 +70,7 @@ typedef struct walprobe walprobe;
 typedef void walprobe_log_fn(void *data, const char *line);
 /* Receives a static name of the stage, and a percentage that never falls. */
 typedef void walprobe_progress_fn(void *data, const char *stage, int percent);
-/* Polled between system calls; returns non-zero to stop the run. */
+/* Polled often during a run; returns non-zero to stop the run. */
 typedef int walprobe_cancel_fn(void *data);
 
 /* The version of the library in use; a static string. */
@@ -92,9 +92,9 @@ void walprobe_set_progress(walprobe *probe, walprobe_progress_fn *progress, void
 void walprobe_set_cancel(walprobe *probe, walprobe_cancel_fn *cancel, void *data);
 
 /* Probes DIRECTORY, leaves nothing in it, and replaces the context's report. Returns a
- * WALPROBE_RUN_* value. Fails, leaving no report, with -ENOENT or -ENOTDIR (the directory),
- * -EINVAL (options that do not fit together) or -ECANCELED. The time limit is cooperative: a
- * system call that hangs, hangs the caller. */
+ * WALPROBE_RUN_* value. Fails, leaving no report, with -ENOENT, -ENOTDIR, -ELOOP or
+ * -ENAMETOOLONG (the directory), -EINVAL (options that do not fit together) or -ECANCELED. The time
+ * limit is cooperative: a system call that hangs, hangs the caller. */
 int walprobe_run(walprobe *probe, const char *directory);
 
 /* Why walprobe_set_option or walprobe_run last failed; borrowed until the next call of either. */
@@ -137,14 +137,17 @@ int walprobe_sync_open_flags(int sync_method);
  * after a failure the kernel may have dropped the data and would report success. */
 int walprobe_sync(int fd, int sync_method);
 
-/* Creates PATH with SIZE bytes of zeros and the permissions MODE, and makes its contents and its
- * directory entry durable. Returns the method used: WALPROBE_PREALLOC_WRITE_ZEROS if the one asked
- * for was refused. Fails with -EEXIST if PATH exists; any other failure leaves no file. */
+/* Creates PATH durably, with SIZE bytes of zeros and MODE less the umask; it never appears
+ * half-made. Returns the method used: WALPROBE_PREALLOC_WRITE_ZEROS if the one asked for was
+ * refused. Fails with -EEXIST if PATH exists; any other failure leaves no file. */
 int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int prealloc_method);
+/* The same, with a relative PATH taken from the directory DIR, as by openat. */
+int walprobe_segment_create_at(int dir, const char *path, uint64_t size, unsigned mode,
+                               int prealloc_method);
 
-/* Grows FD with zeros until it is SIZE bytes long. It changes no existing byte and not the file
- * offset, and does not sync. Returns the method used, as above. A failure may leave part of the
- * growth. Nothing else may append to the file meanwhile. */
+/* Grows FD with zeros until it is SIZE bytes long, durably once walprobe_sync follows. It changes
+ * no existing byte and not the file offset. Returns the method used, as above. A failure may leave
+ * part of the growth. Nothing else may write at or near the file's end meanwhile. */
 int walprobe_file_extend(int fd, uint64_t size, int extend_method);
 
 /* Call it for each new file of a tree after the last write, before closing FD. It is optional, but
@@ -153,9 +156,11 @@ int walprobe_tree_note_file(int fd, int tree_sync_method);
 
 /* For walprobe_tree_sync: every file went through walprobe_tree_note_file with the same method. */
 #define WALPROBE_TREE_FILES_NOTED 1U
+/* For walprobe_tree_sync: also sync what symbolic links lead to, such as a log on its own disk. */
+#define WALPROBE_TREE_FOLLOW_LINKS 2U
 
-/* Makes everything under DIRECTORY durable, and its own entry. Symbolic links in it are not
- * followed. FLAGS is 0 or the flag above. It stops at the first failure. */
+/* Makes all that the caller may have written under DIRECTORY durable, on whatever filesystem, and
+ * its own entry. FLAGS is any of the two above. It stops at the first failure. */
 int walprobe_tree_sync(const char *directory, int tree_sync_method, unsigned flags);
 
 #ifdef __cplusplus

@@ -23,6 +23,7 @@
 #include "../lib/model/report.c"
 #include "../lib/model/samples.c"
 #include "../lib/model/settings.c"
+#include "../lib/method/draft.c"
 #include "../lib/method/prealloc.c"
 #include "../lib/method/sync.c"
 #include "../lib/method/tree.c"

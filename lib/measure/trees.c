@@ -27,7 +27,8 @@ static int write_tree(const struct tree_race *race, int method)
         if (result == 0)
             result = wp_must_stop(race->work, race->deadline);
     }
-    return result < 0 ? result : wp_tree_sync(os, race->work->dir, method, true);
+    return result < 0 ? result
+                      : wp_tree_sync(os, race->work->dir, method, WALPROBE_TREE_FILES_NOTED);
 }
 
 static int sample_tree(void *data, const struct wp_plan *plan, struct wp_series *series)

@@ -21,13 +21,29 @@ int wp_sync_fully(const struct wp_os *os, int fd);
 /* Grows FD to SIZE with a METHOD of the preallocation or the extension CHOICE. Returns the method
  * that did it, which is write_zeros if the other was refused. */
 int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int method);
-/* Creates NAME in DIR durably, or leaves nothing; returns the method that did it. */
-int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_t size,
+/* Creates PATH from DIR durably, or leaves nothing; returns the method that did it. */
+int wp_segment_create(const struct wp_os *os, int dir, const char *path, uint64_t size,
                       unsigned mode, int method);
+
+/* A file on its way to PATH from DIR; see draft.c. The caller sets the first three members. */
+#define WP_DRAFT_PREFIX ".walprobe-draft-"
+struct wp_draft {
+    int dir;
+    const char *path;
+    bool replaces;  /* or else an existing file gives -EEXIST */
+    int fd, prefix; /* the length of the directories in PATH */
+    char name[WP_PATH_MAX];
+};
+int wp_draft_open(const struct wp_os *os, struct wp_draft *draft, unsigned mode);
+/* Always follows that. FILLED is the result of opening and filling the draft, and is returned once
+ * file and name are durable. A failure leaves no new file, unless it has replaced the old one. */
+int wp_draft_finish(const struct wp_os *os, struct wp_draft *draft, int filled);
+/* Syncs the directory NAME in DIR. Returns 1, which is no failure, if that cannot be done there. */
+int wp_sync_directory(const struct wp_os *os, int dir, const char *name);
 
 /* For each new file of a tree, once it is written. */
 int wp_tree_note_file(const struct wp_os *os, int fd, int method);
-/* Makes all under DIR durable, and its own entry. FILES_NOTED: each file had the call above. */
-int wp_tree_sync(const struct wp_os *os, int dir, int method, bool files_noted);
+/* Makes all under DIR durable, and its own entry. FLAGS are those of walprobe_tree_sync. */
+int wp_tree_sync(const struct wp_os *os, int dir, int method, unsigned flags);
 
 #endif

@@ -1,7 +1,7 @@
 /* Giving a file its space before the data comes. */
 #include "method.h"
 
-enum { ZEROS_PER_WRITE = 256 * 1024, ALLOCATE_MAX_INTERRUPTS = 1000 };
+enum { ZEROS_PER_WRITE = 256 * 1024 };
 
 static int grow_with_zeros(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
 {
@@ -57,7 +57,7 @@ static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *
     /* Less than this may fit in the file's last block. */
     const uint64_t largest_block = 64 * WP_KIB;
     struct wp_stat after;
-    int result = os->stat_fd(os, fd, &after);
+    int result = wp_stat_afresh(os, fd, &after);
 
     if (result < 0)
         return result;
@@ -77,7 +77,7 @@ int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int metho
 {
     struct wp_stat before;
     uint64_t limit = UINT64_MAX;
-    int result = os->stat_fd(os, fd, &before);
+    int result = wp_stat_afresh(os, fd, &before);
 
     if (result < 0)
         return result;
@@ -89,9 +89,7 @@ int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int metho
     if (size > INT64_MAX || (os->size_limit(os, &limit) == 0 && size > limit))
         return -EFBIG;
     if (!wp_method_is(choice, method, WP_WRITES)) {
-        result = -EINTR;
-        for (int tries = 0; result == -EINTR && tries < ALLOCATE_MAX_INTERRUPTS; tries++)
-            result = growth_table[choice][method].grow(os, fd, before.size, size);
+        result = growth_table[choice][method].grow(os, fd, before.size, size);
         if (result == 0)
             result =
                 confirm_growth(os, fd, &before, size, wp_method_is(choice, method, WP_RESERVES));
@@ -103,22 +101,12 @@ int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int metho
     return result < 0 ? result : method;
 }
 
-int wp_segment_create(const struct wp_os *os, int dir, const char *name, uint64_t size,
+int wp_segment_create(const struct wp_os *os, int dir, const char *path, uint64_t size,
                       unsigned mode, int method)
 {
-    int fd = os->open_at(os, dir, name, O_RDWR | O_CREAT | O_EXCL, mode);
-    int used;
-    int result;
-    int closed;
+    struct wp_draft draft = {dir, path, .replaces = false};
+    int result = wp_draft_open(os, &draft, mode);
 
-    if (fd < 0)
-        return fd;
-    used = wp_grow(os, fd, size, WALPROBE_CHOICE_PREALLOC, method);
-    result = used < 0 ? used : wp_sync_fully(os, fd);
-    closed = os->close(os, fd);
-    if (result == 0)
-        result = closed < 0 ? closed : wp_sync_fully(os, dir);
-    if (result < 0)
-        (void)os->remove_at(os, dir, name, 0);
-    return result < 0 ? result : used;
+    result = result < 0 ? result : wp_grow(os, draft.fd, size, WALPROBE_CHOICE_PREALLOC, method);
+    return wp_draft_finish(os, &draft, result);
 }

@@ -1,13 +1,26 @@
-/* Making many new files durable. */
+/* Making many new files durable.
+ *
+ * One walk serves every method. It goes on through a filesystem that syncfs has covered, since
+ * another may be mounted further down. Its levels are on the heap, to spare the caller's stack. */
 #include "method.h"
+#include "../util/text.h"
 
 enum { TREE_MAX_DEPTH = 128 };
 
+struct tree_level {
+    int dir;
+    struct wp_stat status;
+    bool covered;         /* its whole filesystem has been synced */
+    struct wp_text names; /* of its entries, each with its null byte */
+    size_t next;
+};
+
 struct tree_walk {
     const struct wp_os *os;
-    int dir;
     int (*on_file)(const struct wp_os *os, int fd); /* NULL to pass files over */
-    bool sync_directories;
+    int (*all_at_once)(const struct wp_os *os, int dir);
+    bool sync_directories, follow_links;
+    struct tree_level *levels; /* the first stands above the tree, and has "." as its one entry */
     unsigned depth;
 };
 
@@ -21,9 +34,22 @@ static int hint_writeback(const struct wp_os *os, int fd)
     return wp_error_is_refusal(result) ? 0 : result;
 }
 
+/* syncfs does nothing on FUSE, FAT, CIFS and 9p, and before Linux 5.17 it could hide write errors.
+ * So it is used only on later kernels, and on filesystems where it has passed our power cuts. */
 static int sync_filesystem(const struct wp_os *os, int dir)
 {
-    return os->sync_volume(os, dir);
+    struct wp_identity identity;
+    struct wp_volume volume;
+    char *rest;
+    long version;
+
+    if (os->volume(os, dir, &volume) < 0 || os->identity(os, &identity) < 0 ||
+        (strcmp(volume.type, "ext4") != 0 && strcmp(volume.type, "xfs") != 0 &&
+         strcmp(volume.type, "btrfs") != 0))
+        return -EOPNOTSUPP;
+    version = 1000 * strtol(identity.kernel + strcspn(identity.kernel, " "), &rest, 10);
+    version += strtol(rest + (*rest == '.'), NULL, 10);
+    return version >= 5017 ? os->sync_volume(os, dir) : -EOPNOTSUPP;
 }
 
 static const struct {
@@ -31,45 +57,84 @@ static const struct {
     int (*all_at_once)(const struct wp_os *os, int dir); /* if it is refused, each file is synced */
 } tree_table[] = {WP_TREE_SYNC_ROWS(WP_FUNCTIONS_OF)};
 
-static int walk_directory(struct tree_walk *walk);
-
-/* Links are not followed; syncing its directory makes a link itself durable. */
-static int walk_entry(void *data, const char *name)
+static bool is_covered(const struct tree_level *level, const struct wp_stat *entry)
 {
-    const struct tree_walk *walk = data;
-    const struct wp_os *os = walk->os;
-    struct tree_walk inner = *walk;
-    struct wp_stat status;
-    int result = os->stat_at(os, walk->dir, name, AT_SYMLINK_NOFOLLOW, &status);
+    return level->covered && level->status.major == entry->major &&
+           level->status.minor == entry->minor;
+}
 
-    if (result < 0 || !(status.kind == WP_FILE_DIRECTORY ||
-                        (status.kind == WP_FILE_REGULAR && walk->on_file != NULL)))
+static int keep_name(void *names, const char *name)
+{
+    wp_put_bytes(names, name, strlen(name) + 1);
+    return ((struct wp_text *)names)->failed ? -ENOMEM : 0;
+}
+
+/* The new level owns DIR even if this fails. */
+static int enter_directory(struct tree_walk *walk, int dir, const struct wp_stat *status)
+{
+    struct tree_level *level = &walk->levels[++walk->depth];
+    int result = walk->depth > TREE_MAX_DEPTH + 1 ? -ELOOP : 0;
+
+    *level = (struct tree_level){dir, *status, .covered = is_covered(level - 1, status)};
+    if (result == 0 && !level->covered && walk->all_at_once != NULL)
+        level->covered = (result = walk->all_at_once(walk->os, dir)) == 0;
+    if (result < 0 && !wp_error_is_refusal(result))
         return result;
-    inner.dir = os->open_at(os, walk->dir, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
-    if (inner.dir < 0)
-        return inner.dir;
-    inner.depth++;
-    result =
-        status.kind == WP_FILE_DIRECTORY ? walk_directory(&inner) : walk->on_file(os, inner.dir);
-    wp_close(os, &inner.dir);
-    return result;
+    return walk->os->list(walk->os, dir, keep_name, &level->names);
 }
 
-static int walk_directory(struct tree_walk *walk)
+/* Even after syncfs, a filesystem's top directory is synced: ext4 without a journal needs that last
+ * flush. The parent is synced where it may be outside the walk: above the tree or a link's end. */
+static int leave_directory(struct tree_walk *walk, int result)
 {
-    int result = walk->depth > TREE_MAX_DEPTH
-                     ? -ELOOP
-                     : walk->os->list(walk->os, walk->dir, walk_entry, walk);
+    struct tree_level *level = &walk->levels[walk->depth--];
 
-    return result == 0 && walk->sync_directories ? wp_sync_fully(walk->os, walk->dir) : result;
+    if (result == 0 && walk->sync_directories && !is_covered(level - 1, &level->status)) {
+        result = wp_sync_directory(walk->os, level->dir, ".");
+        if (result >= 0 && (walk->depth == 0 || walk->follow_links))
+            result = wp_sync_directory(walk->os, level->dir, "..");
+    }
+    free(level->names.data);
+    return wp_close_after(walk->os, level->dir, result == -ENOENT ? 0 : WP_MIN(result, 0));
 }
 
-static int sync_parent(const struct wp_os *os, int dir)
+/* A link or a special file needs only its directory synced. An entry that has gone, or that the
+ * caller cannot have written, such as root's lost+found, holds nothing of the caller's. */
+static int visit_entry(struct tree_walk *walk, struct tree_level *level, const char *name)
 {
-    int parent = os->open_at(os, dir, "..", O_RDONLY | O_DIRECTORY, 0);
-    int result = parent < 0 ? parent : wp_sync_fully(os, parent);
+    const struct wp_os *os = walk->os;
+    int flags = O_RDONLY | O_NONBLOCK | (walk->follow_links ? 0 : O_NOFOLLOW);
+    struct wp_stat entry;
+    int result =
+        os->stat_at(os, level->dir, name, walk->follow_links ? 0 : AT_SYMLINK_NOFOLLOW, &entry);
 
-    wp_close(os, &parent);
+    level->next += strlen(name) + 1;
+    if (result == 0 && entry.kind == WP_FILE_DIRECTORY) {
+        if (os->is_foreign(os, level->dir, name) != 1 &&
+            (result = os->open_at(os, level->dir, name, flags | O_DIRECTORY, 0)) >= 0)
+            result = enter_directory(walk, result, &entry);
+    } else if (result == 0 && entry.kind == WP_FILE_REGULAR && walk->on_file != NULL &&
+               !is_covered(level, &entry)) {
+        int fd = os->open_at(os, level->dir, name, flags, 0);
+
+        result = fd < 0 ? fd : wp_close_after(os, fd, walk->on_file(os, fd));
+        if ((result == -EACCES || result == -EINVAL) && os->is_foreign(os, level->dir, name) == 1)
+            result = 0;
+    }
+    return result == -ENOENT ? 0 : result;
+}
+
+static int walk_tree(struct tree_walk *walk)
+{
+    int result = visit_entry(walk, walk->levels, ".");
+
+    while (walk->depth > 0) {
+        struct tree_level *level = &walk->levels[walk->depth];
+
+        result = result == 0 && level->next < level->names.length
+                     ? visit_entry(walk, level, level->names.data + level->next)
+                     : leave_directory(walk, result);
+    }
     return result;
 }
 
@@ -80,22 +145,25 @@ int wp_tree_note_file(const struct wp_os *os, int fd, int method)
     return tree_table[method].on_new_file != NULL ? tree_table[method].on_new_file(os, fd) : 0;
 }
 
-int wp_tree_sync(const struct wp_os *os, int dir, int method, bool files_noted)
+int wp_tree_sync(const struct wp_os *os, int dir, int method, unsigned flags)
 {
-    struct tree_walk noting = {os, dir, NULL, false, 0};
-    struct tree_walk syncing = {os, dir, wp_sync_fully, true, 0};
-    int result;
+    struct tree_walk walk = {os, .follow_links = (flags & WALPROBE_TREE_FOLLOW_LINKS) != 0};
+    int result = 0;
 
     if (wp_method(WALPROBE_CHOICE_TREE_SYNC, method) == NULL)
         return -EINVAL;
-    if (tree_table[method].all_at_once != NULL &&
-        !wp_error_is_refusal(result = tree_table[method].all_at_once(os, dir)))
-        return result;
-    noting.on_file = tree_table[method].on_new_file;
-    if (noting.on_file == wp_sync_fully)
-        syncing.on_file = NULL;
-    result = noting.on_file != NULL && !files_noted ? walk_directory(&noting) : 0;
-    if (result == 0)
-        result = walk_directory(&syncing);
-    return result < 0 ? result : sync_parent(os, dir);
+    walk.levels = calloc(TREE_MAX_DEPTH + 3, sizeof *walk.levels);
+    if (walk.levels == NULL)
+        return -ENOMEM;
+    walk.levels[0].dir = dir;
+    /* A first walk stands in for wp_tree_note_file. If that syncs a file, the second need not. */
+    walk.on_file = tree_table[method].on_new_file;
+    if (walk.on_file != NULL && (flags & WALPROBE_TREE_FILES_NOTED) == 0)
+        result = walk_tree(&walk);
+    walk.on_file = walk.on_file == wp_sync_fully ? NULL : wp_sync_fully;
+    walk.all_at_once = tree_table[method].all_at_once;
+    walk.sync_directories = true;
+    result = result < 0 ? result : walk_tree(&walk);
+    free(walk.levels);
+    return result;
 }

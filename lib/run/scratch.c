@@ -1,7 +1,8 @@
 /* The scratch directory is named walprobe-scratch-XXXXXXXXCCCC, where C is a checksum of X, and
- * holds "lock" and files named "N.tmp". The lock is held for as long as the run lives. A later run
- * clears a directory only if its name checks and its lock is free, and then only such files. */
+ * holds "lock", files named "N.tmp" and their drafts. The lock is held while the run lives. A later
+ * run clears a directory only if its name checks and its lock is free, and then only such files. */
 #include "run.h"
+#include "../method/method.h"
 #include "../util/random.h"
 #include "../util/text.h"
 
@@ -41,7 +42,7 @@ static int remove_if_numbered(void *data, const char *name)
     const struct scratch_place *place = data;
     size_t digits = strspn(name, "0123456789");
 
-    if (digits > 0 && strcmp(name + digits, ".tmp") == 0)
+    if ((digits > 0 && strcmp(name + digits, ".tmp") == 0) || wp_starts_with(name, WP_DRAFT_PREFIX))
         wp_remove(place->os, place->dir, name, 0);
     return 0;
 }

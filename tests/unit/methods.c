@@ -43,13 +43,12 @@ static int try_segment(struct sim *sim, int method, struct failure failure)
 }
 #define NO_FAILURE ((struct failure){WP_CALLS, 0, 0, 0})
 
-static void preallocation_falls_back_retries_or_fails(void **state)
+static void preallocation_falls_back_or_fails(void **state)
 {
     static const struct {
         struct failure failure;
         int result;
     } cases[] = {
-        {{WP_CALL_allocate_raw, EINTR, 3, 0}, FALLOCATE},
         {{WP_CALL_allocate_raw, EOPNOTSUPP, 1, 0}, ZEROS},
         {{WP_CALL_allocate_raw, EINVAL, 1, 0}, ZEROS},
         {{WP_CALL_allocate_raw, EPERM, 1, 0}, ZEROS},
@@ -157,7 +156,7 @@ static void trees_are_raced_when_thorough(void **state)
     assert_int_equal(each->flushes, 2 * (32 + 2));
     assert_true(
         wp_find_timing(&sim->report, WALPROBE_CHOICE_TREE_SYNC, WALPROBE_TREE_SYNC_SYNCFS, WP_TREE)
-            ->p50_us < each->p50_us / 10);
+            ->p50_us < each->p50_us / 5);
     sim->syncs_own_writes_only = true;
     assert_choice(sim_run(sim), TREE_SYNC, "fsync_each", "measured");
 }
@@ -237,7 +236,7 @@ static void zfs_refuses_or_pretends(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SIM_TEST(preallocation_falls_back_retries_or_fails),
+        SIM_TEST(preallocation_falls_back_or_fails),
         SIM_TEST(an_extension_that_reserves_nothing_is_written),
         SIM_TEST(existing_data_is_never_overwritten),
         cmocka_unit_test(a_forgotten_open_flag_falls_back_to_fsync),

@@ -395,8 +395,18 @@ static int sim_pause(WP_OS, int64_t time)
     return 0;
 }
 
+static int sim_identity(WP_OS, struct wp_identity *out)
+{
+    const struct sim *sim = sim_of(os);
+    int result = sim->real.identity(&sim->real, out);
+
+    WP_SET(out->kernel, "%s", sim->kernel);
+    return result;
+}
+
 static void install_model(struct wp_os *os)
 {
+    os->identity = sim_identity;
     os->platform = (struct wp_platform){.flags = {0, SIM_O_DSYNC, SIM_O_SYNC, SIM_O_DIRECT}};
     for (int feature = 0; feature < WP_FEATURES; feature++)
         os->platform.has[feature] = feature != WP_HAS_FULL_FSYNC;
@@ -470,6 +480,7 @@ int sim_start(void **state)
     assert_int_equal(mkdir(sim->directory, 0700), 0);
     sim->os = sim->real;
     install_model(&sim->os);
+    sim->kernel = "Linux 6.1.0";
     sim->refusal = EOPNOTSUPP;
     sim->most_reserved = sim->size_limit = sim->thin_from = UINT64_MAX;
     sim->flush_time = 8 * WP_MILLISECOND;

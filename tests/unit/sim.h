@@ -47,6 +47,7 @@ struct sim {
     uint64_t
         thin_from; /* once this much is written, a first write to a block takes twice as long */
     const char *filesystem;
+    const char *kernel; /* "Linux 6.1.0" */
     uint64_t avail, size_limit;
 
     /* Its state. */

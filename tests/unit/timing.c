@@ -208,7 +208,7 @@ static void a_stub_for_syncfs_is_not_held_against_fsync(void **state)
     assert_verdict(sim_run(sim), WP_FSYNC, "real");
     assert_int_equal(sim->report.warnings.count, 0);
     tree = timing_of(WALPROBE_CHOICE_TREE_SYNC, WALPROBE_TREE_SYNC_SYNCFS, WP_TREE);
-    assert_int_equal(tree->flushes, 0);
+    assert_int_equal(tree->flushes, 2 * 2); /* of the directory and its parent, but of no file */
     assert_int_equal(tree->bytes, 32 * (24 * WP_KIB));
 }
 

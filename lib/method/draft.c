@@ -1,0 +1,109 @@
+/* Making a new file durable under its name.
+ *
+ * The file is filled and synced as a draft, and only then renamed, so no crash leaves it half-made
+ * under that name. A maker takes the directory's first free draft number and holds a lock on the
+ * file. The next maker thus meets an abandoned draft, and removes it, without a listing. */
+#include "method.h"
+#include "../util/text.h"
+
+/* PostgreSQL and SQLite also go on where a directory cannot be read or synced. */
+int wp_sync_directory(const struct wp_os *os, int dir, const char *name)
+{
+    int fd = os->open_at(os, dir, name, O_RDONLY | O_DIRECTORY, 0);
+    int result = fd < 0 ? fd : wp_sync_fully(os, fd);
+    bool cannot = fd == -EACCES || result == -EINVAL || result == -EBADF || result == -ENOTSUP;
+
+    return wp_close_after(os, fd, cannot ? 1 : result);
+}
+
+/* Returns -ENOENT if the draft's name no longer leads to the file that we have open. */
+static int confirm_draft(const struct wp_os *os, const struct wp_draft *draft)
+{
+    struct wp_stat named;
+    struct wp_stat opened;
+    int result = os->stat_at(os, draft->dir, draft->name, AT_SYMLINK_NOFOLLOW, &named);
+
+    if (result == 0)
+        result = os->stat_fd(os, draft->fd, &opened);
+    return result == 0 && named.inode != opened.inode ? -ENOENT : result;
+}
+
+static int check_path_is_free(const struct wp_os *os, const struct wp_draft *draft)
+{
+    struct wp_stat status;
+    int result = os->stat_at(os, draft->dir, draft->path, AT_SYMLINK_NOFOLLOW, &status);
+
+    return result == 0 ? -EEXIST : result == -ENOENT ? 0 : result;
+}
+
+int wp_draft_open(const struct wp_os *os, struct wp_draft *draft, unsigned mode)
+{
+    enum { DRAFTS_MAX = 10000, CAREFUL = O_NOFOLLOW | O_NONBLOCK };
+    const char *slash = strrchr(draft->path, '/');
+    int result = draft->replaces ? 0 : check_path_is_free(os, draft);
+
+    draft->fd = -1;
+    draft->prefix = slash != NULL ? (int)(slash + 1 - draft->path) : 0;
+    for (int number = 0; result == 0 && number < DRAFTS_MAX; number++) {
+        if (!WP_SET(draft->name, "%.*s" WP_DRAFT_PREFIX "%d", draft->prefix, draft->path, number))
+            return -ENAMETOOLONG;
+        /* NFS grants the lock only to a writer, but the old draft's mode may allow none. */
+        draft->fd = os->open_at(os, draft->dir, draft->name, O_RDWR | CAREFUL, 0);
+        if (draft->fd == -EACCES)
+            draft->fd = os->open_at(os, draft->dir, draft->name, O_RDONLY | CAREFUL, 0);
+        if (draft->fd >= 0 && os->try_lock(os, draft->fd) == 0 && confirm_draft(os, draft) == 0)
+            (void)os->remove_at(os, draft->dir, draft->name, 0);
+        wp_close(os, &draft->fd);
+        draft->fd = os->open_at(os, draft->dir, draft->name, O_RDWR | O_CREAT | O_EXCL, mode);
+        if (draft->fd < 0 && draft->fd != -EEXIST)
+            return draft->fd;
+        /* Until it is locked, another maker may take it for an abandoned one. */
+        if (draft->fd >= 0 && os->try_lock(os, draft->fd) != -EAGAIN &&
+            confirm_draft(os, draft) != -ENOENT)
+            return 0;
+        wp_close(os, &draft->fd);
+    }
+    return result < 0 ? result : -EAGAIN;
+}
+
+/* Renames without replacing, or else links. Where both are refused, it looks and then renames. */
+static int rename_draft(const struct wp_os *os, const struct wp_draft *draft)
+{
+    int dir = draft->dir;
+    int result =
+        (draft->replaces ? os->rename_at : os->rename_new)(os, dir, draft->name, draft->path);
+
+    if (draft->replaces || !wp_error_is_refusal(result))
+        return result;
+    result = os->link_at(os, dir, draft->name, draft->path);
+    if (result == 0)
+        (void)os->remove_at(os, dir, draft->name, 0);
+    else if (wp_error_is_refusal(result) && (result = check_path_is_free(os, draft)) == 0)
+        result = os->rename_at(os, dir, draft->name, draft->path);
+    return result;
+}
+
+int wp_draft_finish(const struct wp_os *os, struct wp_draft *draft, int filled)
+{
+    int named = filled < 0 ? filled : wp_sync_fully(os, draft->fd);
+    /* Another machine, which did not see our lock, may have put its own draft in place of ours. */
+    int ours = draft->fd < 0 ? -ENOENT : confirm_draft(os, draft);
+    int result = 0;
+
+    if (named == 0)
+        named = ours < 0 ? ours : rename_draft(os, draft);
+    if (named < 0 && ours != -ENOENT)
+        (void)os->remove_at(os, draft->dir, draft->name, 0);
+    /* A name that exists is synced too: its maker may have been killed just before this step. */
+    if (named == 0 || named == -EEXIST) {
+        WP_SET(draft->name, "%.*s.", draft->prefix, draft->path);
+        result = wp_sync_directory(os, draft->dir, draft->name);
+    }
+    /* Where the directory cannot be synced, a sync of the file makes a journal commit its name. */
+    if (named == 0 && result > 0)
+        result = wp_sync_fully(os, draft->fd);
+    result = wp_close_after(os, draft->fd, result < 0 ? result : named);
+    if (named == 0 && result < 0 && !draft->replaces)
+        (void)os->remove_at(os, draft->dir, draft->path, 0);
+    return result < 0 ? result : filled;
+}
