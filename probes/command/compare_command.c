@@ -19,7 +19,7 @@ static enum cli_status compare_batches(const struct cli_arguments *arguments,
                arguments->threshold >= 0 ? arguments->threshold : WP_DEFAULT_THRESHOLD,
                &arguments->expectations);
     write(&out, comparison);
-    status = cli_deliver(&out, arguments->output);
+    status = cli_deliver(&out, arguments->output, CLI_REPLACE);
     if (status == CLI_OK)
         status = cli_status_of(comparison->outcome);
     free(comparison);

@@ -128,7 +128,7 @@ static enum cli_status print_help(const struct cli_command *const *commands)
     wp_put(&out,
            "\nExit status: 0 done; 1 an expectation failed, or a regression; 2 wrong usage or\n"
            "input; 3 could not probe or cannot tell. See walprobe(1).\n");
-    return cli_deliver(&out, NULL);
+    return cli_deliver(&out, NULL, CLI_REPLACE);
 }
 
 static enum cli_status print_version(void)
@@ -136,7 +136,7 @@ static enum cli_status print_version(void)
     struct wp_text out = {0};
 
     wp_put(&out, "walprobe %s\n", WALPROBE_VERSION);
-    return cli_deliver(&out, NULL);
+    return cli_deliver(&out, NULL, CLI_REPLACE);
 }
 
 /* Takes the option at **CURSOR, and the next word too if that is its value. */

@@ -53,8 +53,9 @@ bool cli_wants_colour(const struct cli_arguments *arguments);
 enum cli_status cli_status_of(enum wp_outcome outcome);
 /* Says why the default sync method is not real. */
 enum cli_status cli_fail_for_default_sync(const struct wp_report *report);
-/* Writes and frees TEXT. PATH is replaced atomically; NULL is standard output. */
-enum cli_status cli_deliver(struct wp_text *text, const char *path);
+/* Writes TEXT, durably if to a file, and frees it. A PATH of NULL is standard output. */
+enum cli_placing { CLI_REPLACE, CLI_KEEP_EXISTING, CLI_ADD_TO_BATCH /* PATH is its directory */ };
+enum cli_status cli_deliver(struct wp_text *text, const char *path, enum cli_placing placing);
 /* Writes REPORT where the arguments ask, and holds it to their expectations. */
 enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
                                    const struct wp_report *report, wp_writer *write);

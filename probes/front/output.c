@@ -1,5 +1,6 @@
 /* Getting text out: errors, and the result. */
 #include "cli.h"
+#include "../../lib/method/method.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -36,46 +37,46 @@ bool cli_wants_colour(const struct cli_arguments *arguments)
 }
 
 /* Closes FD too, since that is when NFS reports a full disk. */
-static int write_and_close(int fd, const char *text)
+static int write_and_close(WP_OS, int fd, const char *text)
 {
-    size_t left = strlen(text);
-    int result = 0;
+    return wp_close_after(os, fd, wp_write_all(os, fd, text, strlen(text), WP_AT_OFFSET));
+}
 
-    while (result == 0 && left > 0) {
-        ssize_t count = write(fd, text, left);
+/* The file gets the owner and mode of OLD, unless that is NULL. Signals wait, to leave no draft. */
+static int create_file(WP_OS, const char *path, bool replaces, const struct stat *old,
+                       const char *text)
+{
+    struct wp_draft draft = {AT_FDCWD, path, .replaces = replaces};
+    sigset_t all;
+    sigset_t before;
+    int result;
 
-        if (count > 0) {
-            text += count;
-            left -= (size_t)count;
-        } else if (count == 0 || errno != EINTR) {
-            result = count == 0 ? -ENOSPC : -errno;
-        }
-    }
-    if (close(fd) < 0 && result == 0)
-        result = -errno;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    result = wp_draft_open(os, &draft, old != NULL ? 0600 : 0666);
+    /* Only root may give a file away, but another user may still be able to keep its group. */
+    if (result == 0 && old != NULL && fchown(draft.fd, old->st_uid, old->st_gid) < 0)
+        cli_fail(CLI_OK, "warning: '%s' cannot keep its owner%s", path,
+                 fchown(draft.fd, (uid_t)-1, old->st_gid) < 0 ? " and group" : "");
+    if (result == 0 && old != NULL)
+        (void)fchmod(draft.fd, old->st_mode & 07777); /* FAT has no modes */
+    result = result < 0 ? result : wp_write_all(os, draft.fd, text, strlen(text), 0);
+    result = wp_draft_finish(os, &draft, result);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
 }
 
-static int rename_into_place(const char *target, mode_t mode, const char *text)
+/* Takes the first free number, or the next if another run gets that first. DIRECTORY may be new. */
+static int add_report(WP_OS, const char *directory, const char *text)
 {
-    const char *slash = strrchr(target, '/');
-    char temporary[WP_PATH_MAX];
-    int result;
-    int fd;
+    char path[WP_PATH_MAX + WP_NAME_MAX];
+    int result = -EEXIST;
 
-    if (!WP_SET(temporary, "%.*s.walprobe-output-XXXXXX",
-                slash != NULL ? (int)(slash + 1 - target) : 0, target))
-        return -ENAMETOOLONG;
-    fd = mkstemp(temporary);
-    if (fd < 0)
-        return -errno;
-    (void)fchmod(fd, mode); /* FAT has no modes */
-    result = write_and_close(fd, text);
-    if (result == 0 && rename(temporary, target) < 0)
-        result = -errno;
-    if (result < 0)
-        unlink(temporary);
-    return result;
+    for (unsigned number = 1; result == -EEXIST; number++)
+        if (!WP_SET(path, "%s/report-%03u.json", directory, number) || access(path, F_OK) < 0)
+            result = create_file(os, path, false, NULL, text);
+    WP_SET(path, "%s/..", directory);
+    return result < 0 ? result : wp_sync_directory(os, AT_FDCWD, path);
 }
 
 static bool is_open_as(const struct stat *file, int fd)
@@ -86,47 +87,46 @@ static bool is_open_as(const struct stat *file, int fd)
            status.st_ino == file->st_ino;
 }
 
-/* Keeps the mode of an existing file and a link to it; a device or pipe is simply written to. */
-static int replace_file(const char *path, const char *text)
+/* Keeps a link to an existing file; a device or pipe is simply written to. */
+static int write_file(WP_OS, const char *path, const char *text, enum cli_placing placing)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    mode_t mask = umask(0);
-    sigset_t all;
-    sigset_t before;
     char *target;
     int result;
 
-    umask(mask);
+    if (placing == CLI_ADD_TO_BATCH)
+        return add_report(os, path, text);
     /* Replacing /dev/stdout would replace the log that the shell is appending it to. */
     for (int fd = STDOUT_FILENO; exists && fd <= STDERR_FILENO; fd++)
         if (is_open_as(&status, fd))
-            return write_and_close(dup(fd), text);
+            return write_and_close(os, dup(fd), text);
     if (exists && !S_ISREG(status.st_mode)) {
         int fd = open(path, O_WRONLY);
 
-        return fd < 0 ? -errno : write_and_close(fd, text);
+        return fd < 0 ? -errno : write_and_close(os, fd, text);
     }
+    if (exists && placing == CLI_KEEP_EXISTING)
+        return (int)cli_fail(CLI_OK, "there is no advice, so '%s' was left as it was", path);
     target = exists ? realpath(path, NULL) : NULL;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    result = rename_into_place(target != NULL ? target : path,
-                               exists ? status.st_mode & 0777 : 0666 & ~mask, text);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    result = create_file(os, target != NULL ? target : path, true, exists ? &status : NULL, text);
     free(target);
     return result;
 }
 
-enum cli_status cli_deliver(struct wp_text *text, const char *path)
+enum cli_status cli_deliver(struct wp_text *text, const char *path, enum cli_placing placing)
 {
     char *whole = NULL;
     int result = wp_text_finish(text, &whole);
+    struct wp_os os;
     bool wrong_name;
 
+    wp_os_native(&os);
     if (result == 0)
-        result = path != NULL ? replace_file(path, whole) : write_and_close(STDOUT_FILENO, whole);
+        result = path != NULL ? write_file(&os, path, whole, placing)
+                              : write_and_close(&os, STDOUT_FILENO, whole);
     free(whole);
-    if (result == 0)
+    if (result >= 0)
         return CLI_OK;
     wrong_name = result == -ENOENT || result == -ENOTDIR || result == -EISDIR || result == -EACCES;
     return cli_fail(wrong_name ? CLI_USAGE : CLI_CANNOT_TELL, "cannot write '%s': %s",

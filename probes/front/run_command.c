@@ -13,14 +13,10 @@ static enum cli_status run_once(const struct cli_arguments *arguments)
     return status == CLI_OK && !report.probed ? cli_fail_for_default_sync(&report) : status;
 }
 
-/* Each report takes the first free number, so a second call adds to the batch. */
 static enum cli_status run_repeatedly(const struct cli_arguments *arguments)
 {
     struct cli_arguments one = *arguments;
     enum cli_status status = CLI_OK;
-    char path[WP_PATH_MAX + WP_NAME_MAX];
-    struct stat existing;
-    unsigned number = 0;
 
     if (arguments->output == NULL ||
         (arguments->format_given && strcmp(arguments->format, "json") != 0))
@@ -29,13 +25,8 @@ static enum cli_status run_repeatedly(const struct cli_arguments *arguments)
         return cli_fail(CLI_USAGE, "cannot create '%s': %s", arguments->output,
                         WP_ERROR_TEXT(-errno));
     one.format = "json";
-    one.output = path;
-    for (uint64_t run = 0; run < arguments->repeat && status == CLI_OK; run++) {
-        do
-            WP_SET(path, "%s/report-%03u.json", arguments->output, ++number);
-        while (lstat(path, &existing) == 0);
+    for (uint64_t run = 0; run < arguments->repeat && status == CLI_OK; run++)
         status = run_once(&one);
-    }
     return status;
 }
 

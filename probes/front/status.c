@@ -17,6 +17,9 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
 {
     const struct wp_format *format = wp_format_named(arguments->format);
     struct wp_style style = {cli_wants_colour(arguments), arguments->expectations, {WP_FINE}};
+    bool lacks_advice =
+        format != NULL && format->advises_server && wp_report_status(report) != WALPROBE_RUN_OK;
+    enum cli_placing placing = lacks_advice ? CLI_KEEP_EXISTING : CLI_REPLACE;
     enum wp_outcome worst = WP_FINE;
     struct wp_text out = {0};
     enum cli_status status;
@@ -24,7 +27,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
     for (int answer = 0; answer < WP_ANSWERS; answer++)
         style.outcomes[answer] = wp_judge_answer(report, answer, style.expectations.values[answer]);
     write(&out, report, &style);
-    status = cli_deliver(&out, arguments->output);
+    status = cli_deliver(&out, arguments->output, arguments->repeat ? CLI_ADD_TO_BATCH : placing);
     if (status != CLI_OK)
         return status;
     for (int answer = 0; answer < WP_ANSWERS; answer++) {
@@ -35,8 +38,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
                      wp_describe_answer(words, report, answer, style.expectations.values[answer]));
         worst = WP_MAX(worst, style.outcomes[answer]);
     }
-    if (worst == WP_FINE && format != NULL && format->advises_server &&
-        wp_report_status(report) != WALPROBE_RUN_OK)
+    if (worst == WP_FINE && lacks_advice)
         return cli_fail_for_default_sync(report);
     return cli_status_of(worst);
 }

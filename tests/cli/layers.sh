@@ -26,7 +26,7 @@ for folder; do
     esac
     check "lib/$folder opens with an account of itself" grep -q "^/\* $folder/: " "$SRC/lib/$folder"/*.[ch]
 done
-includes_only probes/front run format decide model os util
+includes_only probes/front run format decide method model os util
 
 is "the model, deciding and formatting cannot reach a system call" \
     "$(grep -lE 'os->|os/os\.h|<(fcntl|unistd|time|sys/.*)\.h>' "$SRC"/lib/model/*.[ch] "$SRC"/lib/decide/*.[ch] \
