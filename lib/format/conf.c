@@ -1,5 +1,5 @@
 /* A postgresql.conf fragment. A server refuses to start on a setting that it does not know, so only
- * wal_sync_method, which every release has, is in force. */
+ * wal_sync_method, which every release has, is in force, if it was measured as a server writes. */
 #include "formats.h"
 
 static void put_conf_reason(struct wp_text *out, const struct wp_report *report, int choice)
@@ -36,13 +36,24 @@ static void put_conf_segments(struct wp_text *out, const struct wp_report *repor
 void wp_write_conf(struct wp_text *out, const struct wp_report *report,
                    const struct wp_style *style)
 {
+    const struct wp_decision *segments = &report->choices[WALPROBE_CHOICE_PREALLOC];
+    const char *sync = wp_chosen_name(report, WALPROBE_CHOICE_SYNC);
+    int timed_in = segments->origin == WALPROBE_ORIGIN_PINNED
+                       ? segments->value
+                       : report->settings.preferences[WALPROBE_CHOICE_PREALLOC].default_method;
+    int tree_method = report->choices[WALPROBE_CHOICE_TREE_SYNC].value;
+    bool unfilled =
+        wp_is_fast(report, WALPROBE_CHOICE_SYNC, sync) && timed_in != WALPROBE_PREALLOC_WRITE_ZEROS;
+
     (void)style;
     if (!wp_begin_advice(out, report))
         return;
     put_conf_reason(out, report, WALPROBE_CHOICE_SYNC);
-    wp_put(out, "wal_sync_method = %s\n", wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+    if (unfilled)
+        WP_PUT_COMMENT(out, "That was not measured in segments of zeros, which a server uses.");
+    wp_put(out, "%swal_sync_method = %s\n", unfilled || report->settings.direct ? "#" : "", sync);
     if (report->settings.direct) {
-        WP_PUT_COMMENT(out, "That was measured with O_DIRECT, which the log uses only with this "
+        WP_PUT_COMMENT(out, "That was measured with O_DIRECT, so set it only together with this "
                             "(PostgreSQL 16 and later):");
         wp_put(out, "#debug_io_direct = 'wal'\n");
     }
@@ -50,4 +61,8 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
     put_conf_reason(out, report, WALPROBE_CHOICE_EXTEND);
     WP_PUT_COMMENT(out, "Known to PostgreSQL 18.2 and later, and to recent releases of 16 and 17:");
     wp_put(out, "#file_extend_method = %s\n", wp_chosen_name(report, WALPROBE_CHOICE_EXTEND));
+    put_conf_reason(out, report, WALPROBE_CHOICE_TREE_SYNC);
+    WP_PUT_COMMENT(out, "After a crash, PostgreSQL 14 and later can use fsync or syncfs:");
+    wp_put(out, "#recovery_init_sync_method = %s\n",
+           tree_method == WALPROBE_TREE_SYNC_SYNCFS ? "syncfs" : "fsync");
 }

@@ -62,7 +62,7 @@ is "stored text stays a comment in a site file" "$(sh bad.site 2>&1; ls pwned 2>
 is "and in conf" "$("$walprobe" show bad.json --format=conf | grep -v '^#\|^$')" "wal_sync_method = fdatasync"
 edited '.system.copy_on_write = true'
 is "copy-on-write brings suggestions" "$("$walprobe" show bad.json --format=conf | grep '^#[a-z]' | tr '\n' ' ')" \
-    "#wal_init_zero = off #wal_recycle = off #file_extend_method = posix_fallocate "
+    "#wal_init_zero = off #wal_recycle = off #file_extend_method = posix_fallocate #recovery_init_sync_method = fsync "
 edited '.verdicts.fdatasync.value = "fake"'
 run "$walprobe" show bad.json --format=conf
 is "a fake place recommends nothing" "$status$(grep -v '^#' stdout)" 3
