@@ -8,15 +8,18 @@ test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(M
 	export SRC BUILD MAKE;
 AM_TESTS_ENVIRONMENT = $(test_environment)
 
-unit_tests = tests/bin/api tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
+unit_tests = tests/bin/api tests/bin/durable \
+	tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
 	tests/bin/verdicts
 unit_tests += tests/bin/captures
 unit_tests += tests/bin/decide tests/bin/places tests/bin/rounds tests/bin/scratch \
 	tests/bin/search tests/bin/signals tests/bin/timing
-check_PROGRAMS = tests/bin/append-log
+check_PROGRAMS = tests/bin/append-log tests/bin/old-host
 tests_bin_append_log_SOURCES = doc/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
 tests_bin_append_log_LDADD = libwalprobe.la
+tests_bin_old_host_SOURCES = tests/tools/old-host.c
+tests_bin_old_host_LDADD = libwalprobe.la
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
@@ -33,6 +36,8 @@ tests_libsim_la_SOURCES = tests/unit/sim.c tests/unit/sim.h tests/unit/unit.h
 tests_bin_api_SOURCES = tests/unit/api.c
 tests_bin_api_LDADD = libwalprobe.la $(CMOCKA_LIBS)
 tests_bin_captures_SOURCES = tests/unit/captures.c
+tests_bin_api_LDFLAGS = -pthread
+tests_bin_durable_SOURCES = tests/unit/durable.c
 tests_bin_faults_SOURCES = tests/unit/faults.c
 tests_bin_methods_SOURCES = tests/unit/methods.c
 tests_bin_stored_SOURCES = tests/unit/stored.c
@@ -88,7 +93,7 @@ tests/bin/preload.so: tests/tools/preload.c
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
 cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/harmless.sh \
-	tests/cli/layers.sh tests/cli/run.sh tests/cli/show.sh
+	tests/cli/layers.sh tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
 host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.sh \
 	tests/hosts/packagers.sh tests/hosts/tables.sh tests/hosts/walprobize.sh
 lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
