@@ -96,7 +96,8 @@ cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests
 	tests/cli/layers.sh tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
 host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.sh \
 	tests/hosts/packagers.sh tests/hosts/tables.sh tests/hosts/walprobize.sh
-lab_tests = tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
+lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
+	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
 cli_tests += tests/cli/failing.sh
 lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh

@@ -4,25 +4,42 @@
  * MOUNTPOINT/disk is the disk, and IMAGE is what would survive a power cut: a write reaches it only
  * at the next flush. Reading MOUNTPOINT/control lists the settings and counters below; writing
  * "NAME=NUMBER" sets one. While "cut" is 1, flushes are acknowledged and IMAGE stays as it is. That
- * is a power cut to whoever mounts a copy of IMAGE, and a disk that lies to whoever uses "disk". */
+ * is a power cut to whoever mounts a copy of IMAGE, and a disk that lies to whoever uses "disk".
+ * While "keep" is not 0, each flush that changes IMAGE copies it to IMAGE.KEEP, and adds 1 to
+ * "keep". Those copies are all that a cut at any moment could leave. */
 #include "../../lib/util/quantity.h"
 #include "../../lib/util/text.h"
 
 #define FUSE_USE_VERSION 31
 #include <fuse.h>
 #include <inttypes.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { PAGE = 4096 };
-enum knob { FLUSH_US, MIB_PER_S, CUT, FAIL_WRITES, FAIL_FLUSHES, WRITES, BYTES, FLUSHES, KNOBS };
-static const char *const knob_names[KNOBS] = {"flush_us",     "mib_per_s", "cut",   "fail_writes",
-                                              "fail_flushes", "writes",    "bytes", "flushes"};
+enum knob {
+    FLUSH_US,
+    MIB_PER_S,
+    CUT,
+    KEEP,
+    FAIL_WRITES,
+    FAIL_FLUSHES,
+    WRITES,
+    BYTES,
+    FLUSHES,
+    KNOBS
+};
+static const char *const knob_names[KNOBS] = {"flush_us", "mib_per_s",   "cut",
+                                              "keep",     "fail_writes", "fail_flushes",
+                                              "writes",   "bytes",       "flushes"};
 
 struct disk {
+    char *path;
     int image;
     size_t size;
     char *view; /* a private mapping of the image: the platter as seen through the cache */
@@ -127,9 +144,24 @@ static int disk_write(const char *path, const char *from, size_t size, off_t at,
     return (int)size;
 }
 
+static bool keep_copy(struct disk *disk)
+{
+    char program[] = "cp";
+    char sparse[] = "--sparse=always";
+    char copy[WP_PATH_MAX];
+    int status = -1;
+    pid_t child;
+
+    WP_SET(copy, "%s.%" PRIu64, disk->path, disk->knobs[KEEP]++);
+    return posix_spawnp(&child, program, NULL, NULL,
+                        (char *[]){program, sparse, disk->path, copy, NULL}, environ) == 0 &&
+           waitpid(child, &status, 0) == child && status == 0;
+}
+
 static int disk_flush(const char *path, int data_only, struct fuse_file_info *file)
 {
     struct disk *disk = this_disk();
+    bool changes = disk->knobs[CUT] == 0 && disk->cached_count > 0;
 
     (void)path, (void)data_only, (void)file;
     if (must_fail(disk, FAIL_FLUSHES))
@@ -141,6 +173,8 @@ static int disk_flush(const char *path, int data_only, struct fuse_file_info *fi
         if (pwrite(disk->image, disk->view + page * PAGE, PAGE, (off_t)(page * PAGE)) != PAGE)
             return -EIO;
     }
+    if (changes && disk->knobs[KEEP] > 0 && !keep_copy(disk))
+        return -EIO;
     disk->knobs[FLUSHES]++;
     take_time(disk->knobs[FLUSH_US] * 1000);
     return 0;
@@ -164,6 +198,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: labdisk IMAGE MOUNTPOINT, with an image of whole pages\n");
         return 2;
     }
+    disk.path = realpath(argv[1], NULL); /* FUSE changes to the root directory */
     disk.size = (size_t)size;
     disk.view = mmap(NULL, disk.size, PROT_READ | PROT_WRITE, MAP_PRIVATE, disk.image, 0);
     disk.is_cached = calloc(disk.size / PAGE, sizeof *disk.is_cached);

@@ -1,20 +1,28 @@
-/* Does what a database would through the public functions, cuts the lab disk's power once that is
- * acknowledged, and afterwards looks at what is left.
+/* Does what a database would through the public functions, for the lab to cut the power on.
  *
- *   ledger commit CONTROL FILE SYNC PREALLOC   creates a segment and commits records to it
- *   ledger segment|extend|flagless|tree|noted-tree CONTROL PATH METHOD
- *   ledger lost FILE                           prints how many of the commits are missing
- *   ledger whole KIND PATH                     succeeds if what KIND made is all there
- */
+ *   ledger commit CONTROL FILE SYNC PREALLOC   creates a segment, commits to it, and cuts the power
+ *   ledger lost FILE                           prints how many of those commits are missing
+ *   ledger segment FILE METHOD                 of 300,000 bytes
+ *   ledger extend FILE METHOD SYNC OPENING     to that size, and syncs
+ *   ledger overwrite FILE SYNC OPENING         commits the first 8 KiB of standard input
+ *   ledger tree DIR METHOD plain|noted|follow [NEW-FILE]...
+ *                                              writes those 8 KiB to each, and syncs the tree
+ *   ledger kill-at N DIR COMMAND...            kills it at its Nth system call after it has made a
+ *                                              file in DIR; fails if it ends before that
+ *
+ * OPENING is a row of the table below. */
 #include "../../lib/util/random.h"
 #include "../../lib/util/text.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { RECORDS = 20, RECORD_SIZE = 8192, SEGMENT_SIZE = 1024 * 1024, TREE_FILES = 6 };
+enum { RECORDS = 20, RECORD_SIZE = 8192, FILE_SIZE = 300000 };
 
 static int must(long result, const char *what)
 {
@@ -45,12 +53,12 @@ static void write_record(int fd, unsigned number)
          "write");
 }
 
-static unsigned count_lost(const char *path, unsigned records)
+static unsigned count_lost(const char *path)
 {
     int fd = open(path, O_RDONLY);
     unsigned lost = 0;
 
-    for (unsigned number = 0; number < records; number++) {
+    for (unsigned number = 0; number < RECORDS; number++) {
         char expected[RECORD_SIZE];
         char found[RECORD_SIZE];
 
@@ -66,7 +74,7 @@ static unsigned count_lost(const char *path, unsigned records)
 
 static void make_segment(const char *path, const char *method)
 {
-    must(walprobe_segment_create(path, SEGMENT_SIZE, 0600,
+    must(walprobe_segment_create(path, FILE_SIZE, 0600,
                                  method_named(WALPROBE_CHOICE_PREALLOC, method)),
          "create");
 }
@@ -82,90 +90,151 @@ static void commit_records(const char *path, const char *sync_name)
     }
 }
 
-/* Write-only and appending, which glibc's own emulation cannot extend. */
-static void extend_file(const char *path, const char *method)
+static int open_as(const char *path, int sync, const char *opening)
 {
-    int fd;
+    static const struct {
+        const char *name;
+        int flags;
+        bool with_method_flags;
+    } openings[] = {
+        {"buffered", O_RDWR, true},
+        {"direct", O_RDWR | O_DIRECT, true},
+        {"append", O_WRONLY | O_APPEND, true}, /* which glibc's own emulation cannot extend */
+        {"forgetful", O_RDWR, false},
+    };
+    int method_flags = must(walprobe_sync_open_flags(sync), "flags");
 
-    must(walprobe_segment_create(path, 0, 0600, WALPROBE_PREALLOC_WRITE_ZEROS), "create");
-    fd = must(open(path, O_WRONLY | O_APPEND), "open");
-    write_record(fd, 0);
-    must(walprobe_file_extend(fd, SEGMENT_SIZE, method_named(WALPROBE_CHOICE_EXTEND, method)),
+    for (size_t i = 0; i < WP_COUNT(openings); i++)
+        if (strcmp(openings[i].name, opening) == 0)
+            return must(
+                open(path, openings[i].flags | (openings[i].with_method_flags ? method_flags : 0)),
+                path);
+    return must(-EINVAL, opening);
+}
+
+/* Aligned for O_DIRECT. */
+static const void *read_input(void)
+{
+    static void *input;
+
+    must(-posix_memalign(&input, RECORD_SIZE, RECORD_SIZE), "memory");
+    must(fread(input, RECORD_SIZE, 1, stdin) == 1 ? 0 : -EIO, "standard input");
+    return input;
+}
+
+static void write_input(int fd, const void *input)
+{
+    must(pwrite(fd, input, RECORD_SIZE, 0) == RECORD_SIZE ? 0 : -1, "write");
+}
+
+static int do_commit(char **words)
+{
+    int control = must(open(words[0], O_WRONLY), "control");
+
+    make_segment(words[1], words[3]);
+    commit_records(words[1], words[2]);
+    must(write(control, "cut=1", strlen("cut=1")), "cut");
+    return 0;
+}
+
+static int do_lost(char **words)
+{
+    return printf("%u\n", count_lost(words[0])) < 0;
+}
+
+static int do_segment(char **words)
+{
+    make_segment(words[0], words[1]);
+    return 0;
+}
+
+static int do_extend(char **words)
+{
+    int sync = method_named(WALPROBE_CHOICE_SYNC, words[2]);
+    int fd = open_as(words[0], sync, words[3]);
+
+    must(walprobe_file_extend(fd, FILE_SIZE, method_named(WALPROBE_CHOICE_EXTEND, words[1])),
          "extend");
-    must(walprobe_sync(fd, WALPROBE_SYNC_FDATASYNC), "sync");
+    return must(walprobe_sync(fd, sync), "sync");
 }
 
-/* A host that forgets to add the method's flag to open. */
-static void commit_without_flag(const char *path, const char *method)
+static int do_overwrite(char **words)
 {
-    int fd;
+    int sync = method_named(WALPROBE_CHOICE_SYNC, words[1]);
+    int fd = open_as(words[0], sync, words[2]);
 
-    make_segment(path, "write_zeros");
-    fd = must(open(path, O_RDWR), "open");
-    write_record(fd, 0);
-    must(walprobe_sync(fd, method_named(WALPROBE_CHOICE_SYNC, method)), "sync");
+    write_input(fd, read_input());
+    return must(walprobe_sync(fd, sync), "sync");
 }
 
-static const char *tree_file(char *to, const char *root, unsigned number)
+static int do_tree(char **words)
 {
-    wp_format(to, WP_PATH_MAX, "%s/%s%u", root, number % 2 != 0 ? "inner/" : "", number);
-    return to;
-}
+    int method = method_named(WALPROBE_CHOICE_TREE_SYNC, words[1]);
+    unsigned flags = strcmp(words[2], "noted") == 0    ? WALPROBE_TREE_FILES_NOTED
+                     : strcmp(words[2], "follow") == 0 ? WALPROBE_TREE_FOLLOW_LINKS
+                                                       : 0;
+    const void *input = read_input();
 
-static void make_tree(const char *root, const char *name, bool noted)
-{
-    int method = method_named(WALPROBE_CHOICE_TREE_SYNC, name);
-    char path[WP_PATH_MAX];
+    for (char **path = words + 3; *path != NULL; path++) {
+        int fd = must(open(*path, O_WRONLY | O_CREAT | O_EXCL, 0600), *path);
 
-    WP_SET(path, "%s/inner", root);
-    must(mkdir(root, 0700), root);
-    must(mkdir(path, 0700), path);
-    for (unsigned number = 0; number < TREE_FILES; number++) {
-        int fd = must(open(tree_file(path, root, number), O_WRONLY | O_CREAT | O_EXCL, 0600), path);
-
-        write_record(fd, 0);
-        if (noted)
+        write_input(fd, input);
+        if (flags == WALPROBE_TREE_FILES_NOTED)
             must(walprobe_tree_note_file(fd, method), "note");
         must(close(fd), "close");
     }
-    must(walprobe_tree_sync(root, method, noted ? WALPROBE_TREE_FILES_NOTED : 0), "sync");
+    return must(walprobe_tree_sync(words[0], method, flags), "sync");
 }
 
-static bool is_whole(const char *kind, const char *root)
+static int count_entries(const char *directory)
 {
-    char path[WP_PATH_MAX];
-    struct stat status;
-    unsigned lost = 0;
+    DIR *stream = opendir(directory);
+    int count = 0;
 
-    if (strstr(kind, "tree") == NULL)
-        return stat(root, &status) == 0 && status.st_size == SEGMENT_SIZE &&
-               count_lost(root, strcmp(kind, "segment") != 0) == 0;
-    for (unsigned number = 0; number < TREE_FILES; number++)
-        lost += count_lost(tree_file(path, root, number), 1);
-    return lost == 0;
+    if (stream == NULL)
+        return must(-1, directory);
+    while (readdir(stream) != NULL)
+        count++;
+    closedir(stream);
+    return count;
+}
+
+/* A traced process stops before and after each system call. */
+static int do_kill_at(char **words)
+{
+    long stops = 2 * strtol(words[0], NULL, 10) - 1;
+    int entries = count_entries(words[1]);
+    pid_t child = must(fork(), "fork");
+    bool counting = false;
+    int status = 0;
+
+    if (child == 0) {
+        must(ptrace(PTRACE_TRACEME, 0, NULL, NULL), "ptrace");
+        must(execvp(words[2], words + 2), words[2]);
+    }
+    while (must(waitpid(child, &status, 0), "wait") > 0 && WIFSTOPPED(status)) {
+        counting = counting || count_entries(words[1]) > entries;
+        if (counting && stops-- == 0)
+            must(kill(child, SIGKILL), "kill");
+        else
+            must(ptrace(PTRACE_SYSCALL, child, NULL, NULL), "step");
+    }
+    return !WIFSIGNALED(status);
 }
 
 int main(int argc, char **argv)
 {
-    int control;
+    static const struct {
+        const char *name;
+        int least_words;
+        int (*run)(char **words);
+    } jobs[] = {{"commit", 4, do_commit},       {"lost", 1, do_lost},
+                {"segment", 2, do_segment},     {"extend", 4, do_extend},
+                {"overwrite", 3, do_overwrite}, {"tree", 3, do_tree},
+                {"kill-at", 3, do_kill_at}};
 
-    if (argc == 3 && strcmp(argv[1], "lost") == 0)
-        return printf("%u\n", count_lost(argv[2], RECORDS)) < 0;
-    if (argc == 4 && strcmp(argv[1], "whole") == 0)
-        return !is_whole(argv[2], argv[3]);
-    if (argc < 5 || argc != (strcmp(argv[1], "commit") == 0 ? 6 : 5))
-        return must(-EINVAL, "usage");
-    control = must(open(argv[2], O_WRONLY), "control");
-    if (strstr(argv[1], "tree") != NULL)
-        make_tree(argv[3], argv[4], strcmp(argv[1], "noted-tree") == 0);
-    else if (strcmp(argv[1], "extend") == 0)
-        extend_file(argv[3], argv[4]);
-    else if (strcmp(argv[1], "flagless") == 0)
-        commit_without_flag(argv[3], argv[4]);
-    else
-        make_segment(argv[3], argv[argc - 1]);
-    if (argc == 6)
-        commit_records(argv[3], argv[4]);
-    must(write(control, "cut=1", strlen("cut=1")), "cut");
-    return 0;
+    for (size_t i = 0; i < WP_COUNT(jobs); i++)
+        if (argc >= 2 + jobs[i].least_words && strcmp(argv[1], jobs[i].name) == 0)
+            return jobs[i].run(argv + 2);
+    return must(-EINVAL, "usage");
 }

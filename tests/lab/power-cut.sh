@@ -106,32 +106,6 @@ lab_mount ext4
 cut_cells "seccomp answers syncs with success" mnt . "$tools/sandbox" succeed fsync,fdatasync,sync,syncfs,msync
 expect "$lossy" "$durable"
 
-# operations TYPE [MOUNT-OPTIONS]: the other public operations, each followed by a cut.
-operations() {
-    lab_mount "$@"
-    jobs='extend/posix_fallocate extend/write_zeros flagless/open_datasync flagless/open_sync'
-    for method in hinted fsync_each deferred syncfs; do jobs="$jobs noted-tree/$method tree/$method"; done
-    for method in $preallocs; do jobs="$jobs segment/$method"; done
-    for job in $jobs; do
-        "$built/ledger" "${job%/*}" fuse/control "mnt/${job%/*}-${job#*/}" "${job#*/}"
-        keep_survivor "${job%/*}-${job#*/}"
-    done
-    clear_lab
-    survivors=0
-    for job in $jobs; do
-        mount_survivor "${job%/*}-${job#*/}" "$1"
-        "$built/ledger" whole "${job%/*}" "survivor/${job%/*}-${job#*/}" && survivors=$((survivors + 1))
-        umount survivor
-        rm "ram/${job%/*}-${job#*/}"
-    done
-}
-for type in ext4 ext3 xfs btrfs; do
-    operations $type
-    is "$type: every extension, tree, segment and commit without its open flag survives" $survivors 16
-done
-operations ext4 nobarrier
-is "and none does without barriers" $survivors 0
-
 heading "beyond the probe"
 lab_mount ext4
 disk cut=1

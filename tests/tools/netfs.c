@@ -64,6 +64,23 @@ static int net_rename(const char *from, const char *to, unsigned flags)
     return flags != 0 ? -EINVAL : answer(rename(served(from), served(to)));
 }
 
+static int net_link(const char *from, const char *to)
+{
+    return answer(link(served(from), served(to)));
+}
+
+static int net_chmod(const char *path, mode_t mode, struct fuse_file_info *file)
+{
+    (void)file;
+    return answer(chmod(served(path), mode));
+}
+
+static int net_chown(const char *path, uid_t user, gid_t group, struct fuse_file_info *file)
+{
+    (void)file;
+    return answer(lchown(served(path), user, group));
+}
+
 /* The kernel follows a write under O_DSYNC with an fsync, and gives each append its offset. */
 static int net_create(const char *path, mode_t mode, struct fuse_file_info *file)
 {
@@ -122,8 +139,8 @@ static int net_fsync(const char *path, int data_only, struct fuse_file_info *fil
 
 static int net_fsyncdir(const char *path, int data_only, struct fuse_file_info *file)
 {
-    (void)path, (void)data_only, (void)file;
-    return quirk == NO_DIRECTORY_SYNC ? -EINVAL : 0;
+    (void)path, (void)data_only;
+    return quirk == NO_DIRECTORY_SYNC ? -EINVAL : answer(fsync((int)file->fh));
 }
 
 static int net_readdir(const char *path, void *listing, fuse_fill_dir_t add, off_t at,
@@ -152,6 +169,11 @@ int main(int argc, char **argv)
                                                       .unlink = net_remove,
                                                       .rmdir = net_remove,
                                                       .rename = net_rename,
+                                                      .link = net_link,
+                                                      .chmod = net_chmod,
+                                                      .chown = net_chown,
+                                                      .opendir = net_open,
+                                                      .releasedir = net_release,
                                                       .create = net_create,
                                                       .open = net_open,
                                                       .release = net_release,
