@@ -106,6 +106,14 @@ lab_mount ext4
 cut_cells "seccomp answers syncs with success" mnt . "$tools/sandbox" succeed fsync,fdatasync,sync,syncfs,msync
 expect "$lossy" "$durable"
 
+# As in a container: the upper layer's path means nothing where the probe runs.
+lab_mount ext4 nobarrier
+ln -s mnt outside
+mount_overlay "$work/outside"
+rm outside
+cut_cells "overlay on ext4, nobarrier, upper layer out of sight" merged upper
+expect "$lossy"
+
 heading "beyond the probe"
 lab_mount ext4
 disk cut=1
@@ -113,14 +121,6 @@ lying_disk=yes
 cut_cells "a disk that lies about flushes" mnt .
 lying_disk=
 expect 'real/seen:80'
-
-# As in a container: the upper layer's path means nothing where the probe runs.
-lab_mount ext4 nobarrier
-ln -s mnt outside
-mount_overlay "$work/outside"
-rm outside
-cut_cells "overlay on ext4, nobarrier, upper layer out of sight" merged upper
-expect 'real/unobserved:80'
 
 cp "$table" "$BUILD/power-cuts.table"
 is "doc/power-cuts.md has this table" "$(grep '^|' "$SRC/doc/power-cuts.md")" "$(grep '^|' "$table")"
