@@ -142,7 +142,7 @@ static void timings_are_those_of_the_json_report(void **state)
     assert_int_equal(walprobe_set_option(probe, "no-timing", "no"), 0);
     assert_int_equal(walprobe_set_option(probe, "effort", "quick"), 0);
     assert_int_equal(walprobe_set_option(probe, "segment-size", "1M"), 0);
-    assert_int_equal(walprobe_set_option(probe, "max-time", "300ms"), 0);
+    assert_int_equal(walprobe_set_option(probe, "max-time", "200ms"), 0);
     assert_true(walprobe_run(probe, fixture->directory) >= 0);
     assert_int_equal(walprobe_format_report(probe, "json", &json), 0);
     place = strstr(json, "\"timings\"");
@@ -259,7 +259,7 @@ static void *call_everything(void *data)
     bool fine = walprobe_set_option(probe, "no-timing", "no") == 0 &&
                 walprobe_set_option(probe, "effort", "thorough") == 0 &&
                 walprobe_set_option(probe, "segment-size", "1M") == 0 &&
-                walprobe_set_option(probe, "max-time", "800ms") == 0 &&
+                walprobe_set_option(probe, "max-time", "500ms") == 0 &&
                 walprobe_set_option(probe, "workload", "huge") == -EINVAL &&
                 walprobe_run(probe, "no/such/place") == -ENOENT &&
                 walprobe_run(probe, fixture->directory) >= 0 &&
