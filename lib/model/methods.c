@@ -35,15 +35,6 @@ const char *wp_check_name(int check)
     return check_names[check];
 }
 
-int wp_choice_named(const char *name)
-{
-    int choice = WP_CHOICES;
-
-    while (choice > 0 && strcmp(choice_table[choice].name, name) != 0)
-        choice--;
-    return choice;
-}
-
 int wp_method_named(int choice, const char *name)
 {
     for (size_t i = 0; i < WP_COUNT(method_table); i++)

@@ -96,9 +96,9 @@ const struct wp_choice *wp_choice(int choice);
 /* NULL past the last method of CHOICE. */
 const struct wp_method *wp_method(int choice, int value);
 const char *wp_check_name(int check);
-/* These three give 0 for an unknown name. A method's check has the method's name. */
-int wp_choice_named(const char *name);
+/* 0 for an unknown name. */
 int wp_method_named(int choice, const char *name);
+/* 0 for an unknown name. A method's check has the method's name. */
 int wp_check_named(const char *name);
 /* "a, b, c", in TO of WP_NAME_MAX bytes. */
 const char *wp_method_names(char *to, int choice);

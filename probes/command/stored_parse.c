@@ -216,7 +216,9 @@ static bool read_timing_names(struct reader *reader, const json_t *object, struc
         if ((names[i] = json_string_value(member(reader, object, keys[i], JSON_STRING, true))) ==
             NULL)
             return true;
-    timing->choice = wp_choice_named(names[0]);
+    timing->choice = WP_CHOICES;
+    while (timing->choice > 0 && strcmp(wp_choice(timing->choice)->name, names[0]) != 0)
+        timing->choice--;
     timing->method = wp_method_named(timing->choice, names[1]);
     timing->workload = wp_word_value(WP_WORKLOADS, names[2]);
     wp_format(unknown, WP_NAME_MAX, "%s",
