@@ -19,7 +19,7 @@ struct search {
     struct wp_workspace *work;
     unsigned count;
     struct candidate *disks;
-    bool silent; /* in some commit, no disk at all was written */
+    bool silent, disturbed; /* no disk was written in some commit; one was in some idle period */
 };
 
 enum search_phase { SEARCH_BEGINS, AFTER_COMMIT, AFTER_IDLE };
@@ -61,6 +61,7 @@ static bool poll_disks(struct search *search, enum search_phase phase)
         }
     }
     search->silent |= phase == AFTER_COMMIT && !any_wrote;
+    search->disturbed |= phase == AFTER_IDLE && any_wrote;
     free(table);
     return i > 0;
 }
@@ -140,10 +141,18 @@ void wp_which_disks_move(struct wp_workspace *work)
     int plain = wp_new_file(work, name);
     int fd = plain < 0 ? plain : wp_open_for_commits(work, name, WALPROBE_SYNC_OPEN_SYNC, 0);
     bool done = fd >= 0 && data != NULL && work->size_limit >= SEARCH_ROUNDS * SEARCH_BYTES &&
-                work->evidence->clock_step > 0 && poll_disks(&search, SEARCH_BEGINS);
+                work->evidence->clock_step > 0;
 
-    for (unsigned round = 0; done && round < SEARCH_ROUNDS; round++)
-        done = commit_and_idle(&search, fd, data, round);
+    /* Every few seconds ZFS writes to all its disks by itself, which spoils one search. */
+    for (int tries = 0;
+         done && (tries == 0 || (tries < 3 && search.disturbed && work->evidence->stack.on_zfs));
+         tries++) {
+        free(search.disks);
+        search = (struct search){.work = work};
+        done = poll_disks(&search, SEARCH_BEGINS);
+        for (unsigned round = 0; done && round < SEARCH_ROUNDS; round++)
+            done = commit_and_idle(&search, fd, data, round);
+    }
     if (done)
         adopt_disks(&search);
     else

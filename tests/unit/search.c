@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-/* Bit N of a mask stands for round N of the search. */
+/* Bit N of a mask stands for round N of the searches, of which there may be three. */
 enum { ROUNDS = 8, ALWAYS = 0xff, MOST_DISKS = 3 };
 
 struct disk {
@@ -22,7 +22,7 @@ static unsigned count_within(unsigned mask, unsigned rounds)
 {
     unsigned count = 0;
 
-    for (unsigned round = 0; round < WP_MIN(rounds, ROUNDS); round++)
+    for (unsigned round = 0; round < WP_MIN(rounds, 3 * ROUNDS); round++)
         count += mask >> round & 1;
     return count;
 }
@@ -54,7 +54,7 @@ static int open_afresh(WP_OS, const char *path, int flags)
         list_disks(text);
     if (strcmp(path, "/proc/spl/kstat/zfs/zil") == 0)
         WP_SET(text, "name type data\nzil_commit_count 4 %u", commits);
-    if (text[0] != '\0' && (disks == NULL || commits <= ROUNDS))
+    if (text[0] != '\0' && (disks == NULL || commits <= 3 * ROUNDS))
         sim_put(sim, path, text);
     return model.open_path(os, path, flags);
 }
@@ -153,7 +153,10 @@ static void zfs_spreads_its_commits(void **state)
     static const struct row rows[] = {
         {"two and six", {DISK("vdb", 0x03, 0x03, 0), DISK("vdc", 0xfc, 0xfc, 0)}, "vdc vdb, guessed"},
         {"one is too few", {DISK("vdb", 0x01, 0x01, 0), OURS("vdc")}, "vdc, guessed"},
-        {"written when idle", {DISK("vdb", 0x03, 0x03, 0x01), OURS("vdc")}, "vdc, guessed"},
+        {"written when idle in all three searches",
+         {DISK("vdb", 0x030303, 0x030303, 0x010101), DISK("vdc", 0xffffff, 0xffffff, 0)}, "vdc, guessed"},
+        {"in the first two alone",
+         {DISK("vdb", 0x030303, 0x030303, 0x000101), DISK("vdc", 0xffffff, 0xffffff, 0)}, "vdc vdb, guessed"},
         {"swap", {DISK("zram0", 0x03, 0, 0), OURS("vdc")}, "vdc, guessed"},
     };
 

@@ -64,10 +64,17 @@ probe() {
     as_nobody /rig/probe /mnt/dir --format=json --no-timing --max-time=120s $(cat /run/options /job/options)
 }
 
+# ZFS's own periodic writes would pass for those of a commit, so they wait while the witness counts.
+zfs_period() {
+    [ ! -d /sys/module/zfs ] || { echo "$1" >/sys/module/zfs/parameters/zfs_txg_timeout && zpool sync; }
+}
+
 witness() {
+    zfs_period 600
     sync
     # shellcheck disable=SC2046
     /rig/witness "$monitor" /host/nvme.trace /mnt/dir $(grep -how -e --direct /run/options /job/options | head -n 1) >"$result.witness"
+    zfs_period 5
 }
 
 # neighbour COMMAND...: repeats it for as long as /run/crowded is there.
