@@ -18,7 +18,8 @@ libinternal_la_SOURCES = \
 	lib/util/random.h lib/util/stats.c lib/util/stats.h lib/util/text.c lib/util/text.h \
 	lib/os/bsd.c lib/os/interceptor.c lib/os/io.c lib/os/linux.c lib/os/os.h \
 	lib/os/platform.h lib/os/posix.c \
-	lib/model/answers.c lib/model/evidence.h lib/model/methods.c lib/model/methods.h \
+	lib/model/answers.c lib/model/evidence.h lib/model/logs.h \
+	lib/model/methods.c lib/model/methods.h \
 	lib/model/names.c lib/model/names.h lib/model/options.c lib/model/record.h \
 	lib/model/report.c lib/model/report.h lib/model/samples.c lib/model/samples.h \
 	lib/model/settings.c lib/model/settings.h lib/model/workloads.h \
@@ -30,8 +31,10 @@ libinternal_la_SOURCES = \
 	lib/observe/what_does_sync_do.c lib/observe/which_devices.c \
 	lib/observe/which_disks_move.c lib/observe/which_filesystem.c lib/observe/workspace.c \
 	lib/observe/workspace.h \
-	lib/measure/commits.c lib/measure/measure.h lib/measure/rounds.c lib/measure/segment.c \
+	lib/measure/commits.c lib/measure/measure.h lib/measure/plan.c \
+	lib/measure/rounds.c lib/measure/segment.c \
 	lib/measure/stopwatch.c lib/measure/trees.c \
+	lib/decide/advice.c lib/decide/stalls.c \
 	lib/decide/choices.c lib/decide/decide.c lib/decide/decide.h lib/decide/entries.c \
 	lib/decide/expect.c lib/decide/flush.c lib/decide/race.c lib/decide/remarks.c \
 	lib/decide/space_verdict.c lib/decide/sync_verdict.c lib/decide/system.c \

@@ -15,7 +15,7 @@ extern "C" {
 
 #define WALPROBE_VERSION "0.1.0"
 
-/* The generated header repeats the next five groups token for token, so either may come first. */
+/* The generated header repeats the next six groups token for token, so either may come first. */
 #define WALPROBE_SYNC_FDATASYNC 1
 #define WALPROBE_SYNC_FSYNC 2
 #define WALPROBE_SYNC_OPEN_DATASYNC 3
@@ -26,6 +26,8 @@ extern "C" {
 #define WALPROBE_PREALLOC_POSIX_FALLOCATE 2
 #define WALPROBE_PREALLOC_FALLOCATE_ZEROES 3
 #define WALPROBE_PREALLOC_SPARSE 4
+#define WALPROBE_PREALLOC_NONE 5
+#define WALPROBE_PREALLOC_RECYCLE 6
 
 #define WALPROBE_EXTEND_POSIX_FALLOCATE 1
 #define WALPROBE_EXTEND_WRITE_ZEROS 2
@@ -34,6 +36,9 @@ extern "C" {
 #define WALPROBE_TREE_SYNC_FSYNC_EACH 2
 #define WALPROBE_TREE_SYNC_DEFERRED 3
 #define WALPROBE_TREE_SYNC_SYNCFS 4
+
+#define WALPROBE_WRITE_BUFFERED 1
+#define WALPROBE_WRITE_DIRECT 2
 
 #define WALPROBE_VERDICT_REAL 1
 #define WALPROBE_VERDICT_EMULATED 2
@@ -47,11 +52,12 @@ extern "C" {
 #define WALPROBE_FLUSH_MISSING 3
 #define WALPROBE_FLUSH_UNOBSERVED 4
 
-/* The four choices. Their values are the first four groups above. */
+/* The five choices. Their values are the first five groups above. */
 #define WALPROBE_CHOICE_SYNC 1
 #define WALPROBE_CHOICE_PREALLOC 2
 #define WALPROBE_CHOICE_EXTEND 3
 #define WALPROBE_CHOICE_TREE_SYNC 4
+#define WALPROBE_CHOICE_WRITE 5
 
 /* Where a choice came from. */
 #define WALPROBE_ORIGIN_MEASURED 1
@@ -139,7 +145,9 @@ int walprobe_sync(int fd, int sync_method);
 
 /* Creates PATH durably, with SIZE bytes of zeros and MODE less the umask; it never appears
  * half-made. Returns the method used: WALPROBE_PREALLOC_WRITE_ZEROS if the one asked for was
- * refused. Fails with -EEXIST if PATH exists; any other failure leaves no file. */
+ * refused. Fails with -EEXIST if PATH exists; any other failure leaves no file.
+ * WALPROBE_PREALLOC_NONE makes an empty file. WALPROBE_PREALLOC_RECYCLE writes zeros, for the
+ * caller to reuse the segment later. */
 int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int prealloc_method);
 /* The same, with a relative PATH taken from the directory DIR, as by openat. */
 int walprobe_segment_create_at(int dir, const char *path, uint64_t size, unsigned mode,

@@ -113,12 +113,14 @@ function make_methods(stem,    choice, cell, n, i, name, all, preferred, others,
     n = rows_of("WP_" stem "_ROWS", cell)
     for (i = 1; i <= n; i++) {
         name = cell[i, 3]
+        if (cell[i, 5] ~ /WP_IF_OFFERED/ && cell[i, 5] !~ /WP_IN_EVERY_HEADER/)
+            continue
         all = join(all, name)
         if (cell[i, 5] ~ /WP_PREFERRED/)
             preferred = name " " preferred
         else
             others = join(others, name)
-        if (cell[i, 6] == "NULL")
+        if (cell[i, 6] == "NULL" && cell[i, 5] !~ /WP_IF_OFFERED/)
             unasked = join(unasked, name)
         if (!(cell[i, 4] in symbol_of))
             fail(name " needs the unknown feature " cell[i, 4])
@@ -142,7 +144,8 @@ function make_choices(    cell, n, i) {
     for (i = 1; i <= n; i++)
         symbol_of[cell[i, 1]] = cell[i, 2]
     n = rows_of("WP_CHOICE_ROWS", cell)
-    for (i = 1; i <= n; i++) {
+    # The last choice is made only for a host that offers it, which no build system can say.
+    for (i = 1; i < n; i++) {
         add_row("choice")
         set("stem", cell[i, 1])
         set("name", cell[i, 2])

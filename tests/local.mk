@@ -11,7 +11,7 @@ AM_TESTS_ENVIRONMENT = $(test_environment)
 unit_tests = tests/bin/api tests/bin/durable \
 	tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
 	tests/bin/verdicts
-unit_tests += tests/bin/captures
+unit_tests += tests/bin/captures tests/bin/logs tests/bin/stalls
 unit_tests += tests/bin/decide tests/bin/places tests/bin/rounds tests/bin/scratch \
 	tests/bin/search tests/bin/signals tests/bin/timing
 check_PROGRAMS = tests/bin/append-log tests/bin/old-host
@@ -44,6 +44,8 @@ tests_bin_stored_SOURCES = tests/unit/stored.c
 tests_bin_stored_LDADD = libcommand.la $(LDADD)
 tests_bin_policy_SOURCES = tests/unit/policy.c
 tests_bin_races_SOURCES = tests/unit/races.c
+tests_bin_logs_SOURCES = tests/unit/logs.c
+tests_bin_stalls_SOURCES = tests/unit/stalls.c
 tests_bin_text_SOURCES = tests/unit/text.c
 tests_bin_verdicts_SOURCES = tests/unit/verdicts.c
 tests_bin_places_SOURCES = tests/unit/places.c

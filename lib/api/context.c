@@ -127,6 +127,7 @@ static int read_figure(const struct wp_timing *timing, const char *name, double 
         {"samples", timing->samples},         {"bytes", (double)timing->bytes},
         {"p25_us", timing->p25_us},           {"p50_us", timing->p50_us},
         {"p75_us", timing->p75_us},           {"p99_us", timing->p99_us},
+        {"mean_us", timing->mean_us},         {"max_us", timing->max_us},
         {"creation_us", timing->creation_us}, {"flushes_per_commit", timing->flushes},
     };
 

@@ -1,6 +1,8 @@
 /* The policy. A choice is pinned, or settled by the verdicts, or else by its race. */
 #include "decide.h"
 
+#define NEAR_MARGIN 0.1
+
 static bool is_real(const struct wp_verdict *verdict)
 {
     return verdict->value == WALPROBE_VERDICT_REAL;
@@ -12,22 +14,32 @@ static bool is_real(const struct wp_verdict *verdict)
      WP_SET((decision)->reason, __VA_ARGS__), true)
 #define KEEP_DEFAULT(decision, ...) (WP_SET((decision)->reason, __VA_ARGS__), true)
 
-/* Could METHOD be chosen, if it won? */
+/* Could a challenger be chosen, if it won? */
 static bool is_eligible(const struct wp_report *report, int choice, int method)
 {
     const struct wp_verdict *verdict = wp_verdict_on(report, choice, method);
 
-    return wp_method(choice, method)->caveat == NULL &&
-           wp_is_offered(&report->settings, choice, method) && is_real(verdict) &&
-           (choice != WALPROBE_CHOICE_SYNC || wp_is_flush_confirmed(verdict));
+    return is_real(verdict) && (verdict->flush == 0 || wp_is_flush_confirmed(verdict));
 }
 
-static bool settle_prealloc(const struct wp_report *report, struct wp_decision *decision)
+/* The choices that are timed with the chosen sync method. */
+static bool settle_after_sync(const struct wp_report *report, int choice,
+                              struct wp_decision *decision)
 {
+    const struct wp_verdict *other = &report->other_write_method;
     const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
 
     if (!wp_does_sync(sync) && !wp_may_time(report, sync))
         return KEEP_DEFAULT(decision, "not timed, since the sync method is not real");
+    if (choice == WALPROBE_CHOICE_WRITE && report->system.direct_ignored)
+        return KEEP_DEFAULT(decision, "O_DIRECT is refused or ignored here");
+    if (choice == WALPROBE_CHOICE_WRITE)
+        return other->value != 0 && !wp_may_time(report, other) &&
+               KEEP_DEFAULT(decision, "with the other method, the sync is %s: %.400s",
+                            wp_word(WP_VERDICTS, other->value), other->reason);
+    if (report->settings.recycled)
+        return KEEP_DEFAULT(decision,
+                            "segments are reused, so it hardly matters how they are made");
     return !wp_may_time(report, wp_verdict_on(report, WALPROBE_CHOICE_PREALLOC, decision->value)) &&
            KEEP_DEFAULT(decision, "it is not known to be real, so it was not timed");
 }
@@ -67,8 +79,9 @@ static bool settle_tree(const struct wp_report *report, struct wp_decision *deci
 static void add_ratios(char *to, const struct wp_samples *samples, const struct wp_race *race,
                        int method)
 {
-    wp_append(to, WP_LINE_MAX, "takes %sx the time of %s",
-              WP_FIXED(wp_time_ratio(samples, race->choice, method, race->deciding), 2),
+    double deciding = wp_time_ratio(samples, race->choice, method, race->deciding);
+
+    wp_append(to, WP_LINE_MAX, "takes %sx the time of %s", WP_FIXED(deciding, 2),
               wp_method(race->choice, race->default_method)->name);
     if (race->choice != WALPROBE_CHOICE_TREE_SYNC)
         wp_append(to, WP_LINE_MAX, " on %s", wp_workload(race->deciding)->name);
@@ -78,12 +91,14 @@ static void add_ratios(char *to, const struct wp_samples *samples, const struct 
         if (other != race->deciding && race->roles[other] != WP_NOT_RUN && ratio > 0)
             wp_append(to, WP_LINE_MAX, ", %sx on %s", WP_FIXED(ratio, 2), wp_workload(other)->name);
     }
+    if (deciding > WP_CLEARLY_FASTER - NEAR_MARGIN && deciding < WP_CLEARLY_FASTER + NEAR_MARGIN)
+        wp_append(to, WP_LINE_MAX, "; that lies at the margin, so another run may differ");
 }
 
 struct race_result {
     int winner;     /* the first in the table, unless a later one is clearly faster than it */
     int ineligible; /* won, but may not be chosen */
-    int nearest;
+    int nearest, stalling;
     int barred; /* was clearly faster, but has a caveat */
     bool undecided;
 };
@@ -91,7 +106,7 @@ struct race_result {
 static struct race_result read_race(const struct wp_samples *samples, const struct wp_race *race,
                                     const struct wp_report *report)
 {
-    struct race_result result = {0, 0, 0, 0, false};
+    struct race_result result = {0};
     double best = 0;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++) {
@@ -99,13 +114,13 @@ static struct race_result read_race(const struct wp_samples *samples, const stru
         enum wp_standing standing = wp_standing(samples, race->choice, method);
 
         /* A syncfs that did nothing is quick too. */
-        if (ratio > 0 && ratio <= WP_CLEARLY_FASTER &&
-            wp_method(race->choice, method)->caveat != NULL &&
+        if (ratio > 0 && ratio <= WP_CLEARLY_FASTER && !wp_is_challenger(race, method) &&
             wp_find_series(samples, race->choice, method, race->deciding)->flushes != 0)
             result.barred = method;
         if (!wp_is_challenger(race, method))
             continue;
         result.undecided |= standing == WP_OPEN;
+        result.stalling = standing == WP_STALLS ? method : result.stalling;
         if (ratio > 0 && (result.nearest == 0 || ratio < best)) {
             result.nearest = method;
             best = ratio;
@@ -131,6 +146,11 @@ static bool explain_race(char *to, const struct wp_samples *samples, const struc
         return !wp_append(to, WP_LINE_MAX,
                           "%s is faster, but it could not be confirmed that it reaches the disk",
                           wp_method(race->choice, result.ineligible)->name);
+    if (result.stalling != 0)
+        return wp_append(to, WP_LINE_MAX,
+                         "%s is usually faster, but it stalls: in the mean it takes %sx the time",
+                         wp_method(race->choice, result.stalling)->name,
+                         WP_FIXED(wp_mean_ratio(samples, race->choice, result.stalling), 2));
     if (result.barred != 0) {
         const struct wp_method *barred = wp_method(race->choice, result.barred);
 
@@ -174,19 +194,22 @@ static bool settle(const struct wp_record *record, const struct wp_report *repor
 {
     const struct wp_race *race = &record->samples.races[choice];
     const char *untimed = wp_why_not_time(record, report);
+    bool after_sync = choice == WALPROBE_CHOICE_PREALLOC || choice == WALPROBE_CHOICE_WRITE;
 
+    if (choice > wp_choice_count(&record->settings))
+        return KEEP_DEFAULT(decision, "no other method was offered");
     if (choice == WALPROBE_CHOICE_EXTEND)
         return settle_extend(report, decision);
     if (untimed != NULL)
         return KEEP_DEFAULT(decision, "%s", untimed);
-    if (choice <= WALPROBE_CHOICE_PREALLOC && wp_discredited_winner(record, report) != 0)
+    if (choice != WALPROBE_CHOICE_TREE_SYNC && wp_discredited_winner(record, report) != 0)
         return KEEP_DEFAULT(decision, "the fastest sync method turned out not to be real");
-    if ((choice == WALPROBE_CHOICE_PREALLOC && settle_prealloc(report, decision)) ||
+    if ((after_sync && settle_after_sync(report, choice, decision)) ||
         (choice == WALPROBE_CHOICE_TREE_SYNC && settle_tree(report, decision)))
         return true;
-    if (race->finished && (race->default_method != decision->value ||
-                           (choice == WALPROBE_CHOICE_PREALLOC &&
-                            race->sync_method != report->choices[WALPROBE_CHOICE_SYNC].value)))
+    if (race->finished &&
+        (race->default_method != decision->value ||
+         (after_sync && race->sync_method != report->choices[WALPROBE_CHOICE_SYNC].value)))
         return KEEP_DEFAULT(decision,
                             "it was timed against a method that turned out not to be real");
     return race->finished && settle_by_race(record, race, report, decision);

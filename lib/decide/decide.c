@@ -41,6 +41,9 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
     if (evidence->second_descriptor.attempt.finished)
         wp_judge_sync(record, &evidence->second_descriptor, wp_full_sync_method(&record->platform),
                       &report->second_descriptor);
+    if (evidence->other_write_method.attempt.finished)
+        wp_judge_sync(record, &evidence->other_write_method, evidence->other_write_sync_method,
+                      &report->other_write_method);
     wp_judge_space(record, &evidence->posix_fallocate, &verdicts[WP_POSIX_FALLOCATE]);
     wp_judge_space(record, &evidence->fallocate_zeroes, &verdicts[WP_FALLOCATE_ZEROES]);
     wp_judge_directory_sync(record, &verdicts[wp_full_sync_method(&record->platform)],
@@ -75,6 +78,8 @@ static struct wp_timing summarise_series(const struct wp_series *series)
         .p50_us = as_stored(wp_quantile(sorted, count, 0.5)),
         .p75_us = as_stored(wp_quantile(sorted, count, 0.75)),
         .p99_us = count >= SAMPLES_FOR_P99 ? as_stored(wp_quantile(sorted, count, 0.99)) : -1,
+        .mean_us = as_stored(series->total_us / count),
+        .max_us = as_stored(series->longest_us),
         .creation_us = as_stored(series->creation_us),
         .flushes = series->flushes,
     };
@@ -100,4 +105,6 @@ void wp_decide(const struct wp_record *record, struct wp_report *report)
         timing->unverified = report->verdicts[wp_timed_sync_method(report, timing)].value ==
                              WALPROBE_VERDICT_UNVERIFIED;
     wp_add_remarks(record, report);
+    if (record->settings.log != 0 && wp_report_status(report) == WALPROBE_RUN_OK)
+        wp_advise(record, report);
 }

@@ -22,7 +22,7 @@ bool wp_plan_race(const struct wp_record *record, const struct wp_report *report
 /* The referee, as observe/workspace.h describes it. */
 enum wp_write_kind wp_wants_round(const struct wp_record *record,
                                   const struct wp_sync_evidence *seen, int method);
-bool wp_wants_sample(const struct wp_samples *samples, int choice, int method, int workload);
+unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int method, int workload);
 bool wp_has_winner(const struct wp_samples *samples, int choice);
 
 /* Adds "NAME=VALUE,...". Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
@@ -49,6 +49,7 @@ void wp_choose(const struct wp_record *record, struct wp_report *report);
 /* The sync method that won its race and then lost its verdict in the next, or 0. */
 int wp_discredited_winner(const struct wp_record *record, const struct wp_report *report);
 void wp_add_remarks(const struct wp_record *record, struct wp_report *report);
+void wp_advise(const struct wp_record *record, struct wp_report *report);
 
 /* What the devices' counters say of one method. */
 struct wp_flush_finding {
@@ -71,7 +72,7 @@ int wp_find_cut(const struct wp_stack *stack, wp_device_set among);
 
 /* A challenger must take at most this share of the default's time on the deciding workload. */
 #define WP_CLEARLY_FASTER 0.85
-enum wp_standing { WP_OPEN, WP_WON, WP_LOST };
+enum wp_standing { WP_OPEN, WP_WON, WP_LOST, WP_STALLS /* it wins the rounds, but not the mean */ };
 
 /* Could METHOD displace the default? One with a caveat runs only to be reported. */
 bool wp_is_challenger(const struct wp_race *race, int method);
@@ -80,5 +81,10 @@ enum wp_standing wp_standing(const struct wp_samples *samples, int choice, int m
 bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int method, int rival);
 /* The median over the rounds of METHOD's time divided by the default's; 0 if they never met. */
 double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload);
+/* The same for their means on the deciding workload. */
+double wp_mean_ratio(const struct wp_samples *samples, int choice, int method);
+/* How a method stands that has won its rounds, and in *NEEDS what more samples would be for. */
+enum wp_standing wp_weigh_stalls(const struct wp_samples *samples, int choice, int method,
+                                 unsigned *needs);
 
 #endif

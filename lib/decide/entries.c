@@ -54,7 +54,7 @@ const char *wp_why_not_time(const struct wp_record *record, const struct wp_repo
         return "the default sync method was not shown to be real";
     if (record->settings.no_timing)
         return "not timed, as asked";
-    if (record->evidence.system.direct_ignored)
+    if (record->settings.direct && record->evidence.system.direct_ignored)
         return "not timed, since O_DIRECT is ignored";
     return record->evidence.clock_step == 0 ? "the clock is too coarse or stands still" : NULL;
 }
@@ -69,7 +69,7 @@ static enum wp_role role_of(int workload, int choice, int named)
         return row->roles[choice == WALPROBE_CHOICE_PREALLOC];
     if (workload == named)
         return WP_DECIDES;
-    return row->nameable && named != WP_ANY_WORKLOAD ? WP_SHOWN : WP_NOT_RUN;
+    return row->nameable && wp_workload(named)->nameable ? WP_SHOWN : WP_NOT_RUN;
 }
 
 bool wp_plan_race(const struct wp_record *record, const struct wp_report *report, int choice,
@@ -80,7 +80,9 @@ bool wp_plan_race(const struct wp_record *record, const struct wp_report *report
     if (!report->choices[choice].awaits_race)
         return false;
     *race = (struct wp_race){choice, wp_baseline(record, report, choice),
-                             .sync_method = report->choices[WALPROBE_CHOICE_SYNC].value};
+                             report->choices[WALPROBE_CHOICE_SYNC].value,
+                             report->choices[WALPROBE_CHOICE_PREALLOC].value,
+                             .copy_on_write = report->system.copy_on_write};
     /* If two would decide, the later one does, and the earlier is only shown. */
     for (int workload = WP_WORKLOADS_END - 1; workload > 0; workload--) {
         enum wp_role role = role_of(workload, choice, record->settings.workload);

@@ -48,7 +48,7 @@ static bool is_unsettled(const struct wp_report *report, int answer)
 
     if (!report->probed || choice == 0)
         return !report->probed || wp_answer_value(report, answer) == WALPROBE_VERDICT_UNVERIFIED;
-    return choice <= WALPROBE_CHOICE_PREALLOC &&
+    return choice != WALPROBE_CHOICE_EXTEND && choice != WALPROBE_CHOICE_TREE_SYNC &&
            report->choices[choice].origin == WALPROBE_ORIGIN_DEFAULT &&
            !report->settings.no_timing && wp_report_status(report) == WALPROBE_RUN_OK;
 }

@@ -202,7 +202,7 @@ struct wp_flush_finding wp_find_flush(const struct wp_record *record,
         fua_applies |= strcmp(evidence->mount.type, with_fua[i]) == 0;
     found = judge_flush(evidence, seen,
                         fua_applies && method == WALPROBE_SYNC_OPEN_DATASYNC &&
-                            record->settings.direct && !evidence->system.direct_ignored &&
+                            wp_is_direct(record, seen) && !evidence->system.direct_ignored &&
                             plain != WALPROBE_FLUSH_MISSING);
     if (found.used_fua && found.value == WALPROBE_FLUSH_NOT_NEEDED &&
         plain != WALPROBE_FLUSH_SEEN) {

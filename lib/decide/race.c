@@ -20,8 +20,7 @@ static unsigned round_ratios(const struct wp_samples *samples, int choice, int m
     unsigned rounds = WP_MIN(ours->count, theirs->count);
 
     for (unsigned i = 0; i < rounds; i++)
-        ratios[i] = (ours->time_us[i] + WP_MAX(ours->creation_us, 0)) /
-                    (theirs->time_us[i] + WP_MAX(theirs->creation_us, 0));
+        ratios[i] = wp_sample_time(ours, i) / wp_sample_time(theirs, i);
     return rounds;
 }
 
@@ -30,7 +29,8 @@ static enum wp_standing contest(const struct wp_samples *samples, int choice, in
 {
     enum wp_role role = samples->races[choice].roles[workload];
     double ratios[WP_MAX_ROUNDS];
-    unsigned rounds = round_ratios(samples, choice, method, rival, workload, ratios);
+    unsigned rounds =
+        role < WP_GUARDS ? 0 : round_ratios(samples, choice, method, rival, workload, ratios);
     unsigned wins = 0;
     unsigned routs = 0;
 
@@ -47,24 +47,40 @@ static enum wp_standing contest(const struct wp_samples *samples, int choice, in
     return WP_OPEN;
 }
 
+/* On a copy-on-write filesystem zeros reserve no space, so a sparse file risks nothing more. */
 bool wp_is_challenger(const struct wp_race *race, int method)
 {
     return race->entered[method] && method != race->default_method &&
-           wp_method(race->choice, method)->caveat == NULL;
+           (wp_method(race->choice, method)->caveat == NULL ||
+            (race->copy_on_write && wp_method_is(race->choice, method, WP_IF_OFFERED)));
 }
 
-enum wp_standing wp_standing(const struct wp_samples *samples, int choice, int method)
+/* By the rounds of every workload but one that is LEFT_OUT. */
+static enum wp_standing standing_in_rounds(const struct wp_samples *samples, int choice, int method,
+                                           int left_out)
 {
     const struct wp_race *race = &samples->races[choice];
-    enum wp_standing overall = race->unconfirmed ? WP_OPEN : WP_WON;
+    enum wp_standing overall = wp_is_challenger(race, method) ? WP_WON : WP_LOST;
 
     for (int workload = 1; workload < WP_WORKLOADS_END && overall != WP_LOST; workload++) {
         enum wp_standing standing =
-            contest(samples, choice, method, race->default_method, workload);
+            workload == left_out ? WP_WON
+                                 : contest(samples, choice, method, race->default_method, workload);
 
         overall = standing != WP_WON ? standing : overall;
     }
     return overall;
+}
+
+enum wp_standing wp_standing(const struct wp_samples *samples, int choice, int method)
+{
+    enum wp_standing standing = standing_in_rounds(samples, choice, method, 0);
+
+    if (standing != WP_WON)
+        return standing;
+    return samples->races[choice].unconfirmed
+               ? WP_OPEN
+               : wp_weigh_stalls(samples, choice, method, &(unsigned){0});
 }
 
 bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int method, int rival)
@@ -82,30 +98,30 @@ double wp_time_ratio(const struct wp_samples *samples, int choice, int method, i
     return rounds > 0 ? wp_quantile(ratios, rounds, 0.5) : 0;
 }
 
-static bool is_contender(const struct wp_samples *samples, int choice, int method)
+/* Those who have not lost all go on while one of them is undecided, so that they can be compared
+ * with each other too. */
+unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int method, int workload)
 {
-    return wp_is_challenger(&samples->races[choice], method) &&
-           wp_standing(samples, choice, method) != WP_LOST;
-}
+    const struct wp_race *race = &samples->races[choice];
+    enum wp_standing standing = standing_in_rounds(samples, choice, method, 0);
+    unsigned needs = WP_NO_NEED;
 
-/* Contenders all go on while one of them is undecided, so that they can be compared with each
- * other too. */
-bool wp_wants_sample(const struct wp_samples *samples, int choice, int method, int workload)
-{
-    int default_method = samples->races[choice].default_method;
-
-    for (int other = 1; other <= WP_MAX_METHODS && is_contender(samples, choice, method); other++)
-        if (is_contender(samples, choice, other) &&
-            contest(samples, choice, other, default_method, workload) == WP_OPEN)
-            return true;
-    return false;
+    if (standing == WP_WON)
+        wp_weigh_stalls(samples, choice, method, &needs);
+    else if (standing == WP_OPEN && !wp_workload(race->deciding)->makes_segment &&
+             standing_in_rounds(samples, choice, method, race->deciding) == WP_WON)
+        needs = WP_TO_BE_SURE;
+    for (int other = 1; other <= WP_MAX_METHODS && standing != WP_LOST; other++)
+        if (standing_in_rounds(samples, choice, other, 0) == WP_OPEN &&
+            contest(samples, choice, other, race->default_method, workload) == WP_OPEN)
+            needs |= WP_TO_SETTLE;
+    return needs;
 }
 
 bool wp_has_winner(const struct wp_samples *samples, int choice)
 {
     for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (wp_is_challenger(&samples->races[choice], method) &&
-            wp_standing(samples, choice, method) == WP_WON)
+        if (wp_standing(samples, choice, method) == WP_WON)
             return true;
     return false;
 }

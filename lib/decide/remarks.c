@@ -110,7 +110,7 @@ void wp_add_remarks(const struct wp_record *record, struct wp_report *report)
         wp_remark(&report->warnings, "the run did not finish: %s.", record->left_because);
     warn_of_pins(report);
     warn_of_place(record, report);
-    if (report->system.direct_ignored)
+    if (report->settings.direct && report->system.direct_ignored)
         wp_remark(&report->warnings, "O_DIRECT is accepted but ignored here, so nothing was timed: "
                                      "the figures would be those of buffered writes.");
     if (report->system.busy && report->timing_count > 0)

@@ -78,7 +78,7 @@ static const char *why_fake(const struct wp_record *record, const struct wp_sync
         return "what was written did not read back";
     /* A direct write leaves no page behind whatever the sync does. */
     if (seen->stub && flush->value != WALPROBE_FLUSH_SEEN &&
-        (pages != PAGES_LEFT || record->settings.direct))
+        (pages != PAGES_LEFT || wp_is_direct(record, seen)))
         return wp_method_is(WALPROBE_CHOICE_SYNC, method, WP_BY_FLAG)
                    ? "open drops the flag, as under eatmydata"
                    : "the call is a stub that succeeds on anything, as under eatmydata";

@@ -57,6 +57,11 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
                             "(PostgreSQL 16 and later):");
         wp_put(out, "#debug_io_direct = 'wal'\n");
     }
+    if (!report->settings.direct &&
+        report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT) {
+        put_conf_reason(out, report, WALPROBE_CHOICE_WRITE);
+        wp_put(out, "#debug_io_direct = 'wal'\n");
+    }
     put_conf_segments(out, report);
     put_conf_reason(out, report, WALPROBE_CHOICE_EXTEND);
     WP_PUT_COMMENT(out, "Known to PostgreSQL 18.2 and later, and to recent releases of 16 and 17:");

@@ -44,7 +44,7 @@ void wp_write_configure(struct wp_text *out, const struct wp_report *report,
             wp_put(out, "flush %s", wp_word(WP_FLUSHES, verdict->flush));
         put_free_line(out, tested ? "" : verdict->reason);
     }
-    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+    for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++) {
         const struct wp_decision *decision = &report->choices[choice];
         const char *name = wp_choice(choice)->name;
 

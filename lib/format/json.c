@@ -58,8 +58,14 @@ static void put_json_settings(struct wp_text *out, const struct wp_settings *set
            settings->block_size, settings->segment_size);
     wp_put_json_member(out, ", ", "workload", wp_workload_name(settings));
     wp_put_json_member(out, ",\n    ", "effort", wp_word(WP_EFFORTS, settings->effort));
-    wp_put(out, ", \"direct\": %s, \"timing\": %s, \"seed\": %" PRIu64 "\n  },\n",
+    wp_put(out, ", \"direct\": %s, \"timing\": %s, \"seed\": %" PRIu64,
            json_boolean(settings->direct), json_boolean(!settings->no_timing), settings->seed);
+    if (settings->log != 0)
+        wp_put_json_member(out, ",\n    ", "log", wp_word(WP_LOGS, settings->log));
+    if (settings->workload == WP_LOG)
+        wp_put(out, ",\n    \"commits\": \"%s\", \"align\": %" PRIu64,
+               wp_describe_commits((char[WP_LINE_MAX]){0}, settings), settings->align);
+    wp_put(out, "%s\n  },\n", settings->recycled ? ", \"recycled\": true" : "");
 }
 
 static void put_json_verdict(struct wp_text *out, const struct wp_verdict *verdict)
@@ -90,7 +96,9 @@ static void put_json_answers(struct wp_text *out, const struct wp_report *report
         wp_put(out, ",\n");
     }
     wp_put(out, "  \"choices\": {");
-    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+    for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++) {
+        const int *offered = report->settings.preferences[choice].offered;
+
         wp_put(out, "%s\n    \"%s\": ", choice > 1 ? "," : "", wp_choice(choice)->name);
         wp_put_json_member(out, "{", "value", wp_chosen_name(report, choice));
         wp_put_json_member(out, ", ", "origin",
@@ -98,6 +106,9 @@ static void put_json_answers(struct wp_text *out, const struct wp_report *report
         wp_put_json_member(
             out, ", ", "default",
             wp_method(choice, report->settings.preferences[choice].default_method)->name);
+        for (int i = 0; offered[i] != 0; i++)
+            wp_put(out, "%s\"%s\"%s", i == 0 ? ",\n      \"offered\": [" : ", ",
+                   wp_method(choice, offered[i])->name, offered[i + 1] == 0 ? "]" : "");
         wp_put_json_member(out, ",\n      ", "reason", report->choices[choice].reason);
         wp_put(out, "}");
     }
@@ -122,6 +133,8 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
         put_known(out, "p50_us", timing->p50_us, 1);
         put_known(out, "p75_us", timing->p75_us, 1);
         put_known(out, "p99_us", timing->p99_us, 1);
+        put_known(out, "mean_us", timing->mean_us, 1);
+        put_known(out, "max_us", timing->max_us, 1);
         put_known(out, "creation_us", timing->creation_us, 1);
         put_known(out, "flushes_per_commit", timing->flushes, 2);
         wp_put(out, "%s}", timing->unverified ? ", \"unverified\": true" : "");
@@ -152,6 +165,8 @@ void wp_write_json(struct wp_text *out, const struct wp_report *report,
     put_json_timings(out, report);
     wp_put_json_remarks(out, "warnings", &report->warnings);
     wp_put_json_remarks(out, "notes", &report->notes);
+    if (report->advice.count > 0)
+        wp_put_json_remarks(out, "advice", &report->advice);
     wp_put(out, "  \"elapsed_s\": %s,\n  \"bytes_written\": %" PRIu64 "\n}\n",
            WP_FIXED(report->elapsed_s, 3), report->bytes_written);
 }

@@ -59,7 +59,7 @@ void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void
              report->second_descriptor.reason);
     for (unsigned i = 0; i < report->timing_count; i++)
         tell_timing(&listener, &report->timings[i]);
-    for (int choice = 1; choice <= WP_CHOICES; choice++)
+    for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++)
         tell(&listener, "%s is %s (%s): %s", wp_choice(choice)->name,
              wp_chosen_name(report, choice), wp_word(WP_ORIGINS, report->choices[choice].origin),
              report->choices[choice].reason);

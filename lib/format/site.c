@@ -14,7 +14,7 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
     if (!wp_begin_advice(out, report))
         return;
     wp_put(out, "# Use it as: CONFIG_SITE=/path/to/this/file ./configure\n");
-    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+    for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++) {
         wp_put(out, "\n");
         WP_PUT_COMMENT(out, "%s: %s", wp_word(WP_ORIGINS, report->choices[choice].origin),
                        report->choices[choice].reason);

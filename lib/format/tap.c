@@ -11,9 +11,11 @@ void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome out
 
 void wp_write_tap(struct wp_text *out, const struct wp_report *report, const struct wp_style *style)
 {
-    wp_put(out, "TAP version 13\n1..%d\n", WP_ANSWERS);
+    int answers = WP_ANSWERS - WP_CHOICES + wp_choice_count(&report->settings);
+
+    wp_put(out, "TAP version 13\n1..%d\n", answers);
     wp_put_origin(out, report);
-    for (int answer = 0; answer < WP_ANSWERS; answer++) {
+    for (int answer = 0; answer < answers; answer++) {
         char words[WP_LINE_MAX];
         enum wp_outcome outcome = style->outcomes[answer];
         int expected = style->expectations.values[answer];

@@ -46,7 +46,7 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
                wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC));
     put_painted(out, style, syncs ? BOLD : RED, line, 0);
     wp_put(out, "\n\n");
-    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+    for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++) {
         wp_put(out, "  %-20s", wp_choice(choice)->name);
         put_painted(out, style, BOLD, wp_chosen_name(report, choice), 20);
         wp_put(out, "%s\n", wp_word(WP_ORIGINS, report->choices[choice].origin));
@@ -126,9 +126,10 @@ static void put_timing_group(struct wp_text *out, const struct wp_report *report
     wp_put(out, "  %s, %s", wp_choice(choice)->name, wp_word(WP_WORKLOADS, workload));
     if (rows[0]->bytes > 0)
         wp_put(out, ": %s%s", WP_SIZE(rows[0]->bytes),
-               wp_workload(workload)->small_commits[0] > 0 ? " a commit on average"
-               : wp_workload(workload)->writes > 0         ? " a commit"
-                                                           : "");
+               wp_workload(workload)->small_commits[0] > 0 || workload == WP_LOG
+                   ? " a commit on average"
+               : wp_workload(workload)->writes > 0 ? " a commit"
+                                                   : "");
     wp_put(out, "%s%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "",
            rows[0]->unverified ? " (unverified)" : "");
     for (unsigned i = 0; i < count; i++)
@@ -206,4 +207,8 @@ void wp_write_terminal(struct wp_text *out, const struct wp_report *report,
     put_verdicts(out, report, style);
     put_timings(out, report, style);
     put_where(out, report, style);
+    if (report->advice.count > 0)
+        put_heading(out, style, "Advice");
+    for (unsigned i = 0; i < report->advice.count; i++)
+        wp_put_wrapped(out, "  ", "    ", "%s", report->advice.lines[i]);
 }

@@ -1,36 +1,42 @@
-/* The timing loop: one workload of a race, in rounds in which the methods take turns. */
+/* The timing loop: each workload of a race, in rounds in which the methods take turns. */
 #include "measure.h"
 #include "../util/random.h"
 
-static struct wp_plan draw_plan(const struct wp_workload *workload, uint64_t *random)
-{
-    struct wp_plan plan = {0, workload->writes, {0}};
-    int rest = (int)workload->writes;
+/* How long spare rounds may go on for each workload, and the look for a winner's stalls. */
+static const int64_t spare_times[] = {[WP_NORMAL] = 15 * WP_MILLISECOND, [WP_THOROUGH] = WP_SECOND};
+static const int64_t look_times[] = {
+    [WP_QUICK] = WP_SECOND / 4, [WP_NORMAL] = WP_SECOND, [WP_THOROUGH] = 10 * WP_SECOND};
 
-    for (size_t i = 0; i < WP_MAX_SMALL_COMMITS && workload->small_commits[i] > 0; i++) {
-        plan.writes[plan.commits] = 1 + (int)wp_random_below(random, workload->small_commits[i]);
-        rest -= plan.writes[plan.commits++];
+struct timing_loop {
+    struct wp_workspace *work;
+    const struct wp_race *race;
+    wp_sample_fn *take_sample;
+    void *data;
+};
+
+uint64_t wp_start_series(struct wp_workspace *work, const struct wp_race *race)
+{
+    uint64_t most_bytes = 0;
+
+    for (int workload = 1; workload < WP_WORKLOADS_END; workload++) {
+        struct wp_plan plan;
+
+        if (race->roles[workload] == WP_NOT_RUN)
+            continue;
+        plan = wp_draw_plan(work->settings, workload, &(uint64_t){0});
+        most_bytes = WP_MAX(most_bytes, plan.most_bytes);
+        for (int method = 1; method <= WP_MAX_METHODS; method++)
+            if (race->entered[method])
+                wp_series_for(&work->record->samples, race->choice, method, workload,
+                              plan.mean_bytes);
     }
-    plan.writes[plan.commits++] = rest;
-    wp_random_shuffle(random, plan.writes, plan.commits);
-    return plan;
+    return most_bytes;
 }
 
-uint64_t wp_workload_bytes(const struct wp_settings *settings, int workload)
-{
-    const struct wp_workload *row = wp_workload(workload);
-    uint64_t any_seed = 0;
-
-    return settings->block_size * row->writes / draw_plan(row, &any_seed).commits +
-           (uint64_t)row->files * row->file_size;
-}
-
-/* The rounds at the run's effort, and in *SPARE_TIME how long the spare ones may go on. */
-static struct wp_rounds rounds_for(int workload, int effort, int64_t *spare_time)
+static struct wp_rounds rounds_for(int workload, int effort)
 {
     struct wp_rounds rounds = wp_workload(workload)->rounds;
 
-    *spare_time = effort == WP_QUICK ? 0 : effort == WP_THOROUGH ? WP_SECOND : 50 * WP_MILLISECOND;
     if (effort == WP_QUICK)
         return (struct wp_rounds){WP_MIN(rounds.least, 3), rounds.spare,
                                   WP_MAX(rounds.most / 2, wp_workload(WP_LOAD)->rounds.most)};
@@ -39,20 +45,44 @@ static struct wp_rounds rounds_for(int workload, int effort, int64_t *spare_time
     return rounds;
 }
 
-/* Lists in ORDER the methods that run in this round; one that has missed a round stays out. */
-static unsigned line_up(struct wp_workspace *work, const struct wp_race *race, int workload,
-                        unsigned round, bool spare, int *order)
+/* Lists in ORDER the default, and the methods that have this NEED of a sample. One that has
+ * missed a round stays out. */
+static unsigned line_up(const struct timing_loop *loop, int workload, enum wp_need need, int *order)
 {
-    const struct wp_samples *samples = &work->record->samples;
+    const struct wp_samples *samples = &loop->work->record->samples;
+    const struct wp_race *race = loop->race;
+    unsigned round = wp_find_series(samples, race->choice, race->default_method, workload)->count;
     unsigned count = 0;
 
     for (int method = 1; method <= WP_MAX_METHODS; method++)
         if (race->entered[method] &&
             wp_find_series(samples, race->choice, method, workload)->count == round &&
-            (spare || method == race->default_method ||
-             work->referee->wants_sample(samples, race->choice, method, workload)))
+            (method == race->default_method || need == WP_NO_NEED ||
+             (loop->work->referee->needs_sample(samples, race->choice, method, workload) & need) !=
+                 0))
             order[count++] = method;
     return count;
+}
+
+/* A sync is never retried, but a signal says nothing of a method: a new sample takes its place. */
+static int run_round(const struct timing_loop *loop, int workload, int *order, unsigned count)
+{
+    struct wp_workspace *work = loop->work;
+    struct wp_plan plan;
+    int result = 0;
+
+    wp_random_shuffle(&work->random, order, count);
+    plan = wp_draw_plan(work->settings, workload, &work->random);
+    for (unsigned i = 0; result == 0 && i < count; i++) {
+        struct wp_series *series = wp_series_for(&work->record->samples, loop->race->choice,
+                                                 order[i], workload, plan.mean_bytes);
+
+        result = -EINTR;
+        for (int tries = 0; result == -EINTR && tries < WP_MOST_INTERRUPTED; tries++)
+            result = loop->take_sample(loop->data, &plan, series);
+        series->commits += result == 0 ? plan.worth : 0;
+    }
+    return result;
 }
 
 /* Another program may have started to use the disk since the checks. */
@@ -65,45 +95,62 @@ static void look_for_neighbours(struct wp_workspace *work, const struct wp_serie
     work->evidence->race_disturbed += idle.bytes > 0 || idle.flushes > 0;
 }
 
-/* A sync is never retried, but a signal says nothing of a method: a new sample takes its place. */
-static int sample_whole(wp_sample_fn *take_sample, void *data, const struct wp_plan *plan,
-                        struct wp_series *series)
+static int run_workload(const struct timing_loop *loop, int workload)
 {
-    int result = -EINTR;
-
-    for (int tries = 0; result == -EINTR && tries < WP_MOST_INTERRUPTED; tries++)
-        result = take_sample(data, plan, series);
-    return result;
-}
-
-int wp_run_rounds(struct wp_workspace *work, const struct wp_race *race, int workload,
-                  wp_sample_fn *take_sample, void *data)
-{
-    struct wp_series *series[WP_MAX_METHODS + 1];
-    int64_t spare_time;
-    struct wp_rounds rounds = rounds_for(workload, work->settings->effort, &spare_time);
-    int64_t start = wp_now(work);
+    struct wp_workspace *work = loop->work;
+    struct wp_rounds rounds = rounds_for(workload, work->settings->effort);
+    int64_t spare_until = wp_now(work) + spare_times[work->settings->effort];
     int result = 0;
 
-    for (int method = 1; method <= WP_MAX_METHODS; method++)
-        if (race->entered[method])
-            series[method] = wp_series_for(&work->record->samples, race->choice, method, workload,
-                                           wp_workload_bytes(work->settings, workload));
     for (unsigned round = 0; result == 0 && round < rounds.most; round++) {
-        bool spare = round < rounds.spare && (round == 0 || wp_now(work) - start < spare_time);
+        bool spare = round < rounds.spare && (round == 0 || wp_now(work) < spare_until);
         int order[WP_MAX_METHODS];
-        unsigned count = line_up(work, race, workload, round, spare, order);
-        struct wp_plan plan;
+        unsigned count = line_up(loop, workload, spare ? WP_NO_NEED : WP_TO_SETTLE, order);
 
         if (!spare && count == 1 && round >= rounds.least)
             break;
-        wp_random_shuffle(&work->random, order, count);
-        plan = draw_plan(wp_workload(workload), &work->random);
-        for (unsigned i = 0; result == 0 && i < count; i++)
-            result = sample_whole(take_sample, data, &plan, series[order[i]]);
+        result = run_round(loop, workload, order, count);
     }
     if (result == 0)
-        look_for_neighbours(work, wp_find_series(&work->record->samples, race->choice,
-                                                 race->default_method, workload));
+        look_for_neighbours(work, wp_find_series(&work->record->samples, loop->race->choice,
+                                                 loop->race->default_method, workload));
     return result;
+}
+
+/* Whoever is ahead goes on against the default, for a stall to show. Beyond what a win requires,
+ * that takes a short time, and at most half of the bytes that are left. */
+static int look_for_stalls(const struct timing_loop *loop)
+{
+    struct wp_workspace *work = loop->work;
+    const uint64_t *written = &work->record->bytes_written;
+    uint64_t most_written = *written + (work->settings->max_bytes - *written) / 2;
+    int64_t until = wp_now(work) + look_times[work->settings->effort];
+    int result = 0;
+
+    while (result == 0) {
+        bool cheap = wp_now(work) < until && *written < most_written;
+        int order[WP_MAX_METHODS];
+        unsigned count =
+            line_up(loop, loop->race->deciding, cheap ? WP_TO_BE_SURE : WP_TO_SEE_STALLS, order);
+
+        if (count == 1 || wp_find_series(&work->record->samples, loop->race->choice, order[0],
+                                         loop->race->deciding)
+                                  ->count == WP_MAX_ROUNDS)
+            break;
+        result = run_round(loop, loop->race->deciding, order, count);
+    }
+    return result;
+}
+
+/* The deciding workload goes first, so that its losers need only a glance at the others. */
+int wp_run_race(struct wp_workspace *work, const struct wp_race *race, wp_sample_fn *take_sample,
+                void *data)
+{
+    const struct timing_loop loop = {work, race, take_sample, data};
+    int result = run_workload(&loop, race->deciding);
+
+    for (int workload = 1; result == 0 && workload < WP_WORKLOADS_END; workload++)
+        if (workload != race->deciding && race->roles[workload] != WP_NOT_RUN)
+            result = run_workload(&loop, workload);
+    return result < 0 ? result : look_for_stalls(&loop);
 }

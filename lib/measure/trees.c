@@ -39,7 +39,7 @@ static int sample_tree(void *data, const struct wp_plan *plan, struct wp_series 
     int sync_method = wp_method_is(series->choice, series->method, WP_WHOLE_FILESYSTEM)
                           ? 0
                           : wp_full_sync_method(&work->os->platform);
-    struct wp_sample sample = {0};
+    struct wp_sample sample = {.seen = &work->evidence->sync[sync_method]};
     int result = work->size_limit < race->tree->file_size
                      ? -EFBIG
                      : wp_spend(work, series->bytes, series->bytes);
@@ -51,20 +51,19 @@ static int sample_tree(void *data, const struct wp_plan *plan, struct wp_series 
     wp_start_stopwatch(work, &sample);
     if (result == 0)
         result = write_tree(race, series->method);
-    wp_stop_stopwatch(work, &sample);
+    wp_stop_stopwatch(work, &sample, plan->commits[0].weight);
     wp_remove_files(work);
-    if (result == -EIO && sync_method != 0)
-        work->evidence->sync[sync_method].timed_error = result;
-    return result < 0 ? result : wp_keep_sample(work, &sample, plan->commits, sync_method, series);
+    if (result == -EIO)
+        sample.seen->timed_error = result;
+    return result < 0 ? result : wp_keep_sample(work, &sample, series);
 }
 
 void wp_race_trees(struct wp_workspace *work, struct wp_race *race, int64_t deadline)
 {
     struct tree_race state = {work, wp_workload(race->deciding), deadline,
-                              malloc((size_t)wp_workload_bytes(work->settings, race->deciding))};
+                              malloc((size_t)wp_start_series(work, race))};
 
-    race->obstacle = state.contents == NULL
-                         ? -ENOMEM
-                         : wp_run_rounds(work, race, race->deciding, sample_tree, &state);
+    race->obstacle =
+        state.contents == NULL ? -ENOMEM : wp_run_race(work, race, sample_tree, &state);
     free(state.contents);
 }

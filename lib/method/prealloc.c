@@ -83,7 +83,7 @@ int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int metho
         return result;
     if (wp_method(choice, method) == NULL || before.kind != WP_FILE_REGULAR)
         return -EINVAL;
-    if (before.size >= size)
+    if (before.size >= size || growth_table[choice][method].grow == NULL)
         return method;
     /* Past the limit the kernel would send SIGXFSZ, which kills by default. */
     if (size > INT64_MAX || (os->size_limit(os, &limit) == 0 && size > limit))

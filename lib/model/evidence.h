@@ -132,7 +132,10 @@ struct wp_evidence {
     int64_t clock_step; /* the smallest seen; 0 if the clock stands still */
     struct wp_sync_evidence sync[WP_SYNC_METHODS + 1];
     struct wp_sync_evidence second_descriptor; /* fsync, through another than the writes */
-    struct wp_sync_evidence directory;         /* fsync of one, after a file is made in it */
+    /* A sync method with O_DIRECT if the run is buffered, and without it if the run is direct. */
+    struct wp_sync_evidence other_write_method;
+    int other_write_sync_method;
+    struct wp_sync_evidence directory; /* fsync of one, after a file is made in it */
     struct wp_space_evidence posix_fallocate, fallocate_zeroes;
     unsigned race_idle_periods, race_disturbed; /* those in which a disk worked all the same */
 };

@@ -9,12 +9,14 @@
 #include "../os/platform.h"
 
 /* clang-format off */
-/* X(stem of its macros, name, the packager's option that pins it, purpose) */
+/* X(stem of its macros, name, the packager's option that pins it, purpose)
+ * The last is left out of reports and headers unless the host offers it. */
 #define WP_CHOICE_ROWS(X) \
     X(SYNC, sync_method, "wal-sync-method", "make a commit durable") \
     X(PREALLOC, prealloc_method, "wal-prealloc-method", "create a log segment") \
     X(EXTEND, extend_method, "file-extend-method", "extend a data file") \
-    X(TREE_SYNC, tree_sync_method, "tree-sync-method", "sync many new files")
+    X(TREE_SYNC, tree_sync_method, "tree-sync-method", "sync many new files") \
+    X(WRITE, write_method, "wal-write-method", "write to the log")
 
 /* X(choice, constant in walprobe.h, name, the feature that it needs, traits, caveat, functions...)
  *
@@ -34,7 +36,10 @@
       grow_by_reserving) \
     X(PREALLOC, FALLOCATE_ZEROES, fallocate_zeroes, LINUX, WP_RESERVES, \
       "it has not passed a power-cut test", grow_by_zeroing) \
-    X(PREALLOC, SPARSE, sparse, FSYNC, 0, "a full disk would fail a commit", grow_with_hole)
+    X(PREALLOC, SPARSE, sparse, FSYNC, WP_IF_OFFERED | WP_IN_EVERY_HEADER, \
+      "a full disk would fail a commit", grow_with_hole) \
+    X(PREALLOC, NONE, none, FSYNC, WP_IF_OFFERED, NULL, NULL) \
+    X(PREALLOC, RECYCLE, recycle, FSYNC, WP_IF_OFFERED | WP_WRITES, NULL, grow_with_zeros)
 
 #define WP_EXTEND_ROWS(X) \
     X(EXTEND, POSIX_FALLOCATE, posix_fallocate, POSIX_FALLOCATE, WP_RESERVES, NULL, \
@@ -47,6 +52,10 @@
     X(TREE_SYNC, DEFERRED, deferred, FSYNC, 0, NULL, .on_new_file = NULL) \
     X(TREE_SYNC, SYNCFS, syncfs, LINUX, WP_WHOLE_FILESYSTEM, "it waits for other programs' data", \
       .all_at_once = sync_filesystem)
+
+#define WP_WRITE_ROWS(X) \
+    X(WRITE, BUFFERED, buffered, FSYNC, 0, NULL, NULL) \
+    X(WRITE, DIRECT, direct, DIRECT_FLAG, 0, NULL, NULL)
 
 /* What gets a verdict besides the sync methods. X(constant, name) */
 #define WP_OTHER_CHECK_ROWS(X) \
@@ -74,10 +83,13 @@ enum wp_check {
 
 enum wp_trait {
     WP_PREFERRED = 1 << 0,
-    WP_BY_FLAG = 1 << 1,         /* a flag to open, with which every write syncs */
-    WP_WRITES = 1 << 2,          /* it gives a file its space by writing it */
-    WP_RESERVES = 1 << 3,        /* it gives a file its space without writing */
-    WP_WHOLE_FILESYSTEM = 1 << 4 /* it syncs a tree without a sync for each file */
+    WP_BY_FLAG = 1 << 1,          /* a flag to open, with which every write syncs */
+    WP_WRITES = 1 << 2,           /* it gives a file its space by writing it */
+    WP_RESERVES = 1 << 3,         /* it gives a file its space without writing */
+    WP_WHOLE_FILESYSTEM = 1 << 4, /* it syncs a tree without a sync for each file */
+    WP_IF_OFFERED =
+        1 << 5, /* it is raced, and has a macro in the header, only if the host names it */
+    WP_IN_EVERY_HEADER = 1 << 6
 };
 
 struct wp_choice {

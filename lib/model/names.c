@@ -1,4 +1,5 @@
 #include "names.h"
+#include "logs.h"
 #include "../util/text.h"
 
 enum { MAX_WORDS = WP_WORKLOADS_END + 8 };
@@ -7,17 +8,26 @@ enum { MAX_WORDS = WP_WORKLOADS_END + 8 };
 #define WORKLOAD_ROW(constant, name, ...) [WP_##constant] = {#name, __VA_ARGS__},
 static const struct wp_workload workload_table[] = {WP_WORKLOAD_ROWS(WORKLOAD_ROW)};
 
+#define LOG_ROW(...) {__VA_ARGS__},
+static const struct wp_log log_table[] = {WP_LOG_ROWS(LOG_ROW)};
+
+#define LOG_WORD(name, ...) name,
 #define WORKLOAD_WORD(constant, name, ...) #name,
 #define NAMEABLE_WORD(constant, name, nameable, ...) (nameable) ? #name : NULL,
 static const char *const word_table[][MAX_WORDS] = {
     {WP_VERDICT_WORDS}, {WP_FLUSH_WORDS}, {WP_ORIGIN_WORDS}, {WP_EFFORT_WORDS},
-    {WP_WORKLOAD_ROWS(WORKLOAD_WORD)}, {WP_WORKLOAD_ROWS(NAMEABLE_WORD)},
+    {WP_WORKLOAD_ROWS(WORKLOAD_WORD)}, {WP_WORKLOAD_ROWS(NAMEABLE_WORD)}, {WP_LOG_ROWS(LOG_WORD)},
 };
 /* clang-format on */
 
 const struct wp_workload *wp_workload(int workload)
 {
     return &workload_table[workload];
+}
+
+const struct wp_log *wp_log(int log)
+{
+    return &log_table[log - 1];
 }
 
 const char *wp_word(enum wp_vocabulary vocabulary, int value)

@@ -18,7 +18,8 @@ enum wp_vocabulary {
     WP_ORIGINS,
     WP_EFFORTS,
     WP_WORKLOADS,
-    WP_NAMEABLE_WORKLOADS /* numbered as WP_WORKLOADS, so it may have gaps */
+    WP_NAMEABLE_WORKLOADS, /* numbered as WP_WORKLOADS, so it may have gaps */
+    WP_LOGS
 };
 
 /* Empty if VALUE has no word. */

@@ -11,7 +11,7 @@ static bool read_switch(void *to, int detail, const char *value, char *wanted)
     return *(bool *)to || strcmp(value, "no") == 0;
 }
 
-enum { ALIGNED_SIZE, ANY_SIZE, TIME_LIMIT, JSON_INTEGER };
+enum { ALIGNED_SIZE, ALIGNMENT, ANY_SIZE, TIME_LIMIT, JSON_INTEGER };
 
 static bool read_quantity(void *to, int kind, const char *value, char *wanted)
 {
@@ -22,6 +22,7 @@ static bool read_quantity(void *to, int kind, const char *value, char *wanted)
     } kinds[] = {
         [ALIGNED_SIZE] = {wp_parse_size, 512, WP_GIB, 512,
                           "a multiple of 512 bytes from 512 to 1GiB, such as 8k or 16MiB"},
+        [ALIGNMENT] = {wp_parse_size, 1, WP_MIB, 1, "a size from 1 to 1MiB, such as 1 or 4k"},
         [ANY_SIZE] = {wp_parse_size, 1, UINT64_MAX, 1, "a size above 0, such as 64MiB"},
         [TIME_LIMIT] = {wp_parse_time, WP_MILLISECOND, 86400 * WP_SECOND, 1,
                         "a time from 1ms to 24h, such as 10 or 500ms"},
@@ -70,6 +71,32 @@ static bool read_methods(void *to, int choice, const char *value, char *wanted)
     return true;
 }
 
+static bool read_commits(void *to, int detail, const char *value, char *wanted)
+{
+    struct wp_commit *kinds = memset(to, 0, WP_MAX_COMMIT_KINDS * sizeof *kinds);
+    char item[WP_NAME_MAX];
+
+    (void)detail;
+    wp_format(wanted, WP_LINE_MAX,
+              "up to 8 of BYTES[xWRITES][:WEIGHT], such as 400:90,4Mx512:1, with at most 64MiB, "
+              "4096 writes of a byte or more, and a weight of 1000000");
+    for (struct wp_commit *kind = kinds; wp_next_field(&value, ',', item, sizeof item); kind++) {
+        char *weight = wp_split(item, ':');
+        char *count = wp_split(item, 'x');
+        uint64_t writes = 0;
+        uint64_t often = 0;
+
+        if (kind == kinds + WP_MAX_COMMIT_KINDS || !wp_parse_size(item, &kind->bytes) ||
+            !wp_parse_count(count != NULL ? count : "1", &writes) ||
+            !wp_parse_count(weight != NULL ? weight : "1", &often) || kind->bytes > 64 * WP_MIB ||
+            writes < 1 || writes > WP_MIN(kind->bytes, 4096) || often < 1 || often > 1000000)
+            return false;
+        kind->writes = (unsigned)writes;
+        kind->weight = (double)often;
+    }
+    return true;
+}
+
 /* clang-format off */
 #define SETS(member, read, detail) read, offsetof(struct wp_settings, member), detail
 #define PREFERS(choice, member, read) \
@@ -84,6 +111,12 @@ static const struct wp_option option_table[] = {
     {"segment-size", "SIZE", "size of a log segment (default 16M)",
      SETS(segment_size, read_quantity, ALIGNED_SIZE)},
     {"direct", NULL, "write with O_DIRECT", SETS(direct, read_switch, 0)},
+    {"log", "NAME", "time the log of this engine", SETS(log, read_word, WP_LOGS)},
+    {"commits", "SIZE[xN][:WEIGHT],...", "time commits of these sizes, in N writes",
+     SETS(commits, read_commits, 0)},
+    {"align", "SIZE", "pad their writes to this (default: a block)",
+     SETS(align, read_quantity, ALIGNMENT)},
+    {"recycled", NULL, "the log's segments are reused", SETS(recycled, read_switch, 0)},
     {"max-time", "TIME", "time limit (default 10s)", SETS(max_time, read_quantity, TIME_LIMIT)},
     {"max-bytes", "SIZE", "most to write (default 64M)", SETS(max_bytes, read_quantity, ANY_SIZE)},
     {"seed", "N", "seed of the workloads (default 1)", SETS(seed, read_quantity, JSON_INTEGER)},
@@ -91,8 +124,10 @@ static const struct wp_option option_table[] = {
     {"prealloc-method", "NAME", "pin the segment method", PREFERS(PREALLOC, pinned, read_method)},
     {"extend-method", "NAME", "pin the extension method", PREFERS(EXTEND, pinned, read_method)},
     {"tree-sync-method", "NAME", "pin the tree method", PREFERS(TREE_SYNC, pinned, read_method)},
+    {"write-method", "NAME", "pin the write method", PREFERS(WRITE, pinned, read_method)},
     {"sync-methods", "A,B", "choose among these only", PREFERS(SYNC, offered, read_methods)},
     {"prealloc-methods", "A,B", "choose among these only", PREFERS(PREALLOC, offered, read_methods)},
+    {"write-methods", "A,B", "choose among these too", PREFERS(WRITE, offered, read_methods)},
     {"default-sync-method", "NAME", "keep this unless another wins",
      PREFERS(SYNC, default_method, read_method)},
     {"default-prealloc-method", "NAME", "keep this unless another wins",
@@ -113,6 +148,20 @@ const struct wp_option *wp_option_named(const char *name)
     return NULL;
 }
 
+/* The words of a named log replace those of an earlier one. */
+static void take_log_words(struct wp_settings *settings, char *error)
+{
+    const char *words = wp_log(settings->log)->words;
+    char word[WP_NAME_MAX];
+
+    settings->recycled = false;
+    memset(settings->preferences[WALPROBE_CHOICE_WRITE].offered, 0, sizeof(int[WP_MAX_METHODS]));
+    while (wp_next_field(&words, ' ', word, sizeof word))
+        (void)wp_settings_set(settings, word, wp_split(word, '='), error);
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        settings->preferences[choice].engine_default = settings->preferences[choice].offered[0];
+}
+
 int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error)
 {
     const struct wp_option *option = wp_option_named(name);
@@ -126,5 +175,9 @@ int wp_settings_set(struct wp_settings *settings, const char *name, const char *
     if (!option->read((char *)&changed + option->offset, option->detail, value, wanted))
         return wp_refuse(error, "invalid --%s '%.200s': expected %s", name, value, wanted);
     *settings = changed;
+    if (strcmp(name, "log") == 0)
+        take_log_words(settings, error);
+    if (strcmp(name, "commits") == 0 || strcmp(name, "align") == 0)
+        settings->workload = WP_LOG;
     return 0;
 }

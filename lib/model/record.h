@@ -21,4 +21,7 @@ struct wp_record {
     int64_t elapsed;
 };
 
+/* Were the commits of SEEN, which is part of RECORD, written with O_DIRECT? */
+bool wp_is_direct(const struct wp_record *record, const struct wp_sync_evidence *seen);
+
 #endif

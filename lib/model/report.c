@@ -34,6 +34,11 @@ const struct wp_system_field *wp_system_fields(void)
     return fields;
 }
 
+bool wp_is_direct(const struct wp_record *record, const struct wp_sync_evidence *seen)
+{
+    return record->settings.direct != (seen == &record->evidence.other_write_method);
+}
+
 void wp_verdict_set(struct wp_verdict *verdict, int value, const char *format, ...)
 {
     va_list arguments;
@@ -77,6 +82,9 @@ const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choic
     static const struct wp_verdict beyond_doubt = {.value = WALPROBE_VERDICT_REAL};
     int check = wp_check_named(wp_method(choice, method)->name);
 
+    if (choice == WALPROBE_CHOICE_WRITE && report->other_write_method.value != 0 &&
+        (method == WALPROBE_WRITE_DIRECT) != report->settings.direct)
+        return &report->other_write_method;
     return check != 0 ? &report->verdicts[check] : &beyond_doubt;
 }
 
@@ -104,8 +112,9 @@ int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing 
 {
     if (timing->choice == WALPROBE_CHOICE_SYNC)
         return timing->method;
-    return timing->choice == WALPROBE_CHOICE_PREALLOC ? report->choices[WALPROBE_CHOICE_SYNC].value
-                                                      : WALPROBE_SYNC_FSYNC;
+    return timing->choice == WALPROBE_CHOICE_TREE_SYNC
+               ? WALPROBE_SYNC_FSYNC
+               : report->choices[WALPROBE_CHOICE_SYNC].value;
 }
 
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,

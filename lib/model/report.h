@@ -40,7 +40,7 @@ struct wp_timing {
     int workload;
     unsigned samples;
     uint64_t bytes; /* written or created in that time */
-    double p25_us, p50_us, p75_us, p99_us;
+    double p25_us, p50_us, p75_us, p99_us, mean_us, max_us;
     double creation_us; /* this commit's share of creating the segment */
     double flushes;
     bool unverified; /* as is the sync method that it was timed with */
@@ -69,10 +69,13 @@ struct wp_report {
     bool probed; /* at least one method was put to the test */
     struct wp_verdict verdicts[WP_CHECKS_END];
     struct wp_verdict second_descriptor; /* does fsync flush what another descriptor wrote? */
+    struct wp_verdict
+        other_write_method; /* does the sync work with the method that is not the default? */
     struct wp_decision choices[WP_CHOICES + 1];
     unsigned timing_count;
     struct wp_timing timings[WP_MAX_TIMINGS];
     struct wp_remarks warnings, notes;
+    struct wp_remarks advice; /* for the engine whose log was named */
     double elapsed_s;
     uint64_t bytes_written;
 };

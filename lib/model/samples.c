@@ -31,8 +31,15 @@ struct wp_series *wp_series_for(struct wp_samples *samples, int choice, int meth
 
 void wp_add_sample(struct wp_series *series, double time_us, double flushes)
 {
+    if (series->count == WP_MAX_ROUNDS)
+        return;
     if (series->count == 0 || flushes < series->flushes)
         series->flushes = flushes;
-    if (series->count < WP_MAX_ROUNDS)
-        series->time_us[series->count++] = time_us;
+    series->total_us += series->time_us[series->count++] = time_us;
+    series->longest_us = WP_MAX(series->longest_us, time_us);
+}
+
+double wp_sample_time(const struct wp_series *series, unsigned index)
+{
+    return series->time_us[index] + WP_MAX(series->creation_us, 0);
 }

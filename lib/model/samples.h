@@ -9,7 +9,7 @@
 #include "methods.h"
 #include "workloads.h"
 
-enum { WP_MAX_ROUNDS = 256, WP_MAX_TIMINGS = 96 };
+enum { WP_MAX_ROUNDS = 512, WP_MAX_TIMINGS = 96 };
 
 /* One method on one workload. Times are for one commit, one created file or one tree. */
 struct wp_series {
@@ -17,6 +17,8 @@ struct wp_series {
     uint64_t bytes;     /* written or created in that time */
     double creation_us; /* a commit's share of creating the segment; negative if it has none */
     double flushes;     /* the fewest of any sample, as others only add; negative if unknown */
+    double total_us, longest_us; /* of all the samples, and of any one commit */
+    double commits;              /* that the samples are worth, in a race */
     unsigned count;
     double time_us[WP_MAX_ROUNDS];
 };
@@ -24,8 +26,9 @@ struct wp_series {
 struct wp_race {
     /* Planned by decide/. */
     int choice, default_method;
-    int sync_method; /* with which preallocation is timed */
-    int deciding;    /* the workload with that role */
+    int sync_method, prealloc_method; /* with which the other choices are timed */
+    bool copy_on_write;
+    int deciding; /* the workload with that role */
     enum wp_role roles[WP_WORKLOADS_END];
     bool entered[WP_MAX_METHODS + 1];
     /* Filled in by measure/. */
@@ -33,6 +36,9 @@ struct wp_race {
     bool unconfirmed; /* a win rests on creation times that could not be taken again */
     int obstacle;     /* the error that ended it early, or 0 */
 };
+
+/* What a method needs another sample for, as bits. */
+enum wp_need { WP_NO_NEED, WP_TO_SETTLE = 1, WP_TO_SEE_STALLS = 2, WP_TO_BE_SURE = 4 };
 
 struct wp_samples {
     struct wp_race races[WP_CHOICES + 1];
@@ -47,5 +53,7 @@ const struct wp_series *wp_find_series(const struct wp_samples *samples, int cho
 struct wp_series *wp_series_for(struct wp_samples *samples, int choice, int method, int workload,
                                 uint64_t bytes);
 void wp_add_sample(struct wp_series *series, double time_us, double flushes);
+/* The time of one sample, with its share of creating the segment. */
+double wp_sample_time(const struct wp_series *series, unsigned index);
 
 #endif

@@ -21,15 +21,34 @@ bool wp_is_offered(const struct wp_settings *settings, int choice, int method)
     for (size_t i = 0; i < WP_MAX_METHODS; i++)
         if (offered[i] == method)
             return true;
-    return offered[0] == 0;
+    return offered[0] == 0 && !wp_method_is(choice, method, WP_IF_OFFERED);
 }
 
+int wp_choice_count(const struct wp_settings *settings)
+{
+    const struct wp_preference *last = &settings->preferences[WP_CHOICES];
+
+    return WP_CHOICES - (last->offered[0] == 0 && last->pinned == 0);
+}
+
+const char *wp_describe_commits(char *to, const struct wp_settings *settings)
+{
+    to[0] = '\0';
+    for (const struct wp_commit *kind = settings->commits; kind->weight > 0; kind++)
+        wp_append(to, WP_LINE_MAX, "%s%ux%u:%u", to[0] != '\0' ? "," : "", (unsigned)kind->bytes,
+                  kind->writes, (unsigned)kind->weight);
+    return to;
+}
+
+/* A pin or a default overrides the list that came with a named log. */
 static int check_preferred(const struct wp_settings *settings, const struct wp_platform *platform,
                            int choice, int value, char *error)
 {
     const struct wp_method *method = wp_method(choice, value);
 
-    if (method == NULL || (platform->has[method->needs] && wp_is_offered(settings, choice, value)))
+    if (method == NULL || (platform->has[method->needs] &&
+                           (settings->preferences[choice].offered[0] == 0 || settings->log != 0 ||
+                            wp_is_offered(settings, choice, value))))
         return 0;
     return wp_refuse(error, "the %s %s %s", wp_choice(choice)->name, method->name,
                      platform->has[method->needs] ? "is not among those listed"
@@ -41,15 +60,26 @@ int wp_settings_complete(struct wp_settings *settings, const struct wp_platform 
 {
     bool thorough = settings->effort == WP_THOROUGH;
     uint64_t block_scale = WP_MAX(1, settings->block_size / WP_DEFAULT_BLOCK_SIZE);
+    struct wp_preference *write = &settings->preferences[WALPROBE_CHOICE_WRITE];
 
-    if (settings->segment_size % settings->block_size != 0)
+    if (settings->align == 0)
+        settings->align = settings->block_size;
+    if (settings->commits[0].weight <= 0)
+        settings->commits[0] = (struct wp_commit){settings->block_size, 1, 1, false};
+    if (settings->workload == WP_LOG && settings->align > settings->segment_size)
+        return wp_refuse(error, "--align must not be more than --segment-size");
+    if (settings->workload != WP_LOG && settings->segment_size % settings->block_size != 0)
         return wp_refuse(error, "--segment-size (%s) must be a multiple of --block-size (%s)",
                          WP_SIZE(settings->segment_size), WP_SIZE(settings->block_size));
     if (settings->direct && platform->flags[WP_O_DIRECT] == 0)
         return wp_refuse(error, "--direct: this system has no O_DIRECT");
+    write->default_method = settings->direct ? WALPROBE_WRITE_DIRECT : 0;
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         struct wp_preference *preference = &settings->preferences[choice];
-        int usual = wp_platform_default(platform, choice);
+        const struct wp_method *engines = wp_method(choice, preference->engine_default);
+        int usual = engines != NULL && platform->has[engines->needs]
+                        ? engines->value
+                        : wp_platform_default(platform, choice);
 
         if (preference->default_method == 0)
             preference->default_method =
@@ -58,6 +88,8 @@ int wp_settings_complete(struct wp_settings *settings, const struct wp_platform 
             check_preferred(settings, platform, choice, preference->pinned, error) < 0)
             return -EINVAL;
     }
+    settings->direct =
+        (write->pinned != 0 ? write->pinned : write->default_method) == WALPROBE_WRITE_DIRECT;
     if (settings->max_time == 0)
         settings->max_time = (thorough ? 60 : 10) * WP_SECOND;
     if (settings->max_bytes == 0)

@@ -2,6 +2,7 @@
 #ifndef WP_SETTINGS_H
 #define WP_SETTINGS_H
 
+#include "logs.h"
 #include "methods.h"
 #include "names.h"
 
@@ -12,15 +13,28 @@
 /* What the host and the packager say about one choice. 0 means nothing. */
 struct wp_preference {
     int pinned;
-    int default_method;          /* what stays unless another clearly wins */
-    int offered[WP_MAX_METHODS]; /* the methods that the host implements, in its own order */
+    int default_method;              /* what stays unless another clearly wins */
+    int engine_default;              /* that of the engine whose log was named */
+    int offered[WP_MAX_METHODS + 1]; /* those that the host implements, in its order; ends with 0 */
+};
+
+/* One kind of commit: what it adds to the log, in how many write calls, and how often it occurs. */
+enum { WP_MAX_COMMIT_KINDS = 8 };
+struct wp_commit {
+    uint64_t bytes;
+    unsigned writes;
+    double weight;
+    bool reaches_block; /* in a sample: it is made just long enough to reach a new block */
 };
 
 struct wp_settings {
     uint64_t block_size, segment_size, seed;
     uint64_t max_bytes, max_time; /* 0 until wp_settings_complete, unless they were given */
-    int workload, effort;
-    bool direct, no_timing;
+    int workload, effort, log;
+    bool direct, no_timing, recycled;
+    /* Of the workload "log". A weight of 0 ends the list. */
+    struct wp_commit commits[WP_MAX_COMMIT_KINDS + 1];
+    uint64_t align;
     struct wp_preference preferences[WP_CHOICES + 1];
 };
 
@@ -28,8 +42,7 @@ struct wp_option {
     const char *name;
     const char *argument; /* NULL for a switch */
     const char *help;
-    /* Reads VALUE into TO, or returns false with what it expects in WANTED, of WP_LINE_MAX bytes.
-     */
+    /* Reads VALUE into TO, or is false with what it expects in WANTED, of WP_LINE_MAX bytes. */
     bool (*read)(void *to, int detail, const char *value, char *wanted);
     size_t offset; /* of that member in struct wp_settings */
     int detail;    /* for READ: the choice of a method, or the vocabulary of a word */
@@ -40,14 +53,20 @@ void wp_settings_init(struct wp_settings *settings);
 const struct wp_option *wp_option_at(size_t index);
 const struct wp_option *wp_option_named(const char *name);
 
-/* Both fail with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
+/* Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
 int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error);
-/* Checks the settings against each other and the platform, and fills in what was left open. */
+/* Checks the settings against each other and the platform, and fills in what was left open.
+ * Fails as wp_settings_set does. */
 int wp_settings_complete(struct wp_settings *settings, const struct wp_platform *platform,
                          char *error);
 
 /* "any" if none is named. */
 const char *wp_workload_name(const struct wp_settings *settings);
+/* May METHOD be chosen, as far as the host's list goes? */
 bool wp_is_offered(const struct wp_settings *settings, int choice, int method);
+/* How many of the choices a report shows. */
+int wp_choice_count(const struct wp_settings *settings);
+/* As --commits takes them, in TO of WP_LINE_MAX bytes. */
+const char *wp_describe_commits(char *to, const struct wp_settings *settings);
 
 #endif

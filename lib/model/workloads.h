@@ -17,8 +17,8 @@ enum wp_role {
  * The total of "mixed" is fixed, so that a sample's time does not depend on the draw. A server that
  * loads data syncs far more rarely than "bulk" does, which favours a sync call over an open flag,
  * and a segment that is quick to create; so naming bulk brings in "load". Its 17 rounds are the
- * fewest in which a challenger can win though a stall cost it one. "create" and "sweep" only label
- * timings. */
+ * fewest in which a challenger can win though a stall cost it one. "log" takes its commits from the
+ * settings. "create" and "sweep" only label timings. */
 /* clang-format off */
 #define WP_WORKLOAD_ROWS(X) \
     X(COMMIT, commit, true, .writes = 1, .rounds = {8, 100, 128}, .roles = {WP_GUARDS, WP_GUARDS}) \
@@ -27,6 +27,8 @@ enum wp_role {
     X(BULK, bulk, true, .writes = 32, .rounds = {1, 5, 24}, .roles = {WP_GUARDS, WP_GUARDS}) \
     X(LOAD, load, false, .writes = 512, .rounds = {1, 0, 17}, .roles = {WP_GUARDS, WP_DECIDES}, \
       .comes_with = WP_BULK, .makes_segment = true) \
+    X(LOG, log, false, .rounds = {8, 100, 128}, .comes_with = WP_LOG, \
+      .roles = {WP_DECIDES, WP_DECIDES}) \
     X(CREATE, create, false, .writes = 0) \
     X(TREE, tree, false, .files = 32, .file_size = 24 * 1024, .rounds = {1, 3, 12}) \
     X(SWEEP, sweep, false, .writes = 0)
@@ -51,8 +53,9 @@ struct wp_workload {
     unsigned writes, small_commits[WP_MAX_SMALL_COMMITS];
     unsigned files, file_size; /* or else one sample is a tree of new files */
     struct wp_rounds rounds;   /* at normal effort */
-    /* In the sync and the preallocation race, when the workload that it comes with is named, which
-     * for most is none. A named workload decides, and the other nameable ones are only shown. */
+    /* In the other races and in that of preallocation, when the workload that it comes with is
+     * named, which for most is none. A named workload decides, and the other nameable ones are only
+     * shown. */
     enum wp_role roles[2];
     int comes_with;
     bool makes_segment; /* when preallocation is raced, each sample creates its own segment */

@@ -42,13 +42,14 @@ int wp_is_direct_honoured(struct wp_workspace *work, char *error)
     char name[WP_NAME_MAX];
     void *block = wp_aligned(size);
     int plain = wp_new_file(work, name);
-    int fd = plain < 0 ? plain : wp_open_for_commits(work, name, 0, 0);
+    int fd = plain < 0 ? plain : wp_open_for_commits(work, name, 0, true, 0);
     int alignment = fd < 0 ? fd : os->direct_alignment(os, fd);
     int cached = -ENOSYS;
 
     if (fd >= 0 && block != NULL && size <= work->size_limit &&
         wp_spend(work, 2 * size, 2 * size) == 0)
         cached = lands_in_cache(os, fd, block, size);
+    work->direct_alignment = alignment > 0 ? (unsigned)alignment : 4 * WP_KIB;
     work->evidence->system.direct_ignored =
         alignment == 0 || cached == 1 || work->evidence->mount.in_memory;
     wp_close(os, &plain);

@@ -220,8 +220,7 @@ static void look_for_stub(struct sync_test *test)
     int ends[2] = {-1, -1};
     int kept = flags != 0 ? os->status_flags(os, test->writer) : -1;
 
-    test->direct =
-        test->work->settings->direct || (kept > 0 && kept & os->platform.flags[WP_O_DIRECT]);
+    test->direct |= kept > 0 && (kept & os->platform.flags[WP_O_DIRECT]) != 0;
     if (kept >= 0) {
         test->seen->stub = (kept & flags) != flags;
         test->seen->full_sync =
@@ -250,10 +249,10 @@ static int prepare_test(struct sync_test *test)
     test->readback = test->data + 2 * test->block;
     if ((test->plain = wp_new_file(work, name)) < 0)
         return test->plain;
-    test->writer = wp_open_for_commits(work, name, test->method, 0);
+    test->writer = wp_open_for_commits(work, name, test->method, test->direct, 0);
     test->seen->attempt.call_failed = wp_error_is_refusal(test->writer) && test->by_flag;
-    if (test->writer < 0 ||
-        (test->appender = wp_open_for_commits(work, name, test->method, O_APPEND)) < 0)
+    if (test->writer < 0 || (test->appender = wp_open_for_commits(work, name, test->method,
+                                                                  test->direct, O_APPEND)) < 0)
         return test->writer < 0 ? test->writer : test->appender;
     if (test->seen == &work->evidence->second_descriptor &&
         (test->second = work->os->open_at(work->os, work->dir, name, O_RDONLY | O_NOFOLLOW, 0)) < 0)
@@ -265,9 +264,9 @@ static int prepare_test(struct sync_test *test)
 void wp_what_does_sync_do(struct wp_workspace *work, int method, int64_t deadline,
                           struct wp_sync_evidence *seen)
 {
+    bool by_flag = wp_method_is(WALPROBE_CHOICE_SYNC, method, WP_BY_FLAG);
     struct sync_test test = {
-        work, seen, method, -1,
-        -1,   -1,   -1,     .by_flag = wp_method_is(WALPROBE_CHOICE_SYNC, method, WP_BY_FLAG)};
+        work, seen, method, -1, -1, -1, -1, by_flag, .direct = wp_is_direct(work->record, seen)};
     int64_t start = wp_now(work);
     int result = wp_must_stop(work, work->deadline);
     enum wp_write_kind kind;

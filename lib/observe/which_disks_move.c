@@ -139,7 +139,9 @@ void wp_which_disks_move(struct wp_workspace *work)
     char name[WP_NAME_MAX];
     char *data = wp_aligned(SEARCH_BYTES);
     int plain = wp_new_file(work, name);
-    int fd = plain < 0 ? plain : wp_open_for_commits(work, name, WALPROBE_SYNC_OPEN_SYNC, 0);
+    int fd = plain < 0 ? plain
+                       : wp_open_for_commits(work, name, WALPROBE_SYNC_OPEN_SYNC,
+                                             work->settings->direct, 0);
     bool done = fd >= 0 && data != NULL && work->size_limit >= SEARCH_ROUNDS * SEARCH_BYTES &&
                 work->evidence->clock_step > 0;
 

@@ -41,7 +41,7 @@ int wp_new_file(struct wp_workspace *work, char *name)
     return work->os->open_at(work->os, work->dir, name, O_RDWR | O_CREAT | O_EXCL, 0600);
 }
 
-int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method,
+int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method, bool direct,
                         int more_flags)
 {
     const struct wp_os *os = work->os;
@@ -54,7 +54,7 @@ int wp_open_for_commits(const struct wp_workspace *work, const char *name, int m
 
     if (flags < 0 || !WP_SET(path, "%s/%s", work->path, name))
         return flags < 0 ? flags : -ENAMETOOLONG;
-    flags |= work->settings->direct ? os->platform.flags[WP_O_DIRECT] : 0;
+    flags |= direct ? os->platform.flags[WP_O_DIRECT] : 0;
     fd = os->open_path(os, path, O_RDWR | O_NOFOLLOW | flags | more_flags);
     result = fd < 0 ? fd : os->stat_fd(os, fd, &opened);
     if (result == 0)

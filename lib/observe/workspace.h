@@ -11,8 +11,9 @@ struct wp_referee {
     /* The kind of write for which another round could change the verdict, if any. */
     enum wp_write_kind (*wants_round)(const struct wp_record *record,
                                       const struct wp_sync_evidence *seen, int method);
-    /* Does a challenger need another sample of this workload? */
-    bool (*wants_sample)(const struct wp_samples *samples, int choice, int method, int workload);
+    /* What a challenger needs another sample of this workload for: bits of enum wp_need. */
+    unsigned (*needs_sample)(const struct wp_samples *samples, int choice, int method,
+                             int workload);
     bool (*has_winner)(const struct wp_samples *samples, int choice);
 };
 
@@ -30,7 +31,8 @@ struct wp_workspace {
     uint64_t size_limit; /* on one file */
     uint64_t random;
     uint64_t block_size; /* the filesystem's, or 0 */
-    char *mounts;        /* the mount table, or NULL */
+    uint64_t direct_alignment;
+    char *mounts; /* the mount table, or NULL */
     int counter_fds[WP_MAX_DEVICES];
     int dir;
     unsigned files, files_removed; /* they are numbered as they are made */
@@ -48,8 +50,8 @@ int wp_spend(struct wp_workspace *work, uint64_t written, uint64_t new_space);
 void wp_next_name(struct wp_workspace *work, char *name);
 /* Creates an empty file under the next name, and returns its descriptor. */
 int wp_new_file(struct wp_workspace *work, char *name);
-/* Opens NAME by its path as a database would, for a sync METHOD (0: none), direct if the run is. */
-int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method,
+/* Opens NAME by its path as a database would, for a sync METHOD (0: none). */
+int wp_open_for_commits(const struct wp_workspace *work, const char *name, int method, bool direct,
                         int more_flags);
 /* Removes the files made so far. */
 void wp_remove_files(struct wp_workspace *work);

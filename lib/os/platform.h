@@ -9,6 +9,7 @@
     X(FSYNC, "fsync")                                                                              \
     X(FDATASYNC, "fdatasync")                                                                      \
     X(DSYNC_FLAG, "O_DSYNC")                                                                       \
+    X(DIRECT_FLAG, "O_DIRECT")                                                                     \
     X(FULL_FSYNC, "F_FULLFSYNC")                                                                   \
     X(POSIX_FALLOCATE, "posix_fallocate")                                                          \
     X(LINUX, "__linux__")

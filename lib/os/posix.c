@@ -256,6 +256,7 @@ void wp_os_native(struct wp_os *os)
     os->platform.flags[WP_O_DSYNC] = O_DSYNC;
 #endif
 #ifdef O_DIRECT
+    os->platform.has[WP_HAS_DIRECT_FLAG] = true;
     os->platform.flags[WP_O_DIRECT] = O_DIRECT;
 #endif
 #ifndef __APPLE__

@@ -56,12 +56,20 @@ void wp_run_races(const struct wp_request *request, struct wp_workspace *work,
     } races[] = {
         {WALPROBE_CHOICE_SYNC, "timing sync methods", 25, 0.8, wp_race_commits},
         {WALPROBE_CHOICE_PREALLOC, "timing preallocation", 65, 0.9, wp_race_commits},
+        {WALPROBE_CHOICE_WRITE, "timing direct writes", 75, 0.9, wp_race_commits},
         {WALPROBE_CHOICE_TREE_SYNC, "timing file trees", 80, 0.95, wp_race_trees},
     };
 
     for (size_t i = 0; i < WP_COUNT(races); i++) {
         struct wp_race *race = &work->record->samples.races[races[i].choice];
 
+        if (races[i].choice == WALPROBE_CHOICE_WRITE &&
+            report->choices[WALPROBE_CHOICE_WRITE].awaits_race) {
+            work->evidence->other_write_sync_method = report->choices[WALPROBE_CHOICE_SYNC].value;
+            check_sync(work, work->evidence->other_write_sync_method,
+                       &work->evidence->other_write_method);
+            wp_decide(work->record, report);
+        }
         if (!wp_plan_race(work->record, report, races[i].choice, race))
             continue;
         wp_progress(request, races[i].stage, races[i].percent);
@@ -88,6 +96,21 @@ static int set_limits(struct wp_workspace *work, int dir)
     return volume.avail < least_free ? -ENOSPC : 0;
 }
 
+/* Where O_DIRECT does not work, a host that offers buffered writes too falls back on those. */
+static int check_direct(struct wp_workspace *work, char *error)
+{
+    struct wp_settings *settings = &work->record->settings;
+    struct wp_preference *write = &settings->preferences[WALPROBE_CHOICE_WRITE];
+    bool has_choice = write->pinned == 0 && write->offered[1] != 0;
+    int result = settings->direct || has_choice ? wp_is_direct_honoured(work, error) : 0;
+
+    if (has_choice && (work->evidence->system.direct_ignored |= result < 0)) {
+        write->default_method = WALPROBE_WRITE_BUFFERED;
+        settings->direct = false;
+    }
+    return has_choice ? 0 : result;
+}
+
 /* Fails only for options that cannot work here; any other obstacle goes in the record. */
 static int probe_directory(const struct wp_request *request, struct wp_workspace *work, int dir,
                            struct wp_report *report, char *error)
@@ -107,7 +130,7 @@ static int probe_directory(const struct wp_request *request, struct wp_workspace
     if (result < 0) {
         WP_SET(work->record->left_because, "%s", WP_ERROR_TEXT(result));
         result = 0;
-    } else if (!work->settings->direct || (result = wp_is_direct_honoured(work, error)) == 0) {
+    } else if ((result = check_direct(work, error)) == 0) {
         check_all(request, work);
         wp_decide(work->record, report);
         if (wp_why_not_time(work->record, report) == NULL)
@@ -131,7 +154,7 @@ void wp_run_begin(const struct wp_request *request, struct wp_record *record)
 int wp_run(const struct wp_request *request, struct wp_record *record, struct wp_report *report,
            char *error)
 {
-    static const struct wp_referee referee = {wp_wants_round, wp_wants_sample, wp_has_winner};
+    static const struct wp_referee referee = {wp_wants_round, wp_needs_sample, wp_has_winner};
     const struct wp_os *os = request->os;
     struct wp_workspace work = {os,
                                 &referee,

@@ -168,3 +168,12 @@ bool wp_next_field(const char **cursor, char separator, char *to, size_t size)
     *cursor = end != NULL ? end + 1 : NULL;
     return true;
 }
+
+char *wp_split(char *text, char separator)
+{
+    char *rest = strchr(text, separator);
+
+    if (rest != NULL)
+        *rest++ = '\0';
+    return rest;
+}

@@ -44,5 +44,7 @@ bool wp_starts_with(const char *string, const char *prefix);
 const char *wp_next_line(const char *line);
 /* Copies the next SEPARATOR-delimited field of *CURSOR to TO and moves on; false after the last. */
 bool wp_next_field(const char **cursor, char separator, char *to, size_t size);
+/* Ends TEXT at its first SEPARATOR, and returns what followed; NULL if it has none. */
+char *wp_split(char *text, char separator);
 
 #endif

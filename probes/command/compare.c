@@ -3,24 +3,30 @@
 
 #include <inttypes.h>
 
-enum { SETTINGS = 4 };
-static const char *const setting_names[SETTINGS] = {"block-size", "segment-size", "workload",
-                                                    "direct"};
+enum { SETTINGS = 7 };
+static const char *const setting_names[SETTINGS] = {
+    "block-size", "segment-size", "workload", "direct", "commits", "align", "recycled"};
 
-static void describe_settings(const struct wp_report *report, char words[SETTINGS][WP_NUMBER_MAX])
+static void describe_settings(const struct wp_report *report, char words[SETTINGS][WP_LINE_MAX])
 {
     const struct wp_settings *settings = &report->settings;
+    char commits[WP_LINE_MAX];
 
     WP_SET(words[0], "%" PRIu64, settings->block_size);
     WP_SET(words[1], "%" PRIu64, settings->segment_size);
     WP_SET(words[2], "%s", wp_workload_name(settings));
     WP_SET(words[3], "%s", settings->direct ? "yes" : "no");
+    WP_SET(words[4], "%s",
+           settings->workload == WP_LOG ? wp_describe_commits(commits, settings) : "none");
+    WP_SET(words[5], "%" PRIu64,
+           settings->workload == WP_LOG ? settings->align : settings->block_size);
+    WP_SET(words[6], "%s", settings->recycled ? "yes" : "no");
 }
 
 const char *wp_differing_setting(const struct wp_report *a, const struct wp_report *b)
 {
-    char first[SETTINGS][WP_NUMBER_MAX];
-    char second[SETTINGS][WP_NUMBER_MAX];
+    char first[SETTINGS][WP_LINE_MAX];
+    char second[SETTINGS][WP_LINE_MAX];
 
     describe_settings(a, first);
     describe_settings(b, second);
@@ -61,8 +67,8 @@ static const char *system_text(const struct wp_report *report, const struct wp_s
 static void compare_setup(struct wp_comparison *comparison, const struct wp_report *old,
                           const struct wp_report *new)
 {
-    char before[SETTINGS][WP_NUMBER_MAX];
-    char after[SETTINGS][WP_NUMBER_MAX];
+    char before[SETTINGS][WP_LINE_MAX];
+    char after[SETTINGS][WP_LINE_MAX];
 
     for (const struct wp_system_field *field = wp_system_fields(); field->key != NULL; field++)
         add_pair(comparison, WP_SETUP, field->key, system_text(old, field),
@@ -207,14 +213,20 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
                         &new->reports->second_descriptor);
     if (differing == NULL)
         wp_compare_timings(comparison, old, new, WP_FLUSH_COUNT);
-    for (int choice = 1; choice <= WP_CHOICES; choice++)
+    for (int choice = 1; choice <= WP_MIN(wp_choice_count(&old->reports->settings),
+                                          wp_choice_count(&new->reports->settings));
+         choice++)
         compare_choice(comparison, old, new, choice);
     if (differing == NULL)
         wp_compare_timings(comparison, old, new, WP_SPEED);
     else
-        wp_remark(&comparison->advice,
-                  "Speed and flush counts were not compared: make both reports with the same --%s.",
-                  differing);
+        wp_remark(
+            &comparison->advice,
+            "Speed and flush counts were not compared: make both reports with the same --%s.%s",
+            differing,
+            strcmp(differing, "direct") == 0
+                ? " To see both speeds side by side, run with --write-methods=buffered,direct."
+                : "");
     for (int answer = 0; answer < WP_ANSWERS; answer++)
         if (expectations->values[answer] != 0)
             check_expectation(comparison, new, expectations, answer);

@@ -191,7 +191,7 @@ void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch 
         struct summary after = summarise(new, row);
         const char *unlike = why_unlike(old, new, row, before.sync_method, after.sync_method);
 
-        untimed += after.samples == 0;
+        untimed += after.samples == 0 && !wp_method_is(row->choice, row->method, WP_IF_OFFERED);
         if (after.samples == 0 || before.time <= 0)
             continue;
         if (topic == WP_SPEED)

@@ -66,7 +66,7 @@ void wp_note_crossovers(struct wp_report *report)
     /* The question that people come with goes first. */
     if (default_method != WALPROBE_SYNC_OPEN_DATASYNC)
         note_crossover(report, WALPROBE_SYNC_OPEN_DATASYNC, default_method);
-    for (int method = 1; method <= WP_MAX_METHODS; method++)
+    for (int method = 1; method <= WP_SYNC_METHODS; method++)
         if (method != default_method && method != WALPROBE_SYNC_OPEN_DATASYNC)
             note_crossover(report, method, default_method);
 }

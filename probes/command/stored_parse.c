@@ -139,9 +139,20 @@ static void read_system(struct reader *reader, const json_t *root, struct wp_sys
     }
 }
 
+static void read_log(struct reader *reader, const json_t *object, struct wp_settings *settings)
+{
+    const char *commits = json_string_value(member(reader, object, "commits", JSON_STRING, true));
+    char error[WP_LINE_MAX];
+
+    if (commits != NULL && wp_settings_set(settings, "commits", commits, error) < 0)
+        complain(reader, "commits", "is not a list of commits", "");
+    settings->align = read_whole(reader, object, "align", WP_GIB, REQUIRED);
+}
+
 static void read_settings(struct reader *reader, const json_t *root, struct wp_settings *settings)
 {
     const json_t *object = enter(reader, root, "", "settings", false);
+    char name[WP_NAME_MAX] = "";
 
     wp_settings_init(settings);
     settings->block_size =
@@ -154,8 +165,14 @@ static void read_settings(struct reader *reader, const json_t *root, struct wp_s
     settings->effort = read_word(reader, object, "effort", WP_EFFORTS, WP_NORMAL);
     settings->direct = read_flag(reader, object, "direct", false);
     settings->no_timing = !read_flag(reader, object, "timing", true);
-    if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any"))
+    settings->recycled = read_flag(reader, object, "recycled", false);
+    if (string_is(object, "workload", "log"))
+        read_log(reader, object, settings);
+    else if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any"))
         settings->workload = read_word(reader, object, "workload", WP_NAMEABLE_WORKLOADS, 0);
+    /* The name only labels the report, so one that a later release adds is passed over. */
+    read_string(reader, object, "log", name, sizeof name);
+    settings->log = wp_word_value(WP_LOGS, name);
 }
 
 static void read_verdict(struct reader *reader, const json_t *object, bool of_sync,
@@ -169,6 +186,21 @@ static void read_verdict(struct reader *reader, const json_t *object, bool of_sy
     read_string(reader, object, "reason", verdict->reason, sizeof verdict->reason);
     read_string(reader, object, "evidence", verdict->evidence, sizeof verdict->evidence);
     read_string(reader, object, "error", verdict->error, sizeof verdict->error);
+}
+
+/* A name that this release does not know is passed over. */
+static void read_offered(struct reader *reader, const json_t *object, int choice, int *offered)
+{
+    const json_t *names = member(reader, object, "offered", JSON_ARRAY, false);
+
+    for (size_t i = 0; i < WP_MIN(json_array_size(names), WP_MAX_METHODS); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+
+        if (name == NULL)
+            complain(reader, "offered", "must hold only ", "strings");
+        else if ((*offered = wp_method_named(choice, name)) != 0)
+            offered++;
+    }
 }
 
 static void read_answers(struct reader *reader, const json_t *root, struct wp_report *report)
@@ -193,12 +225,16 @@ static void read_answers(struct reader *reader, const json_t *root, struct wp_re
                  &report->second_descriptor);
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         const json_t *object = enter(reader, choices, "choices.", wp_choice(choice)->name, false);
+        struct wp_preference *preference = &report->settings.preferences[choice];
         struct wp_decision *decision = &report->choices[choice];
 
-        report->settings.preferences[choice].default_method =
-            read_method(reader, object, "default", choice, 1);
+        preference->default_method = read_method(reader, object, "default", choice, 1);
         decision->value = read_method(reader, object, "value", choice, object == NULL);
+        if (choice == WALPROBE_CHOICE_WRITE && object == NULL && report->settings.direct)
+            decision->value = WALPROBE_WRITE_DIRECT;
+        read_offered(reader, object, choice, preference->offered);
         decision->origin = read_word(reader, object, "origin", WP_ORIGINS, WALPROBE_ORIGIN_DEFAULT);
+        preference->pinned = decision->origin == WALPROBE_ORIGIN_PINNED ? decision->value : 0;
         WP_SET(decision->reason, "%s", object == NULL ? "the report does not have it" : "");
         read_string(reader, object, "reason", decision->reason, sizeof decision->reason);
     }
@@ -241,6 +277,8 @@ static void read_timing_figures(struct reader *reader, const json_t *object,
     timing->p25_us = read_number(reader, object, "p25_us", longest_us, timing->p50_us);
     timing->p75_us = read_number(reader, object, "p75_us", longest_us, timing->p50_us);
     timing->p99_us = read_number(reader, object, "p99_us", longest_us, -1);
+    timing->mean_us = read_number(reader, object, "mean_us", longest_us, -1);
+    timing->max_us = read_number(reader, object, "max_us", longest_us, -1);
     timing->creation_us = read_number(reader, object, "creation_us", longest_us, -1);
     timing->flushes = read_number(reader, object, "flushes_per_commit", 1e9, -1);
     timing->unverified = read_flag(reader, object, "unverified", false);
@@ -334,6 +372,7 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     read_answers(reader, root, report);
     read_remarks(reader, root, "warnings", &report->warnings);
     read_remarks(reader, root, "notes", &report->notes);
+    read_remarks(reader, root, "advice", &report->advice);
     report->probed = read_flag(reader, root, "probed", report->probed);
     read_devices(reader, root, report);
     read_timings(reader, root, report);

@@ -62,11 +62,11 @@ static double svg_y(const struct wp_axes *axes, double time_us)
 static void put_styles(struct wp_text *out)
 {
     wp_put(out, "<style>\ntext{fill:#1f2328}.paper{fill:#fff}.grid{stroke:#dde1e6}\n");
-    for (int method = 0; method <= WP_MAX_METHODS; method++)
+    for (int method = 0; method <= WP_SYNC_METHODS; method++)
         wp_put(out, ".m%d{color:%s}", method, pens[(size_t)method % WP_COUNT(pens)].light);
     wp_put(out, "\ng text{fill:currentColor}\n@media (prefers-color-scheme:dark){\n"
                 "text{fill:#e6edf3}.paper{fill:#0d1117}.grid{stroke:#30363d}\n");
-    for (int method = 0; method <= WP_MAX_METHODS; method++)
+    for (int method = 0; method <= WP_SYNC_METHODS; method++)
         wp_put(out, ".m%d{color:%s}", method, pens[(size_t)method % WP_COUNT(pens)].dark);
     wp_put(out, "\n}\n</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n");
 }
@@ -132,10 +132,10 @@ static void put_curve(struct wp_text *out, const struct wp_report *report,
 static void put_curves(struct wp_text *out, const struct wp_report *report,
                        const struct wp_axes *axes)
 {
-    double ends[WP_MAX_METHODS + 1];
+    double ends[WP_SYNC_METHODS + 1];
     double label_y = 0;
 
-    for (int method = 0; method <= WP_MAX_METHODS; method++) {
+    for (int method = 0; method <= WP_SYNC_METHODS; method++) {
         const struct wp_timing *points[WP_MAX_TIMINGS];
         unsigned count = wp_sweep_curve(report, method, points);
 
@@ -144,7 +144,7 @@ static void put_curves(struct wp_text *out, const struct wp_report *report,
     for (;;) {
         int highest = 0;
 
-        for (int method = 1; method <= WP_MAX_METHODS; method++)
+        for (int method = 1; method <= WP_SYNC_METHODS; method++)
             if (ends[method] < ends[highest])
                 highest = method;
         if (ends[highest] >= SVG_HEIGHT)

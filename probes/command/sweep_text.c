@@ -21,7 +21,7 @@ static void put_plot(struct wp_text *out, const struct wp_report *report)
 {
     const struct wp_axes axes = wp_sweep_axes(report);
     int rows = WP_MIN(axes.decades, MOST_DECADES) * ROWS_PER_DECADE;
-    char grid[MOST_DECADES * ROWS_PER_DECADE + 1][PLOT_COLUMNS + WP_MAX_METHODS + 1];
+    char grid[MOST_DECADES * ROWS_PER_DECADE + 1][PLOT_COLUMNS + WP_SYNC_METHODS + 1];
     char label[WP_NUMBER_MAX];
     int column = -2;
 
@@ -32,7 +32,7 @@ static void put_plot(struct wp_text *out, const struct wp_report *report)
                           [plot_column(&axes, wp_sweep_writes(report, point))];
 
         /* Marks that fall on one spot stand side by side. */
-        for (int shift = 0; *cell != ' ' && shift < WP_MAX_METHODS; shift++)
+        for (int shift = 0; *cell != ' ' && shift < WP_SYNC_METHODS; shift++)
             cell++;
         *cell = method_mark(point->method);
     }
@@ -59,18 +59,18 @@ static void put_plot(struct wp_text *out, const struct wp_report *report)
 
 static void put_sweep_table(struct wp_text *out, const struct wp_report *report)
 {
-    const struct wp_timing *curves[WP_MAX_METHODS + 1][WP_MAX_TIMINGS];
-    unsigned counts[WP_MAX_METHODS + 1];
+    const struct wp_timing *curves[WP_SYNC_METHODS + 1][WP_MAX_TIMINGS];
+    unsigned counts[WP_SYNC_METHODS + 1];
 
     wp_put(out, "\n%6s", "writes");
-    for (int method = 0; method <= WP_MAX_METHODS; method++) {
+    for (int method = 0; method <= WP_SYNC_METHODS; method++) {
         counts[method] = wp_sweep_curve(report, method, curves[method]);
         if (counts[method] > 0)
             wp_put(out, "  %c %-9s", method_mark(method), wp_timing_name(curves[method][0]));
     }
     for (unsigned i = 0; i < counts[0]; i++) {
         wp_put(out, "\n%6" PRIu64, wp_sweep_writes(report, curves[0][i]));
-        for (int method = 0; method <= WP_MAX_METHODS; method++)
+        for (int method = 0; method <= WP_SYNC_METHODS; method++)
             if (i < counts[method])
                 wp_put(out, "%*s", 4 + (int)WP_MAX(9, strlen(wp_timing_name(curves[method][0]))),
                        WP_DURATION(curves[method][i]->p50_us));

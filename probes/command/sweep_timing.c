@@ -23,7 +23,8 @@ static struct wp_series *sweep_series(const struct sweep *sweep, int method, uns
 static int run_sweep_step(struct sweep *sweep, unsigned step)
 {
     struct wp_workspace *work = sweep->work;
-    const struct wp_plan plan = {1, 1U << step, {1 << step}};
+    uint64_t bytes = work->settings->block_size << step;
+    const struct wp_plan plan = {1, {{bytes, 1U << step, 1, false}}, .most_bytes = bytes};
     int64_t start = wp_now(work);
     int result = 0;
 
@@ -37,7 +38,7 @@ static int run_sweep_step(struct sweep *sweep, unsigned step)
         if (result == 0 && method == 0)
             result = wp_sync_fully(work->os, sweep->segment.fds[0]);
         if (result == 0)
-            result = wp_keep_sample(work, &sample, 1, method, sweep_series(sweep, method, step));
+            result = wp_keep_sample(work, &sample, sweep_series(sweep, method, step));
     }
     sweep->spent[step] += wp_now(work) - start;
     return result;
@@ -63,7 +64,8 @@ static int run_sweep_passes(struct sweep *sweep)
 void wp_run_sweep(const struct wp_request *request, struct wp_workspace *work,
                   struct wp_report *report)
 {
-    struct sweep sweep = {.work = work};
+    struct sweep sweep = {work, .segment = {work, report->choices[WALPROBE_CHOICE_PREALLOC].value,
+                                            .direct = work->settings->direct}};
     int result;
 
     wp_progress(request, "sweeping", 30);
@@ -76,7 +78,7 @@ void wp_run_sweep(const struct wp_request *request, struct wp_workspace *work,
         for (unsigned step = 0; step < SWEEP_STEPS; step++)
             sweep_series(&sweep, method, step);
     }
-    result = wp_segment_open(&sweep.segment, work, 0, SWEEP_MOST_WRITES);
+    result = wp_segment_open(&sweep.segment, SWEEP_MOST_WRITES * work->settings->block_size);
     if (result == 0)
         result = run_sweep_passes(&sweep);
     wp_segment_close(&sweep.segment);

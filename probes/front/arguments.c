@@ -124,7 +124,9 @@ static enum cli_status print_help(const struct cli_command *const *commands)
         put_option_help(&out, option->name, option->argument, option->help);
     wp_put(&out, "\nMethods:\n");
     for (int choice = 1; choice <= WP_CHOICES; choice++)
-        wp_put(&out, "  %s: %s\n", wp_choice(choice)->name, wp_method_names(names, choice));
+        wp_put_wrapped(&out, "  ", "    ", "%s: %s", wp_choice(choice)->name,
+                       wp_method_names(names, choice));
+    wp_put(&out, "\nLogs: %s\n", wp_words(names, WP_LOGS));
     wp_put(&out,
            "\nExit status: 0 done; 1 an expectation failed, or a regression; 2 wrong usage or\n"
            "input; 3 could not probe or cannot tell. See walprobe(1).\n");

@@ -104,7 +104,7 @@ static void wrong_input_is_named(void **state)
     assert_int_equal(walprobe_set_option(probe, "segment-size", "12k"), 0);
     assert_int_equal(walprobe_run(probe, "."), -EINVAL);
     assert_int_equal(walprobe_get_verdict(probe, "write_zeros", NULL, NULL), -EINVAL);
-    assert_int_equal(walprobe_get_choice(probe, 5, NULL, NULL), -EINVAL);
+    assert_int_equal(walprobe_get_choice(probe, 6, NULL, NULL), -EINVAL);
     assert_int_equal(walprobe_format_report(probe, "yaml", &text), -EINVAL);
     assert_int_equal(walprobe_format_report(probe, "json", &text), -ENOENT);
 }

@@ -140,7 +140,7 @@ static int attempt_segment(int method)
     unsigned syncs = bench.counts[WP_CALL_sync_all];
     int result = walprobe_segment_create("new", SIZE, 0600, method);
 
-    assert_int_equal(size_of("new"), result < 0 ? -1 : SIZE);
+    assert_int_equal(size_of("new"), result < 0 ? -1 : method == WALPROBE_PREALLOC_NONE ? 0 : SIZE);
     if (result >= 0) {
         assert_int_equal(bench.counts[WP_CALL_sync_all] - syncs, 2);
         REMOVE("new");

@@ -34,9 +34,11 @@ static void set_up(struct contest *contest, int named)
 
 static void add_sample(struct contest *contest, int workload, int method, double time)
 {
-    wp_add_sample(
-        wp_series_for(&contest->record.samples, WALPROBE_CHOICE_SYNC, method, workload, 0), time,
-        1);
+    struct wp_series *series =
+        wp_series_for(&contest->record.samples, WALPROBE_CHOICE_SYNC, method, workload, 0);
+
+    series->commits += 3;
+    wp_add_sample(series, time, 1);
 }
 
 /* TIMES are by method from fdatasync on; 0 is "not run". */

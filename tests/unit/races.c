@@ -86,7 +86,7 @@ static void naming_bulk_judges_by_a_long_load(void **state)
     assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_LOAD)->flushes, 512);
 }
 
-static void creation_counts_and_sparse_is_never_chosen(void **state)
+static void creation_counts_and_sparse_is_not_raced_unasked(void **state)
 {
     struct sim *sim = *state;
 
@@ -95,7 +95,7 @@ static void creation_counts_and_sparse_is_never_chosen(void **state)
     assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
     sim->allocation = SIM_REFUSES;
     assert_choice(sim_run(sim), PREALLOC, "write_zeros", "measured");
-    assert_non_null(
+    assert_null(
         wp_find_timing(&sim->report, WALPROBE_CHOICE_PREALLOC, WALPROBE_PREALLOC_SPARSE, WP_MIXED));
 }
 
@@ -232,7 +232,7 @@ int main(void)
         SIM_TEST(slow_sync_calls_let_open_datasync_win),
         SIM_TEST(a_win_that_loses_in_bulk_needs_its_workload_named),
         SIM_TEST(naming_bulk_judges_by_a_long_load),
-        SIM_TEST(creation_counts_and_sparse_is_never_chosen),
+        SIM_TEST(creation_counts_and_sparse_is_not_raced_unasked),
         SIM_TEST(reserved_space_pays_for_the_block_that_each_commit_rewrites),
         SIM_TEST(a_stall_while_writing_zeros_is_no_win_for_posix_fallocate),
         SIM_TEST(on_a_thin_disk_both_methods_pay_for_new_blocks),

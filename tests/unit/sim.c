@@ -13,7 +13,7 @@ enum { PAGE = 4096, SIM_O_DSYNC = 1 << 28, SIM_O_SYNC = 3 << 28, SIM_O_DIRECT = 
 #define DISK "/sys/block/sda"
 
 /* The table is the model's first member, and the model is the test's to change. */
-static struct sim *sim_of(const struct wp_os *os)
+struct sim *sim_of(const struct wp_os *os)
 {
     union {
         const struct wp_os *os;
@@ -166,7 +166,8 @@ static void write_out(struct sim *sim, struct sim_file *file)
 static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_metadata)
 {
     struct sim_file *file = sim->fd_files[fd];
-    bool journal = with_metadata || (file != NULL && file->unwritten && !sim->unwritten_is_free);
+    bool journal = with_metadata ||
+                   (file != NULL && (file->unwritten || file->grown) && !sim->unwritten_is_free);
 
     if (how == SIM_STUB)
         return 0;

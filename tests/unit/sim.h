@@ -76,6 +76,8 @@ int sim_start(void **state);
 int sim_stop(void **state);
 #define SIM_TEST(test) cmocka_unit_test_setup_teardown(test, sim_start, sim_stop)
 
+/* The model that a call of its table was made on. */
+struct sim *sim_of(const struct wp_os *os);
 /* Writes a file of the modelled /proc or /sys; NULL removes it. */
 void sim_put(const struct sim *sim, const char *path, const char *text);
 void sim_link(const struct sim *sim, const char *path, const char *target);

@@ -71,7 +71,7 @@ static void any_option_value_is_taken_whole_or_refused_by_name(void **state)
             assert_in_range(settings.block_size, 512, WP_GIB);
             assert_in_range(settings.segment_size, 512, WP_GIB);
             assert_in_range(settings.max_time, 0, 86400 * WP_SECOND);
-            assert_in_range(settings.workload, 0, WP_BULK);
+            assert_in_range(settings.workload, 0, WP_LOG);
         }
     }
 }

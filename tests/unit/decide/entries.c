@@ -57,7 +57,8 @@ void test_entries(void **state)
         seen->attempt.finished = false, "the default sync method was not shown");
     ROW("every method is fake", evidence->mount.in_memory = true, "the default sync method was not");
     ROW("--no-timing", record.settings.no_timing = true, "not timed, as asked");
-    ROW("O_DIRECT is ignored", evidence->system.direct_ignored = true, "not timed, since O_DIRECT");
+    ROW("O_DIRECT is ignored",
+        record.settings.direct = evidence->system.direct_ignored = true, "not timed, since O_DIRECT");
     ROW("the clock stands still", evidence->clock_step = 0, "the clock");
 
     table(race_syncs, entrants);
@@ -74,9 +75,9 @@ void test_entries(void **state)
     ROW("a fake default gives way", make_fake(WP_FDATASYNC), "fsync against open_datasync open_sync.");
 
     table(race_preallocation, entrants);
-    ROW("sparse runs to be reported", AS_IT_IS, "write_zeros against posix_fallocate sparse.");
+    ROW("only what needs no offer", AS_IT_IS, "write_zeros against posix_fallocate.");
     ROW("an emulation does not",
-        evidence->posix_fallocate.kernel_refuses = true, "write_zeros against sparse.");
+        evidence->posix_fallocate.kernel_refuses = true, "write_zeros against.");
 
     table(race_syncs, roles);
     ROW("no workload is named", AS_IT_IS, "commit guards, mixed decides, bulk guards.");

@@ -35,7 +35,7 @@ static void creation(int method, double time_us)
 
 static void standing(char *to)
 {
-    static const char *const words[] = {"open", "won", "lost"};
+    static const char *const words[] = {"open", "won", "lost", "stalls"};
     enum wp_standing found = wp_standing(&record.samples, WALPROBE_CHOICE_SYNC, WP_FSYNC);
 
     assert_int_equal(wp_has_winner(&record.samples, WALPROBE_CHOICE_SYNC), found == WP_WON);
@@ -44,7 +44,8 @@ static void standing(char *to)
 
 static void wants_mixed(char *to)
 {
-    bool wanted = wp_wants_sample(&record.samples, WALPROBE_CHOICE_SYNC, WP_FSYNC, WP_MIXED);
+    unsigned wanted =
+        wp_needs_sample(&record.samples, WALPROBE_CHOICE_SYNC, WP_FSYNC, WP_MIXED) & WP_TO_SETTLE;
 
     wp_format(to, OUTCOME_MAX, "%s", wanted ? "goes on" : "stops");
 }

@@ -58,7 +58,8 @@ static void warnings(void)
         (second_disk(WP_CACHE_VOLATILE), devices[1].gets_no_flush = true), "warning: sdb gets no");
     ROW("no barriers, over a disk with no cache",
         (mapping(), devices[0].no_barrier = true, devices[1].cache = WP_CACHE_NONE), "none");
-    ROW("O_DIRECT is ignored", evidence->system.direct_ignored = true, "warning: O_DIRECT");
+    ROW("O_DIRECT is ignored",
+        record.settings.direct = evidence->system.direct_ignored = true, "warning: O_DIRECT");
 }
 
 static void notes(void)

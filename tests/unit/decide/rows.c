@@ -125,6 +125,7 @@ struct wp_series *samples(int method, int workload, unsigned count, double time_
     struct wp_series *series =
         wp_series_for(&record.samples, latest_race->choice, method, workload, 0);
 
+    series->commits += 10 * count;
     while (count-- > 0)
         wp_add_sample(series, time_us, 1);
     return series;

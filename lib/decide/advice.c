@@ -1,0 +1,40 @@
+/* The choices in a named engine's own settings, and what they should gain. */
+#include "decide.h"
+
+void wp_advise(const struct wp_record *record, struct wp_report *report)
+{
+    const struct wp_log *log = wp_log(record->settings.log);
+    double share = 1; /* of the time that a commit takes with the engine's defaults */
+    bool timed = false;
+
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        const struct wp_decision *decision = &report->choices[choice];
+        const struct wp_race *race = &record->samples.races[choice];
+        bool stays = decision->value == record->settings.preferences[choice].engine_default;
+        const char *settings = log->settings;
+        char row[WP_LINE_MAX];
+
+        timed |= race->finished && decision->origin == WALPROBE_ORIGIN_MEASURED;
+        if (race->finished && decision->value != race->default_method)
+            share *= wp_mean_ratio(&record->samples, choice, decision->value);
+        while (record->settings.preferences[choice].engine_default != 0 &&
+               wp_next_field(&settings, ';', row, sizeof row)) {
+            const char *setting = row;
+            char method[WP_NAME_MAX];
+
+            wp_next_field(&setting, ':', method, sizeof method);
+            if (wp_method_named(choice, method) == decision->value)
+                wp_remark(&report->advice, "%s %s.", stays ? "Keep" : "Set", setting);
+        }
+    }
+    if (report->advice.count == 0)
+        wp_remark(&report->advice, "%s has no setting for these methods.", log->engine);
+    if (share < 1)
+        wp_remark(&report->advice,
+                  "Expect %s times as many commits a second from one client, if the log is what "
+                  "holds %s back.",
+                  WP_FIXED(1 / share, 1), log->engine);
+    else if (timed)
+        wp_remark(&report->advice, "No change of method was shown to make %s faster here.",
+                  log->engine);
+}

@@ -1,0 +1,65 @@
+/* Throughput follows the mean, which a rare stall can ruin while a method wins round after round.
+ * So a method that is ahead must be watched for long enough, and be ahead in the mean too. */
+#include "decide.h"
+
+enum {
+    COMMITS_TO_WIN = 100,    /* shows any stall that comes every 100 commits or sooner */
+    COMMITS_TO_BE_SURE = 700 /* seldom misses a stall that hits 1 commit in 100 at random */
+};
+/* Fewer commits must do where they are large, or they would pass the limit on bytes. */
+#define BYTES_TO_WIN (12 * WP_MIB)
+
+double wp_mean_ratio(const struct wp_samples *samples, int choice, int method)
+{
+    const struct wp_race *race = &samples->races[choice];
+    double times[2] = {0, 0};
+    const struct wp_series *ours = wp_find_series(samples, choice, method, race->deciding);
+    const struct wp_series *theirs =
+        wp_find_series(samples, choice, race->default_method, race->deciding);
+
+    for (unsigned i = 0; i < WP_MIN(ours->count, theirs->count); i++) {
+        times[0] += wp_sample_time(ours, i);
+        times[1] += wp_sample_time(theirs, i);
+    }
+    return times[1] > 0 ? times[0] / times[1] : 0;
+}
+
+/* Is it still ahead with four more stalls like its worst, and 3.5 standard errors of bad luck?
+ * Only rounds that it lost by more than usual count as error: the default's stalls are no risk. */
+static bool is_ahead_in_mean(const struct wp_series *ours, const struct wp_series *theirs)
+{
+    unsigned rounds = WP_MIN(ours->count, theirs->count);
+    double gain = 0;
+    double squares = 0;
+    double worst = 0;
+
+    for (unsigned i = 0; i < rounds; i++)
+        gain += wp_sample_time(theirs, i) - wp_sample_time(ours, i);
+    for (unsigned i = 0; i < rounds; i++) {
+        double excess = wp_sample_time(ours, i) - wp_sample_time(theirs, i) + gain / rounds;
+
+        worst = WP_MAX(worst, excess);
+        squares += excess > 0 ? excess * excess : 0;
+    }
+    gain -= 4 * worst;
+    return gain > 0 && gain * gain >= 3.5 * 3.5 * squares;
+}
+
+enum wp_standing wp_weigh_stalls(const struct wp_samples *samples, int choice, int method,
+                                 unsigned *needs)
+{
+    const struct wp_race *race = &samples->races[choice];
+    const struct wp_series *ours = wp_find_series(samples, choice, method, race->deciding);
+    double commits = ours->commits;
+    bool too_few = commits < COMMITS_TO_WIN && ours->count * ours->bytes < BYTES_TO_WIN;
+    /* A load has too few rounds to tell stalls from an accident, and each is a mean already. */
+    bool is_load = wp_workload(race->deciding)->makes_segment;
+    bool ahead =
+        is_load || is_ahead_in_mean(
+                       ours, wp_find_series(samples, choice, race->default_method, race->deciding));
+
+    *needs = too_few ? WP_TO_SEE_STALLS | WP_TO_BE_SURE : WP_NO_NEED;
+    if (!is_load && (commits < COMMITS_TO_BE_SURE || !ahead))
+        *needs |= WP_TO_BE_SURE;
+    return too_few ? WP_OPEN : ahead ? WP_WON : WP_STALLS;
+}
