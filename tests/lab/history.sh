@@ -24,7 +24,11 @@ ratio_at_least "2010: it ties at one write" fdatasync open_datasync commit 0.5
 ratio_at_least "2010: and is many times slower in bulk" open_datasync fdatasync bulk 8
 has "2010: compare names the change" "$("$walprobe" compare 2009.json today.json; echo $?)" "emulated -> real"
 
-ratio_at_least "2013: posix_fallocate creates far quicker" write_zeros posix_fallocate create 2
+# Both pay the same flushes to name the file. The disk takes 100 MiB/s, or about 105 bytes a microsecond.
+is "2013: posix_fallocate creates quicker, by the time that the zeros take" \
+    "$(json 'def made(m): .timings[] | select(.method == m and .workload == "create");
+        (made("write_zeros").p50_us - made("posix_fallocate").p50_us) / (made("write_zeros").bytes / 105) |
+        if . >= 0.8 then "enough" else . end')" enough
 ratio_at_least "2013: and commits about twice as slowly" posix_fallocate write_zeros commit 1.6
 is "2013: so zeros are chosen" "$(choice prealloc)" write_zeros/measured
 

@@ -51,7 +51,7 @@ is "syncs are timed, and labelled unverified" "$(json '[.timings[] | .unverified
 has "in the text too" "$("$walprobe" show stdout)" "a commit (unverified)"
 run "$walprobe" compare 1000.json 10000.json
 has "compare finds a slower server" "$status $out" "1 Regression: "
-check "and names its timing" grep -q '^ *fdatasync, commit .*REGRESSION' stdout
+has "by its timings" "$(grep ' ms.*REGRESSION' stdout)" "  fdatasync, "
 disk flush_us=0
 run "$walprobe" sweep none --effort=quick --format=json --sync-methods=fdatasync
 is "a sweep works there" "$status $(json '[.timings[].method] | unique | join(" ")')" "0 fdatasync unsynced"
