@@ -253,6 +253,28 @@ static void o_dsync_that_comes_back_as_o_sync_is_emulated(void **state)
     assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "emulated");
 }
 
+static int add_o_direct_to_sync_flags(WP_OS, const char *path, int flags)
+{
+    const int *values = os->platform.flags;
+
+    return model.open_path(os, path, flags | (flags & values[WP_O_SYNC] ? values[WP_O_DIRECT] : 0));
+}
+
+static int refuse_unaligned(WP_OS, int fd, const void *from, size_t size)
+{
+    bool direct = (sim->fd_flags[fd] & os->platform.flags[WP_O_DIRECT]) != 0;
+
+    return direct && size % 4096 != 0 ? -EINVAL : model.write_next(os, fd, from, size);
+}
+
+static void o_direct_that_was_not_asked_for_gets_whole_blocks(void **state)
+{
+    (void)state;
+    sim->os.open_path = add_o_direct_to_sync_flags;
+    sim->os.write_next = refuse_unaligned;
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "real");
+}
+
 static void a_second_descriptor_is_checked_when_thorough(void **state)
 {
     (void)state;
@@ -291,6 +313,7 @@ int main(void)
         ROUNDS_TEST(a_failed_write_counts_against_an_open_flag),
         ROUNDS_TEST(an_interrupted_commit_is_replaced),
         ROUNDS_TEST(o_dsync_that_comes_back_as_o_sync_is_emulated),
+        ROUNDS_TEST(o_direct_that_was_not_asked_for_gets_whole_blocks),
         ROUNDS_TEST(a_second_descriptor_is_checked_when_thorough),
         ROUNDS_TEST(a_kernel_that_counts_no_flushes_condemns_nothing),
     };
