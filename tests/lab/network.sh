@@ -42,14 +42,14 @@ probe_bent PRELOAD_DELAY=20000 -- none --workload=commit --effort=quick --preall
 has "a faster method changes no default" "$(choice sync) $(json .choices.sync_method.reason)" \
     "fdatasync/default the syncs are unverified, so timing changes nothing; open_"
 
-for flush_us in 1000 10000; do
+for flush_us in 500 20000; do
     disk flush_us=$flush_us
-    probe -- none --workload=commit --effort=quick --sync-methods=fdatasync,open_datasync --prealloc-method=write_zeros
+    probe -- none --workload=commit --sync-methods=fdatasync,fsync --prealloc-method=write_zeros
     cp stdout $flush_us.json
 done
 is "syncs are timed, and labelled unverified" "$(json '[.timings[] | .unverified] | unique | @csv')" true
 has "in the text too" "$("$walprobe" show stdout)" "a commit (unverified)"
-run "$walprobe" compare 1000.json 10000.json
+run "$walprobe" compare 500.json 20000.json
 has "compare finds a slower server" "$status $out" "1 Regression: "
 has "by its timings" "$(grep ' ms.*REGRESSION' stdout)" "  fdatasync, "
 disk flush_us=0
