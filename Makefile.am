@@ -71,6 +71,9 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/compare.c probes/command/compare.h probes/command/compare_command.c \
 	probes/command/compare_timings.c probes/command/comparison.c probes/command/comparison.h \
 	probes/command/crossover.c probes/command/crossover.h probes/command/show_command.c \
+	probes/command/learn.h probes/command/learn_calls.c probes/command/learn_command.c \
+	probes/command/learn_files.c probes/command/learn_lines.c probes/command/learn_logs.c \
+	probes/command/learn_words.c \
 	probes/command/stored.h probes/command/stored_json.c probes/command/stored_load.c \
 	probes/command/stored_parse.c probes/command/sweep.h probes/command/sweep_axes.c \
 	probes/command/sweep_command.c probes/command/sweep_command.h probes/command/sweep_svg.c \

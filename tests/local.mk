@@ -26,8 +26,8 @@ check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = tests/libsim.la
 unit_tests_here = $(unit_tests)
 if BUILD_COMMAND
-check_PROGRAMS += tests/bin/stored
-unit_tests_here += tests/bin/stored
+check_PROGRAMS += tests/bin/learn tests/bin/stored
+unit_tests_here += tests/bin/learn tests/bin/stored
 endif
 endif
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
@@ -39,6 +39,8 @@ tests_bin_captures_SOURCES = tests/unit/captures.c
 tests_bin_api_LDFLAGS = -pthread
 tests_bin_durable_SOURCES = tests/unit/durable.c
 tests_bin_faults_SOURCES = tests/unit/faults.c
+tests_bin_learn_SOURCES = tests/unit/learn.c
+tests_bin_learn_LDADD = libcommand.la $(LDADD)
 tests_bin_methods_SOURCES = tests/unit/methods.c
 tests_bin_stored_SOURCES = tests/unit/stored.c
 tests_bin_stored_LDADD = libcommand.la $(LDADD)
@@ -101,7 +103,7 @@ host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.
 lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
 	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
-cli_tests += tests/cli/failing.sh
+cli_tests += tests/cli/failing.sh tests/cli/learn.sh
 lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)

@@ -1,11 +1,6 @@
 #include "quantity.h"
 #include "text.h"
 
-struct quantity_unit {
-    const char *suffix; /* in lower case; NULL ends a list */
-    uint64_t scale;
-};
-
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -25,8 +20,7 @@ static bool read_digits(const char **text, uint64_t *value)
     return *text > start;
 }
 
-/* Refuses a fraction that does not come to a whole number of the smallest unit. */
-static bool parse_quantity(const char *text, const struct quantity_unit *unit, uint64_t *result)
+bool wp_parse_quantity(const char *text, const struct wp_unit *unit, uint64_t *result)
 {
     uint64_t whole = 0;
     uint64_t fraction = 0;
@@ -60,32 +54,22 @@ bool wp_parse_count(const char *text, uint64_t *count)
 
 bool wp_parse_size(const char *text, uint64_t *bytes)
 {
-    static const struct quantity_unit units[] = {
+    static const struct wp_unit units[] = {
         {"", 1},         {"b", 1},       {"k", WP_KIB},   {"kb", WP_KIB},
         {"kib", WP_KIB}, {"m", WP_MIB},  {"mb", WP_MIB},  {"mib", WP_MIB},
         {"g", WP_GIB},   {"gb", WP_GIB}, {"gib", WP_GIB}, {NULL, 0},
     };
 
-    return parse_quantity(text, units, bytes);
+    return wp_parse_quantity(text, units, bytes);
 }
 
 bool wp_parse_time(const char *text, uint64_t *nanoseconds)
 {
-    static const struct quantity_unit units[] = {
+    static const struct wp_unit units[] = {
         {"", WP_SECOND},         {"us", WP_MICROSECOND},  {"ms", WP_MILLISECOND},
         {"s", WP_SECOND},        {"sec", WP_SECOND},      {"m", 60 * WP_SECOND},
         {"min", 60 * WP_SECOND}, {"h", 3600 * WP_SECOND}, {NULL, 0},
     };
 
-    return parse_quantity(text, units, nanoseconds);
-}
-
-bool wp_parse_percent(const char *text, double *fraction)
-{
-    static const struct quantity_unit units[] = {{"", 1000000}, {"%", 1000000}, {NULL, 0}};
-    uint64_t millionths = 0;
-    bool valid = parse_quantity(text, units, &millionths);
-
-    *fraction = (double)millionths / 1e8;
-    return valid;
+    return wp_parse_quantity(text, units, nanoseconds);
 }

@@ -1,6 +1,24 @@
 /* walprobe compare. */
 #include "stored.h"
 #include "comparison.h"
+#include "../../lib/util/quantity.h"
+
+static enum cli_status take_threshold(struct cli_arguments *arguments, const char *value)
+{
+    static const struct wp_unit units[] = {{"", 1000000}, {"%", 1000000}, {NULL, 0}};
+    uint64_t millionths;
+
+    if (wp_parse_quantity(value, units, &millionths)) {
+        arguments->threshold = (double)millionths / 1e8;
+        return CLI_OK;
+    }
+    return cli_fail(CLI_USAGE, "invalid --threshold '%s': expected a percentage such as 10%%",
+                    value);
+}
+
+static const struct cli_option threshold_option = {"threshold", "N%",
+                                                   "slowdown that compare allows (default 300%)",
+                                                   CLI_THRESHOLD, take_threshold};
 
 static enum cli_status compare_batches(const struct cli_arguments *arguments,
                                        const struct wp_batch *sides)
@@ -50,5 +68,6 @@ const struct cli_command cli_compare_command = {
     .least_operands = 2,
     .most_operands = 2,
     .options = CLI_OUTPUT | CLI_EXPECT | CLI_THRESHOLD,
+    .own_option = &threshold_option,
     .run = run_compare,
 };

@@ -4,12 +4,6 @@
 
 #include <signal.h>
 
-struct cli_option {
-    const char *name, *argument, *help;
-    enum cli_option_set set;
-    enum cli_status (*take)(struct cli_arguments *arguments, const char *value);
-};
-
 static enum cli_status take_format(struct cli_arguments *arguments, const char *value)
 {
     arguments->format = value;
@@ -40,14 +34,6 @@ static enum cli_status take_repeat(struct cli_arguments *arguments, const char *
                     WP_MAX_BATCH);
 }
 
-static enum cli_status take_threshold(struct cli_arguments *arguments, const char *value)
-{
-    if (wp_parse_percent(value, &arguments->threshold))
-        return CLI_OK;
-    return cli_fail(CLI_USAGE, "invalid --threshold '%s': expected a percentage such as 10%%",
-                    value);
-}
-
 /* cli_main acts on it, since it also covers errors in the options before it. */
 static enum cli_status take_bisect(struct cli_arguments *arguments, const char *value)
 {
@@ -60,8 +46,6 @@ static const struct cli_option cli_options[] = {
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
     {"expect", "NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT, take_expect},
     {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
-    {"threshold", "N%", "slowdown that compare allows (default 300%)", CLI_THRESHOLD,
-     take_threshold},
     {"bisect", NULL, "exit with 125 for 3, and 128 for 2", CLI_OUTPUT, take_bisect},
 };
 
@@ -98,6 +82,7 @@ static void put_option_help(struct wp_text *out, const char *name, const char *a
 static enum cli_status print_help(const struct cli_command *const *commands)
 {
     const struct wp_option *option;
+    const struct cli_option *own;
     struct wp_text out = {0};
     char names[WP_NAME_MAX];
     unsigned options = 0;
@@ -118,6 +103,9 @@ static enum cli_status print_help(const struct cli_command *const *commands)
         if (options & cli_options[i].set)
             put_option_help(&out, cli_options[i].name, cli_options[i].argument,
                             cli_options[i].help);
+    for (size_t i = 0; commands[i] != NULL; i++)
+        if ((own = commands[i]->own_option) != NULL)
+            put_option_help(&out, own->name, own->argument, own->help);
     put_option_help(&out, "help, --version", NULL, "print this, or the version");
     wp_put(&out, "\nProbing:\n");
     for (size_t i = 0; (option = wp_option_at(i)) != NULL; i++)
@@ -142,7 +130,8 @@ static enum cli_status print_version(void)
 }
 
 /* Takes the option at **CURSOR, and the next word too if that is its value. */
-static enum cli_status take_option(const struct cli_command *command, char ***cursor,
+static enum cli_status take_option(const struct cli_command *const *commands,
+                                   const struct cli_command *command, char ***cursor,
                                    struct cli_arguments *arguments)
 {
     const char *word = **cursor;
@@ -159,6 +148,9 @@ static enum cli_status take_option(const struct cli_command *command, char ***cu
     for (size_t i = 0; i < WP_COUNT(cli_options); i++)
         if (strcmp(cli_options[i].name, name) == 0)
             own = &cli_options[i];
+    for (; *commands != NULL; commands++)
+        if ((*commands)->own_option != NULL && strcmp((*commands)->own_option->name, name) == 0)
+            own = (*commands)->own_option;
     if (own == NULL && probing == NULL)
         return cli_fail(CLI_USAGE, "unknown option '%s'; try --help", word);
     if ((command->options & (own != NULL ? own->set : CLI_PROBING)) == 0)
@@ -176,7 +168,8 @@ static enum cli_status take_option(const struct cli_command *command, char ***cu
     return CLI_OK;
 }
 
-static enum cli_status parse_and_run(const struct cli_command *command, char **words)
+static enum cli_status parse_and_run(const struct cli_command *const *commands,
+                                     const struct cli_command *command, char **words)
 {
     struct cli_arguments arguments = {.format = "text", .threshold = -1};
     char names[WP_NAME_MAX];
@@ -187,7 +180,7 @@ static enum cli_status parse_and_run(const struct cli_command *command, char **w
         if (!options_ended && strcmp(*words, "--") == 0) {
             options_ended = true;
         } else if (!options_ended && (*words)[0] == '-' && (*words)[1] != '\0') {
-            if (take_option(command, &words, &arguments) != CLI_OK)
+            if (take_option(commands, command, &words, &arguments) != CLI_OK)
                 return CLI_USAGE;
         } else if (arguments.operand_count < command->most_operands) {
             arguments.operands[arguments.operand_count++] = *words;
@@ -230,7 +223,7 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands)
             command = commands[i];
     if (*words != NULL && strcmp(*words, command->name) == 0)
         words++;
-    status = parse_and_run(command, words);
+    status = parse_and_run(commands, command, words);
     /* To "git bisect run", 125 means "skip this commit" and 128 "stop". */
     if (status >= CLI_USAGE && has_word(words, "--bisect"))
         return status == CLI_USAGE ? 128 : 125;

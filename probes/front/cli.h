@@ -16,7 +16,8 @@ enum cli_option_set {
     CLI_OUTPUT = 1 << 1,
     CLI_EXPECT = 1 << 2,
     CLI_REPEAT = 1 << 3,
-    CLI_THRESHOLD = 1 << 4
+    CLI_THRESHOLD = 1 << 4,
+    CLI_FILE = 1 << 5
 };
 
 enum { CLI_MAX_OPERANDS = 2 };
@@ -29,8 +30,15 @@ struct cli_arguments {
     struct wp_expectations expectations;
     uint64_t repeat;  /* 0 unless given */
     double threshold; /* negative unless given */
+    const char *file; /* NULL unless given */
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];
+};
+
+struct cli_option {
+    const char *name, *argument, *help;
+    enum cli_option_set set;
+    enum cli_status (*take)(struct cli_arguments *arguments, const char *value);
 };
 
 struct cli_command {
@@ -38,6 +46,7 @@ struct cli_command {
     const char *formats; /* as "a, b"; NULL for those of a report */
     unsigned least_operands, most_operands;
     unsigned options;
+    const struct cli_option *own_option; /* one that no other subcommand takes, or NULL */
     enum cli_status (*run)(const struct cli_arguments *arguments);
 };
 

@@ -1,0 +1,304 @@
+/* From one line of strace's output to a call.
+ *
+ *   [pid 7] 12:00:01.5 pwrite64(3</srv/log>, "data"..., 8192, 16384) = 8192 <0.000021>
+ *
+ * The file is read from the left, and the numbers from the right. The data between them is never
+ * parsed, so it may hold anything, and part of it may be missing. */
+#include "learn.h"
+
+#define DIGITS "0123456789"
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz_" DIGITS
+
+/* No file is this large, and sums of such numbers cannot overflow. */
+#define MAX_NUMBER (UINT64_C(1) << 56)
+#define MAX_PID (UINT64_C(1) << 22)
+
+/* LAST spells the call's last arguments: o an offset, s a size, f flags. */
+static const struct call_form {
+    const char *name;
+    enum learn_call_kind kind;
+    const char *last;
+} call_forms[] = {
+    {"write", LEARN_WRITE, ""},         {"pwrite64", LEARN_WRITE, "o"},
+    {"fdatasync", LEARN_FDATASYNC, ""}, {"fsync", LEARN_FSYNC, ""},
+    {"read", LEARN_READ, ""},           {"readv", LEARN_READ, ""},
+    {"writev", LEARN_WRITE, ""},        {"pwrite", LEARN_WRITE, "o"},
+    {"pwritev", LEARN_WRITE, "o"},      {"pwritev2", LEARN_WRITE, "of"},
+    {"lseek", LEARN_SEEK, "f"},         {"open", LEARN_OPEN, ""},
+    {"openat", LEARN_OPEN, ""},         {"openat2", LEARN_OPEN, ""},
+    {"creat", LEARN_OPEN, ""},          {"fcntl", LEARN_SET_FLAGS, "f"},
+    {"fcntl64", LEARN_SET_FLAGS, "f"},  {"fallocate", LEARN_ALLOCATE, "fos"},
+    {"ftruncate", LEARN_TRUNCATE, "s"}, {"ftruncate64", LEARN_TRUNCATE, "s"},
+    {"rename", LEARN_RENAME, ""},       {"renameat", LEARN_RENAME, ""},
+    {"renameat2", LEARN_RENAME, ""},    {"unlink", LEARN_UNLINK, ""},
+    {"unlinkat", LEARN_UNLINK, ""},
+};
+
+static const struct {
+    const char *name;
+    unsigned bits;
+} flag_names[] = {
+    {"O_WRONLY", LEARN_WRITABLE},
+    {"O_RDWR", LEARN_WRITABLE},
+    {"O_CREAT", LEARN_CREATE},
+    {"O_TRUNC", LEARN_EMPTY},
+    {"O_EXCL", LEARN_EMPTY},
+    {"O_TMPFILE", LEARN_EMPTY},
+    {"O_APPEND", LEARN_APPEND},
+    {"O_DIRECT", LEARN_DIRECT},
+    {"O_DSYNC", LEARN_DSYNC},
+    {"O_SYNC", LEARN_SYNC},
+    {"RWF_APPEND", LEARN_APPEND},
+    {"RWF_DSYNC", LEARN_DSYNC},
+    {"RWF_SYNC", LEARN_SYNC},
+    {"FALLOC_FL_KEEP_SIZE", LEARN_KEEP_SIZE},
+    {"FALLOC_FL_WRITE_ZEROES", LEARN_WRITE_ZEROES},
+    {"SEEK_END", LEARN_FROM_END},
+};
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strncmp(text, word, length) == 0 && word[length] == '\0';
+}
+
+static bool read_number(const char **text, uint64_t *number)
+{
+    const char *start = *text;
+
+    for (*number = 0; **text >= '0' && **text <= '9' && *number < MAX_NUMBER; (*text)++)
+        *number = *number * 10 + (uint64_t)(**text - '0');
+    return *text > start && *number < MAX_NUMBER;
+}
+
+const char *learn_skip_prefix(const char *line, uint64_t *pid)
+{
+    const char *text = line + strspn(line, " \t");
+    size_t name_length;
+
+    if (wp_starts_with(text, "[pid "))
+        text += strlen("[pid") + strspn(text + strlen("[pid"), " ");
+    if (!read_number(&text, pid) || *pid > MAX_PID || *text == ':' || *text == '.')
+        *pid = 0;
+    /* With -Y the name of the process follows its number. */
+    if (*pid != 0 && *text == '<')
+        text += strcspn(text, ">");
+    /* Times, and in brackets the address of -i and the number of -n. */
+    for (;;) {
+        text += strspn(text, DIGITS " \t:.+()]>");
+        if (*text != '[')
+            break;
+        text += strcspn(text, "]");
+    }
+    name_length = strspn(text, NAME_LETTERS);
+    return wp_starts_with(text, "<... ") || (name_length > 0 && text[name_length] == '(') ? text
+                                                                                          : NULL;
+}
+
+static const struct call_form *form_of(const char *text)
+{
+    size_t length = strcspn(text, "(");
+
+    for (size_t i = 0; i < WP_COUNT(call_forms); i++)
+        if (text[0] == call_forms[i].name[0] && is_word(text, length, call_forms[i].name))
+            return &call_forms[i];
+    return NULL;
+}
+
+enum learn_call_kind learn_kind_of(const char *text)
+{
+    const struct call_form *form = form_of(text);
+
+    return form != NULL ? form->kind : LEARN_OTHER;
+}
+
+/* One byte of a string or a path, which strace may have written as an escape of C's. */
+static char read_byte(const char **text)
+{
+    static const char letters[] = "fnrtv";
+    char digits[4] = "";
+    const char *letter;
+    size_t length;
+    bool hex;
+
+    if (**text != '\\' || (*text)[1] == '\0')
+        return *(*text)++;
+    hex = *++*text == 'x';
+    *text += hex;
+    for (length = 0; length < (hex ? 2U : 3U) && **text != '\0' &&
+                     strchr(hex ? DIGITS "abcdef" : "01234567", **text) != NULL;
+         length++)
+        digits[length] = *(*text)++;
+    if (length > 0 || hex)
+        return (char)strtoul(digits, NULL, hex ? 16 : 8);
+    letter = strchr(letters, *(*text)++);
+    if (letter != NULL)
+        return "\f\n\r\t\v"[letter - letters];
+    return (*text)[-1];
+}
+
+/* Adds to PATH what stands between the character at *TEXT and one of ENDS. */
+static bool read_path(const char **text, const char *ends, char *path)
+{
+    size_t length = strlen(path);
+
+    for ((*text)++; strchr(ends, **text) == NULL && length < WP_PATH_MAX - 1; length++)
+        path[length] = read_byte(text);
+    path[length] = '\0';
+    return **text != '\0' && strchr(ends, *(*text)++) != NULL;
+}
+
+/* "3</srv/log>". False for a pipe or a socket too. */
+static bool read_descriptor(const char **text, struct learn_call *call)
+{
+    static const char deleted[] = " (deleted)";
+    size_t length;
+
+    if (!read_number(text, &call->fd))
+        return false;
+    call->lacks_path = **text != '<';
+    if (call->lacks_path || !read_path(text, "<>", call->path))
+        return false;
+    length = strlen(call->path);
+    if (length > strlen(deleted) && strcmp(call->path + length - strlen(deleted), deleted) == 0)
+        call->path[length - strlen(deleted)] = '\0';
+    return call->path[0] == '/';
+}
+
+/* The next name in quotes, under the directory if a descriptor with a path comes before it. */
+static bool read_name(const char **text, char *path)
+{
+    char name[WP_PATH_MAX];
+    const char *relative = name;
+
+    name[0] = '\0';
+    *text += strcspn(*text, "<\"");
+    if (**text == '<' && !read_path(text, ">", path))
+        return false;
+    *text += strcspn(*text, "\"");
+    if (**text == '\0' || !read_path(text, "\"", name))
+        return false;
+    while (wp_starts_with(relative, "./"))
+        relative += strlen("./");
+    if (name[0] == '/')
+        path[0] = '\0';
+    return wp_append(path, WP_PATH_MAX, "%s%s", path[0] != '\0' ? "/" : "", relative) &&
+           *relative != '\0';
+}
+
+static unsigned read_flags(const char *text, const char *end)
+{
+    unsigned flags = 0;
+
+    while (text < end) {
+        size_t length = strcspn(text, "|,)=} ");
+
+        for (size_t i = 0; i < WP_COUNT(flag_names); i++)
+            if (is_word(text, length, flag_names[i].name))
+                flags |= flag_names[i].bits;
+        text += length + (text[length] != '\0');
+    }
+    return flags;
+}
+
+/* The parenthesis that ends the arguments, or NULL. *RESULT is what follows its "= ". */
+static const char *find_result(const char *text, const char **result)
+{
+    const char *at = text + strlen(text);
+    bool in_brackets = false;
+
+    /* The result may have a path in angle brackets, and the path an equals sign. */
+    while (at > text && (*--at != '=' || in_brackets))
+        in_brackets = *at == '>' || (in_brackets && *at != '<');
+    *result = at + 1 + strspn(at + 1, " ");
+    while (at > text && at[-1] == ' ')
+        at--;
+    return at > text && at[-1] == ')' ? at - 1 : NULL;
+}
+
+static bool read_last_arguments(const char *text, const char *end, const char *last,
+                                struct learn_call *call)
+{
+    for (size_t i = strlen(last); i-- > 0;) {
+        const char *comma = end;
+        const char *argument;
+
+        while (comma > text && *--comma != ',')
+            continue;
+        if (*comma != ',')
+            return false;
+        argument = comma + 1 + strspn(comma + 1, " ");
+        if (last[i] == 'f')
+            call->flags = read_flags(argument, end);
+        else if (last[i] == 'o')
+            call->has_offset = read_number(&argument, &call->offset);
+        else if (!read_number(&argument, &call->size))
+            return false;
+        end = comma;
+    }
+    return true;
+}
+
+static bool shows_only_zeros(const char *text)
+{
+    text = strchr(text, '"');
+    if (text == NULL)
+        return true;
+    for (text++; *text != '"' && *text != '\0';)
+        if (read_byte(&text) != '\0')
+            return false;
+    return true;
+}
+
+static bool read_open(const char *text, const char *arguments, const char *end, const char *result,
+                      struct learn_call *call)
+{
+    if (!read_descriptor(&result, call) || !read_name(&arguments, call->new_path))
+        return false;
+    call->flags = wp_starts_with(text, "creat(") ? LEARN_WRITABLE | LEARN_CREATE | LEARN_EMPTY
+                                                 : read_flags(arguments, end);
+    return true;
+}
+
+/* Any call whose first argument is a descriptor. */
+static bool read_use(const struct call_form *form, const char *arguments, const char *end,
+                     uint64_t result, struct learn_call *call)
+{
+    if (!read_descriptor(&arguments, call) ||
+        !read_last_arguments(arguments, end, form->last, call))
+        return false;
+    if (form->kind == LEARN_WRITE)
+        call->zeros = shows_only_zeros(arguments);
+    if (form->kind == LEARN_WRITE || form->kind == LEARN_READ)
+        call->size = result;
+    if (form->kind == LEARN_SEEK)
+        call->offset = result;
+    if (form->kind == LEARN_ALLOCATE)
+        return strstr(arguments, "PUNCH_HOLE") == NULL;
+    return form->kind != LEARN_SET_FLAGS || strstr(arguments, "F_SETFL,") != NULL;
+}
+
+void learn_parse_call(const char *text, struct learn_call *call)
+{
+    const struct call_form *form = form_of(text);
+    const char *arguments = strchr(text, '(');
+    const char *result = NULL;
+    const char *end = form != NULL && arguments != NULL ? find_result(++arguments, &result) : NULL;
+    const char *after_number = result;
+    uint64_t number;
+    bool understood;
+
+    memset(call, 0, offsetof(struct learn_call, path));
+    call->path[0] = call->new_path[0] = '\0';
+    if (end == NULL || !read_number(&after_number, &number))
+        return;
+    if (form->kind == LEARN_OPEN)
+        understood = read_open(text, arguments, end, result, call);
+    else if (form->kind == LEARN_RENAME)
+        understood = read_name(&arguments, call->path) && read_name(&arguments, call->new_path);
+    else if (form->kind == LEARN_UNLINK)
+        understood = read_name(&arguments, call->path);
+    else
+        understood = read_use(form, arguments, end, number, call);
+    if (understood)
+        call->kind = form->kind;
+}

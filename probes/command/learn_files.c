@@ -1,0 +1,404 @@
+/* From calls to commits.
+ *
+ * A file is known by its path, which strace prints with every descriptor. So it does not matter
+ * which threads share descriptors, or whether the trace began after the file was opened. */
+#include "learn.h"
+
+enum { MAX_FILES = 512, MAX_DESCRIPTORS = 8 };
+
+/* Less space than this, made ahead of the writes, is a header and not a segment. */
+#define LEAST_SEGMENT (64 * WP_KIB)
+
+struct descriptor {
+    uint64_t fd, position;
+    unsigned flags;
+    bool open_seen, position_seen;
+};
+
+struct extent {
+    uint64_t start, end;
+};
+
+struct file {
+    char *path;
+    uint64_t hash, last_used;
+    /* Everything below starts again at zero when another file takes the name. */
+    struct file_state {
+        struct descriptor descriptors[MAX_DESCRIPTORS]; /* the last used comes first */
+        unsigned descriptor_count;
+        /* The last write, and the last one elsewhere: a log may stop to update its header. */
+        struct extent last, elsewhere;
+        struct learn_commit pending;
+        uint64_t data_end;  /* how far commits have ever reached */
+        uint64_t made_size; /* how much space there was ahead of them */
+        enum learn_space made;
+        bool size_known; /* the trace shows the file being made, or measured */
+        bool only_zeros, committed, renamed, deleted;
+    } state;
+};
+
+struct learn_files {
+    struct learn_logs *logs;
+    uint64_t clock;
+    unsigned count;
+    struct file files[MAX_FILES];
+};
+
+struct learn_files *learn_files_new(struct learn_logs *logs)
+{
+    struct learn_files *files = calloc(1, sizeof *files);
+
+    if (files != NULL)
+        files->logs = logs;
+    return files;
+}
+
+void learn_files_free(struct learn_files *files)
+{
+    for (unsigned i = 0; i < files->count; i++)
+        free(files->files[i].path);
+    free(files);
+}
+
+/* FNV-1a. */
+static uint64_t hash_of(const char *path)
+{
+    uint64_t hash = UINT64_C(14695981039346656037);
+
+    for (; *path != '\0'; path++)
+        hash = (hash ^ (unsigned char)*path) * UINT64_C(1099511628211);
+    return hash;
+}
+
+static struct file *find_file(struct learn_files *files, const char *path)
+{
+    uint64_t hash = hash_of(path);
+
+    for (unsigned i = 0; i < files->count; i++)
+        if (files->files[i].hash == hash && strcmp(files->files[i].path, path) == 0)
+            return &files->files[i];
+    return NULL;
+}
+
+static bool name_file(struct file *file, const char *path)
+{
+    char *copy = strdup(path);
+
+    if (copy == NULL)
+        return false;
+    free(file->path);
+    file->path = copy;
+    file->hash = hash_of(path);
+    return true;
+}
+
+/* In a full table it takes the place of the file that has been idle longest. */
+static struct file *add_file(struct learn_files *files, const char *path)
+{
+    struct file *file = &files->files[files->count % MAX_FILES];
+
+    for (unsigned i = 0; files->count == MAX_FILES && i < MAX_FILES; i++)
+        if (files->files[i].last_used < file->last_used)
+            file = &files->files[i];
+    if (!name_file(file, path))
+        return NULL;
+    files->count += files->count < MAX_FILES;
+    file->state = (struct file_state){0};
+    return file;
+}
+
+/* A descriptor whose opening was not seen is taken for a duplicate of the last one used. */
+static struct descriptor *descriptor_of(struct file_state *file, uint64_t fd)
+{
+    struct descriptor found = file->descriptors[0];
+    unsigned i = 0;
+
+    while (i < file->descriptor_count && file->descriptors[i].fd != fd)
+        i++;
+    if (i < file->descriptor_count)
+        found = file->descriptors[i];
+    else if (i < MAX_DESCRIPTORS)
+        file->descriptor_count++;
+    else
+        i--;
+    memmove(file->descriptors + 1, file->descriptors, i * sizeof found);
+    found.fd = fd;
+    file->descriptors[0] = found;
+    return file->descriptors;
+}
+
+static void note_open(struct file_state *file, const struct learn_call *call)
+{
+    bool is_first = file->descriptor_count == 0 || file->deleted;
+
+    if (file->deleted || (call->flags & LEARN_EMPTY))
+        *file = (struct file_state){0};
+    if ((call->flags & LEARN_EMPTY) || (is_first && (call->flags & LEARN_CREATE)))
+        file->size_known = file->only_zeros = true;
+    *descriptor_of(file, call->fd) = (struct descriptor){call->fd, 0, call->flags, true, true};
+}
+
+static void note_space(struct file_state *file, enum learn_space made, uint64_t size)
+{
+    if (size >= LEAST_SEGMENT && size >= file->made_size) {
+        file->made = made;
+        file->made_size = size;
+    }
+}
+
+/* Ends the time in which a new file got nothing but zeros. If they were enough for a segment, they
+ * were its preallocation and no commit. */
+static void end_zeros(struct file_state *file)
+{
+    if (file->only_zeros && file->pending.written >= LEAST_SEGMENT) {
+        file->made = LEARN_ZEROED;
+        file->made_size = WP_MAX(file->made_size, file->data_end);
+        file->data_end = 0;
+        file->last = file->elsewhere = (struct extent){0, 0};
+        file->pending = (struct learn_commit){0};
+    }
+    file->only_zeros = false;
+}
+
+static void note_sync(struct learn_files *files, struct file *file, enum learn_sync sync)
+{
+    struct file_state *state = &file->state;
+
+    if (state->pending.writes > 0)
+        end_zeros(state);
+    if (state->pending.writes == 0)
+        return;
+    state->pending.sync = sync;
+    state->pending.starts_file = state->pending.continues && !state->committed;
+    state->committed |= state->pending.continues;
+    learn_count_commit(files->logs, file->path, &state->pending);
+    state->pending = (struct learn_commit){0};
+}
+
+/* Does WRITE begin where BEFORE ended, or repeat its end and go on? */
+static bool follows(struct extent write, struct extent before)
+{
+    return write.start >= before.start && write.start <= before.end && write.end >= before.end;
+}
+
+/* Notes in the pending commit what kind of space WRITE went to. */
+static void note_destination(struct file_state *file, struct extent write, bool appends)
+{
+    struct learn_commit *commit = &file->pending;
+
+    if (write.end > file->last.end)
+        commit->reuses = write.end <= file->data_end;
+    if (appends || (file->size_known && write.end > file->made_size))
+        commit->space = LEARN_GROWN;
+    else if (write.end <= file->made_size)
+        commit->space = file->made;
+    if (write.end <= file->made_size)
+        commit->segment = file->made_size;
+    else if (commit->reuses && file->data_end != UINT64_MAX)
+        commit->segment = file->data_end;
+}
+
+static void note_data(struct file_state *file, struct extent write, bool appends)
+{
+    struct learn_commit *commit = &file->pending;
+    struct extent other = file->elsewhere;
+
+    if (!follows(write, file->last)) {
+        file->elsewhere = file->last;
+        file->last = other;
+    }
+    if (follows(write, file->last)) {
+        commit->continues |= commit->writes == 0;
+        commit->added += write.end - file->last.end;
+        note_destination(file, write, appends);
+    } else {
+        commit->added += write.end - write.start;
+    }
+    commit->writes++;
+    commit->written += write.end - write.start;
+    commit->edges |= write.start | write.end;
+    file->last = write;
+    file->data_end = WP_MAX(file->data_end, write.end);
+}
+
+static void note_write(struct learn_files *files, struct file *file, const struct learn_call *call)
+{
+    struct file_state *state = &file->state;
+    struct descriptor *descriptor = descriptor_of(state, call->fd);
+    unsigned flags = descriptor->flags | call->flags;
+    bool appends = flags & LEARN_APPEND;
+    bool placed = !appends && (call->has_offset || descriptor->position_seen);
+    uint64_t start = !placed            ? state->last.end
+                     : call->has_offset ? call->offset
+                                        : descriptor->position;
+    struct extent write = {start, start + call->size};
+
+    if (!call->has_offset)
+        descriptor->position = write.end;
+    /* One zero far out makes a sparse file; one in each block is glibc's posix_fallocate. */
+    if (state->only_zeros && call->zeros && call->size == 1 && start > state->data_end) {
+        note_space(state, state->made_size > 0 ? LEARN_ALLOCATED : LEARN_SPARSE, write.end);
+        return;
+    }
+    /* O_CREAT opens old files too, and a new one is not begun in the middle. */
+    if (state->only_zeros && start > WP_MAX(state->made_size, state->data_end))
+        state->size_known = false;
+    if (!call->zeros || start != state->data_end)
+        end_zeros(state);
+    /* A file from before the trace, renamed and then written from its start, is an old segment. */
+    if (state->renamed && !state->size_known && placed && start == 0)
+        state->data_end = UINT64_MAX;
+    note_data(state, write, appends);
+    state->pending.end = placed ? write.end : 0;
+    state->pending.direct = flags & LEARN_DIRECT;
+    state->pending.open_seen = descriptor->open_seen;
+    if (flags & (LEARN_SYNC | LEARN_DSYNC))
+        note_sync(files, file, flags & LEARN_SYNC ? LEARN_BY_O_SYNC : LEARN_BY_O_DSYNC);
+}
+
+static void note_seek(struct file_state *file, const struct learn_call *call)
+{
+    struct descriptor *descriptor = descriptor_of(file, call->fd);
+
+    descriptor->position = call->offset;
+    descriptor->position_seen = true;
+    if ((call->flags & LEARN_FROM_END) && call->offset > WP_MAX(file->made_size, file->data_end)) {
+        file->size_known = true;
+        file->only_zeros = false;
+        note_space(file, LEARN_UNSEEN, call->offset);
+    }
+}
+
+static void note_truncate(struct file_state *file, uint64_t size)
+{
+    if (file->size_known && size > WP_MAX(file->made_size, file->data_end))
+        note_space(file, LEARN_SPARSE, size);
+    file->made_size = WP_MIN(file->made_size, size);
+    file->data_end = WP_MIN(file->data_end, size);
+}
+
+/* Where NAME ends in PATH, if it names that file or a directory above it; otherwise NULL. */
+static const char *end_of_name(const char *path, const char *name)
+{
+    size_t length = strlen(name);
+
+    for (const char *at = strstr(path, name); at != NULL; at = strstr(at + 1, name))
+        if ((at == path || (name[0] != '/' && at[-1] == '/')) &&
+            (at[length] == '\0' || at[length] == '/'))
+            return at + length;
+    return NULL;
+}
+
+/* Renames every file that FROM names. FROM and TO begin with the same SHARED bytes. */
+static bool rename_matches(struct learn_files *files, const char *from, const char *to,
+                           size_t shared)
+{
+    bool found = false;
+
+    for (struct file *file = files->files; file < files->files + files->count; file++) {
+        const char *rest = end_of_name(file->path, from);
+        struct file *replaced;
+        char path[WP_PATH_MAX];
+        int kept;
+
+        if (rest == NULL)
+            continue;
+        found = true;
+        kept = to[shared] == '/' ? 0 : (int)((size_t)(rest - file->path) - strlen(from + shared));
+        WP_SET(path, "%.*s%s%s", kept, file->path, to + shared, rest);
+        replaced = find_file(files, path);
+        if (replaced != NULL && replaced != file)
+            name_file(replaced, "");
+        file->state.renamed |= *rest == '\0';
+        name_file(file, path);
+    }
+    return found;
+}
+
+/* The names are as the program gave them: perhaps relative, perhaps through a symbolic link. So if
+ * no path ends in the whole name, the part in which the two names differ must do. */
+static void note_rename(struct learn_files *files, const char *from, const char *to)
+{
+    size_t shared = 0;
+
+    for (size_t i = 0; from[i] == to[i] && from[i] != '\0'; i++)
+        if (from[i] == '/' && from[i + 1] != '\0')
+            shared = i + 1;
+    if (!rename_matches(files, from, to, shared) && shared > 0)
+        rename_matches(files, from + shared, to + shared, 0);
+}
+
+static void note_unlink(struct learn_files *files, const char *name)
+{
+    for (unsigned i = 0; i < files->count; i++) {
+        const char *rest = end_of_name(files->files[i].path, name);
+
+        files->files[i].state.deleted |= rest != NULL && *rest == '\0';
+    }
+}
+
+static void note_call(struct learn_files *files, struct file *file, const struct learn_call *call)
+{
+    const unsigned changeable = LEARN_APPEND | LEARN_DIRECT;
+    struct file_state *state = &file->state;
+    struct descriptor *descriptor;
+
+    switch (call->kind) {
+    case LEARN_OPEN:
+        note_open(state, call);
+        break;
+    case LEARN_SET_FLAGS:
+        descriptor = descriptor_of(state, call->fd);
+        descriptor->flags = (descriptor->flags & ~changeable) | (call->flags & changeable);
+        break;
+    case LEARN_READ:
+        descriptor_of(state, call->fd)->position += call->size;
+        break;
+    case LEARN_WRITE:
+        if (call->size > 0)
+            note_write(files, file, call);
+        break;
+    case LEARN_SEEK:
+        note_seek(state, call);
+        break;
+    case LEARN_FSYNC:
+    case LEARN_FDATASYNC:
+        note_sync(files, file, call->kind == LEARN_FSYNC ? LEARN_BY_FSYNC : LEARN_BY_FDATASYNC);
+        break;
+    case LEARN_ALLOCATE:
+        /* Past a size that was kept, each commit still has to grow the file. */
+        note_space(state,
+                   call->flags & LEARN_KEEP_SIZE      ? LEARN_GROWN
+                   : call->flags & LEARN_WRITE_ZEROES ? LEARN_ZEROED
+                                                      : LEARN_ALLOCATED,
+                   call->offset + call->size);
+        break;
+    case LEARN_TRUNCATE:
+        note_truncate(state, call->size);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Files that are only read would crowd the others out of the table. */
+static bool is_worth_following(const struct learn_call *call)
+{
+    return call->kind == LEARN_WRITE || call->kind == LEARN_ALLOCATE ||
+           call->kind == LEARN_TRUNCATE || (call->flags & LEARN_WRITABLE) != 0;
+}
+
+void learn_follow(struct learn_files *files, const struct learn_call *call)
+{
+    struct file *file;
+
+    if (call->kind == LEARN_RENAME) {
+        note_rename(files, call->path, call->new_path);
+    } else if (call->kind == LEARN_UNLINK) {
+        note_unlink(files, call->path);
+    } else if ((file = find_file(files, call->path)) != NULL ||
+               (is_worth_following(call) && (file = add_file(files, call->path)) != NULL)) {
+        file->last_used = ++files->clock;
+        note_call(files, file, call);
+    }
+}
