@@ -196,7 +196,13 @@ static int do_nothing(WP_OS, int fd)
     return 0;
 }
 
-static void a_stub_for_syncfs_is_not_held_against_fsync(void **state)
+static int fail_to_sync(WP_OS, int fd)
+{
+    (void)os, (void)fd;
+    return -EIO;
+}
+
+static void a_stub_or_failure_of_syncfs_is_not_held_against_fsync(void **state)
 {
     const struct wp_timing *tree;
 
@@ -210,6 +216,8 @@ static void a_stub_for_syncfs_is_not_held_against_fsync(void **state)
     tree = timing_of(WALPROBE_CHOICE_TREE_SYNC, WALPROBE_TREE_SYNC_SYNCFS, WP_TREE);
     assert_int_equal(tree->flushes, 2 * 2); /* of the directory and its parent, but of no file */
     assert_int_equal(tree->bytes, 32 * (24 * WP_KIB));
+    sim->os.sync_volume = fail_to_sync;
+    assert_verdict(sim_run(sim), WP_FSYNC, "real");
 }
 
 /* On btrfs every write takes new space. The model fails a file that grows past the size limit. */
@@ -234,7 +242,7 @@ int main(void)
         TIMING_TEST(a_loser_drops_out_and_a_short_file_stands_for_the_segment),
         TIMING_TEST(a_commit_must_last_ten_steps_of_the_clock),
         TIMING_TEST(races_keep_to_half_of_the_free_space_and_to_the_size_limit),
-        TIMING_TEST(a_stub_for_syncfs_is_not_held_against_fsync),
+        TIMING_TEST(a_stub_or_failure_of_syncfs_is_not_held_against_fsync),
         TIMING_TEST(an_undecided_load_ends_after_17_rounds),
         TIMING_TEST(a_load_larger_than_a_segment_makes_new_segments),
     };
