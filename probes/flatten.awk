@@ -1,8 +1,9 @@
 # Makes one C file of the probe: each #include "..." gives way to that file, the first time it is met.
 #
 # What only serves to join separate files is left out: our include guards, remarks to our linters,
-# and prototypes. Every function becomes static, and the comment above its prototype moves to its
-# definition. A prototype stays if the function is called before it is defined, or has an attribute.
+# and prototypes. Every internal function becomes static, and the comment above its prototype moves to
+# its definition. A prototype stays if the function is called before it is defined, or has an attribute.
+# The public functions stay external, and their prototypes and comments are left to walprobe.h.
 # usage: awk -v licence=FILE -v version=VERSION -f flatten.awk probes/walprobe-probe.c
 
 function resolve(from, name,    path) {
@@ -90,7 +91,9 @@ function put_all(    i, line, name, previous, in_parameters) {
         line = text[i]
         if (i in dropped || (line == "" && previous == ""))
             continue
-        if ((name = function_at(line)) != "" || line ~ /^wp_[a-z_]* wp_/)
+        if ((name = function_at(line)) ~ /^walprobe_/)
+            name = ""
+        if (name != "" || line ~ /^wp_[a-z_]* wp_/)
             line = contract[name] "static " line
         else if (in_parameters)
             line = "       " line

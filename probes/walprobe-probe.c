@@ -1,9 +1,16 @@
 /* The probe that configure compiles and runs: all of walprobe that "walprobe run" needs, as one
- * translation unit that links with libc alone. Build it with "cc walprobe-probe.c". Each part
- * comes before those that call it. */
+ * translation unit that links with libc alone. Build it with "cc walprobe-probe.c", or with
+ * -DWALPROBE_LIBRARY for the library in place of main. Each part comes before its callers. */
 
 /* walprobe.m4 uses this file only if it has the same number. */
 #define WALPROBE_PROTOCOL 1
+
+/* The library's prototypes are in walprobe.h, and it leaves a few of the program's helpers idle. */
+#if defined(WALPROBE_LIBRARY) && defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wmissing-declarations"
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "../lib/util/text.c"
@@ -67,6 +74,10 @@
 #include "../lib/format/terminal.c"
 #include "../lib/run/scratch.c"
 #include "../lib/run/run.c"
+#ifdef WALPROBE_LIBRARY
+#include "../lib/api/context.c"
+#include "../lib/api/methods.c"
+#else
 #include "front/output.c"
 #include "front/status.c"
 #include "front/supervise.c"
@@ -80,3 +91,4 @@ int main(int argc, char **argv)
 
     return cli_main(argc, argv, commands);
 }
+#endif
