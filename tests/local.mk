@@ -104,6 +104,8 @@ lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
 	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
 cli_tests += tests/cli/failing.sh tests/cli/learn.sh
+cli_tests += tests/cli/failing.sh
+host_tests += tests/hosts/library.sh tests/hosts/make.sh
 lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
@@ -121,6 +123,16 @@ check-lab: all $(check_PROGRAMS) $(check_DATA)
 # The longer suites are scripts of their own; each says at its top what it takes.
 check-postgres: all $(check_DATA)
 	@$(test_environment) PG_SOURCE="$(PG_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/postgres.sh
+
+EXTRA_DIST += tests/hosts/trees.sh tests/hosts/upgrade.sh
+.PHONY: check-trees check-upgrade
+
+check-trees: all
+	@$(test_environment) LMDB_SOURCE="$(LMDB_SOURCE)" LEVELDB_SOURCE="$(LEVELDB_SOURCE)" \
+	    DQLITE_SOURCE="$(DQLITE_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/trees.sh
+
+check-upgrade: all
+	@$(test_environment) OLD_SOURCE="$(OLD_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/upgrade.sh
 
 check-matrix: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) KERNELS="$(KERNELS)" SYSROOTS="$(SYSROOTS)" $(SHELL) $(srcdir)/tests/lab/matrix.sh

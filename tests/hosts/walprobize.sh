@@ -45,6 +45,43 @@ echo '/* mine */' >>"a host/walprobe-probe.c"
 walprobize --force "a host" >/dev/null
 check "and an edited one with --force" walprobize --check "a host"
 
+copies_to "the module for make, and the library's header" '' \
+    "./walprobe/walprobe-header.sh ./walprobe/walprobe-probe.c ./walprobe/walprobe.h ./walprobe/walprobe.mk" --make --library
+has "it says what to add to the Makefile" "$out" "include walprobe/walprobe.mk"
+
+mkdir all
+walprobize --meson --cmake --make --library all >/dev/null
+for file in meson.build walprobe-config.cmake walprobe.mk stamped-walprobe.h; do
+    echo >>"$prefix/share/walprobe/$file"
+done
+is "with no option, it finds the copies for every build system" "$(walprobize --check all | grep -c 'is stale$')" 6
+walprobize all >/dev/null
+check "and renews them" walprobize --check --meson --cmake --make --library all
+echo "project('mine')" >"a host/meson.build"
+walprobize --force --aux-dir=. "a host" >/dev/null
+is "a host's own meson.build is not taken for a copy" "$(cat "a host/meson.build")" "project('mine')"
+
+# in_parent NAME PARENT'S-CONFIGURE.AC PARENT'S-FILE CONFIGURE.AC PROBES
+in_parent() {
+    rm -rf parent && mkdir -p parent/aux parent/sub
+    echo "$2" >parent/configure.ac
+    echo 'AC_CONFIG_AUX_DIR([../aux])' >parent/common.m4
+    cp "$prefix/share/walprobe/walprobe-probe.c" "parent/$3"
+    printf 'AC_INIT([sub], [1])\n%s\n' "$4" >parent/sub/configure.ac
+    run walprobize parent/sub
+    is "$1" "$status $(cd parent && find . -name walprobe-probe.c)" "0 $5"
+}
+
+in_parent "a project that needs no aux file keeps to itself" '' install-sh '' ./sub/walprobe-probe.c
+in_parent "an aux directory declared in the parent's file" '' other 'm4_include([../common.m4])' ./aux/walprobe-probe.c
+in_parent "the probe in the parent's aux directory is shared" 'AC_CONFIG_AUX_DIR([aux])' aux/walprobe-probe.c '' ./aux/walprobe-probe.c
+has "with source=" "$out" "WALPROBE_CHECK([source=../aux/walprobe-probe.c])"
+in_parent "the parent's install-sh shows the aux directory" '' install-sh \
+    'AC_PROG_INSTALL m4_include([m4/walprobe.m4]) WALPROBE_FUNC_O_DSYNC AC_OUTPUT' ./walprobe-probe.c
+if can "and configure runs the probe from there" autoconf; then
+    has "and configure runs the probe from there" "$(cd parent/sub && autoconf && ./configure 2>&1)" "with walprobe... done"
+fi
+
 mkdir empty
 refuses "no configure.ac" "no configure.ac in 'empty'" walprobize empty
 refuses "no directory" "'nowhere'" walprobize nowhere
