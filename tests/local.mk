@@ -104,7 +104,6 @@ lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
 	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
 cli_tests += tests/cli/failing.sh tests/cli/learn.sh
-cli_tests += tests/cli/failing.sh
 host_tests += tests/hosts/library.sh tests/hosts/make.sh
 lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh
 
