@@ -83,7 +83,7 @@ bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int meth
 double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload);
 /* The same for their means on the deciding workload. */
 double wp_mean_ratio(const struct wp_samples *samples, int choice, int method);
-/* How a method stands that has won its rounds, and in *NEEDS what more samples would be for. */
+/* How a method stands that has won its rounds. Adds to *NEEDS what more samples would be for. */
 enum wp_standing wp_weigh_stalls(const struct wp_samples *samples, int choice, int method,
                                  unsigned *needs);
 

@@ -7,10 +7,12 @@
 #define NO_WORSE 1.05
 #define ODDS_TO_KEEP_UP 30.0
 /* Dropping a challenger only keeps the default, so it takes less evidence: these odds, or being
- * this much slower in each of its first rounds. */
+ * this much slower in each of its first rounds. One round will do if its flushes are the cause. */
 #define ODDS_TO_LOSE 8.0
 #define HOPELESS 1.5
 #define HOPELESS_ROUNDS 2
+/* A method that has lost is still timed for the report, unless one sample would take this long. */
+#define LONGEST_GLANCE_US 4e5
 
 static unsigned round_ratios(const struct wp_samples *samples, int choice, int method, int rival,
                              int workload, double *ratios)
@@ -31,6 +33,10 @@ static enum wp_standing contest(const struct wp_samples *samples, int choice, in
     double ratios[WP_MAX_ROUNDS];
     unsigned rounds =
         role < WP_GUARDS ? 0 : round_ratios(samples, choice, method, rival, workload, ratios);
+    double flushes = wp_find_series(samples, choice, rival, workload)->flushes;
+    bool flushes_more =
+        flushes > 0 && !wp_workload(workload)->makes_segment &&
+        wp_find_series(samples, choice, method, workload)->flushes > HOPELESS * flushes;
     unsigned wins = 0;
     unsigned routs = 0;
 
@@ -42,7 +48,7 @@ static enum wp_standing contest(const struct wp_samples *samples, int choice, in
         wp_odds(wins, rounds - wins) >= (role == WP_DECIDES ? ODDS_TO_WIN : ODDS_TO_KEEP_UP))
         return WP_WON;
     if (wp_odds(rounds - wins, wins) >= ODDS_TO_LOSE ||
-        (rounds >= HOPELESS_ROUNDS && routs == rounds))
+        (routs == rounds && rounds >= (flushes_more ? 1 : HOPELESS_ROUNDS)))
         return WP_LOST;
     return WP_OPEN;
 }
@@ -98,6 +104,16 @@ double wp_time_ratio(const struct wp_samples *samples, int choice, int method, i
     return rounds > 0 ? wp_quantile(ratios, rounds, 0.5) : 0;
 }
 
+/* By its time for each byte on the deciding workload. */
+static bool takes_long(const struct wp_samples *samples, int choice, int method, int workload)
+{
+    const struct wp_series *known =
+        wp_find_series(samples, choice, method, samples->races[choice].deciding);
+
+    return known->total_us * (double)wp_find_series(samples, choice, method, workload)->bytes >
+           LONGEST_GLANCE_US * known->count * (double)known->bytes;
+}
+
 /* Those who have not lost all go on while one of them is undecided, so that they can be compared
  * with each other too. */
 unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int method, int workload)
@@ -106,11 +122,14 @@ unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int metho
     enum wp_standing standing = standing_in_rounds(samples, choice, method, 0);
     unsigned needs = WP_NO_NEED;
 
+    if (standing != WP_LOST || race->roles[workload] != WP_GUARDS ||
+        !takes_long(samples, choice, method, workload))
+        needs = WP_TO_SHOW;
     if (standing == WP_WON)
         wp_weigh_stalls(samples, choice, method, &needs);
     else if (standing == WP_OPEN && !wp_workload(race->deciding)->makes_segment &&
              standing_in_rounds(samples, choice, method, race->deciding) == WP_WON)
-        needs = WP_TO_BE_SURE;
+        needs |= WP_TO_BE_SURE;
     for (int other = 1; other <= WP_MAX_METHODS && standing != WP_LOST; other++)
         if (standing_in_rounds(samples, choice, other, 0) == WP_OPEN &&
             contest(samples, choice, other, race->default_method, workload) == WP_OPEN)

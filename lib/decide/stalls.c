@@ -58,7 +58,7 @@ enum wp_standing wp_weigh_stalls(const struct wp_samples *samples, int choice, i
         is_load || is_ahead_in_mean(
                        ours, wp_find_series(samples, choice, race->default_method, race->deciding));
 
-    *needs = too_few ? WP_TO_SEE_STALLS | WP_TO_BE_SURE : WP_NO_NEED;
+    *needs |= too_few ? WP_TO_SEE_STALLS | WP_TO_BE_SURE : WP_NO_NEED;
     if (!is_load && (commits < COMMITS_TO_BE_SURE || !ahead))
         *needs |= WP_TO_BE_SURE;
     return too_few ? WP_OPEN : ahead ? WP_WON : WP_STALLS;

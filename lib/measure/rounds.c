@@ -57,7 +57,7 @@ static unsigned line_up(const struct timing_loop *loop, int workload, enum wp_ne
     for (int method = 1; method <= WP_MAX_METHODS; method++)
         if (race->entered[method] &&
             wp_find_series(samples, race->choice, method, workload)->count == round &&
-            (method == race->default_method || need == WP_NO_NEED ||
+            (method == race->default_method ||
              (loop->work->referee->needs_sample(samples, race->choice, method, workload) & need) !=
                  0))
             order[count++] = method;
@@ -105,13 +105,13 @@ static int run_workload(const struct timing_loop *loop, int workload)
     for (unsigned round = 0; result == 0 && round < rounds.most; round++) {
         bool spare = round < rounds.spare && (round == 0 || wp_now(work) < spare_until);
         int order[WP_MAX_METHODS];
-        unsigned count = line_up(loop, workload, spare ? WP_NO_NEED : WP_TO_SETTLE, order);
+        unsigned count = line_up(loop, workload, spare ? WP_TO_SHOW : WP_TO_SETTLE, order);
 
         if (!spare && count == 1 && round >= rounds.least)
             break;
         result = run_round(loop, workload, order, count);
     }
-    if (result == 0)
+    if (result == 0 && (workload == loop->race->deciding || work->evidence->race_disturbed > 0))
         look_for_neighbours(work, wp_find_series(&work->record->samples, loop->race->choice,
                                                  loop->race->default_method, workload));
     return result;

@@ -38,7 +38,13 @@ struct wp_race {
 };
 
 /* What a method needs another sample for, as bits. */
-enum wp_need { WP_NO_NEED, WP_TO_SETTLE = 1, WP_TO_SEE_STALLS = 2, WP_TO_BE_SURE = 4 };
+enum wp_need {
+    WP_NO_NEED,
+    WP_TO_SETTLE = 1,
+    WP_TO_SEE_STALLS = 2,
+    WP_TO_BE_SURE = 4,
+    WP_TO_SHOW = 8
+};
 
 struct wp_samples {
     struct wp_race races[WP_CHOICES + 1];

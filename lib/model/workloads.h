@@ -21,13 +21,13 @@ enum wp_role {
  * settings. "create" and "sweep" only label timings. */
 /* clang-format off */
 #define WP_WORKLOAD_ROWS(X) \
-    X(COMMIT, commit, true, .writes = 1, .rounds = {8, 100, 128}, .roles = {WP_GUARDS, WP_GUARDS}) \
-    X(MIXED, mixed, true, .writes = 12, .small_commits = {2, 3}, .rounds = {2, 12, 48}, \
+    X(COMMIT, commit, true, .writes = 1, .rounds = {5, 100, 128}, .roles = {WP_GUARDS, WP_GUARDS}) \
+    X(MIXED, mixed, true, .writes = 12, .small_commits = {2, 3}, .rounds = {1, 12, 48}, \
       .roles = {WP_DECIDES, WP_DECIDES}) \
     X(BULK, bulk, true, .writes = 32, .rounds = {1, 5, 24}, .roles = {WP_GUARDS, WP_GUARDS}) \
     X(LOAD, load, false, .writes = 512, .rounds = {1, 0, 17}, .roles = {WP_GUARDS, WP_DECIDES}, \
       .comes_with = WP_BULK, .makes_segment = true) \
-    X(LOG, log, false, .rounds = {8, 100, 128}, .comes_with = WP_LOG, \
+    X(LOG, log, false, .rounds = {5, 100, 128}, .comes_with = WP_LOG, \
       .roles = {WP_DECIDES, WP_DECIDES}) \
     X(CREATE, create, false, .writes = 0) \
     X(TREE, tree, false, .files = 32, .file_size = 24 * 1024, .rounds = {1, 3, 12}) \

@@ -24,6 +24,10 @@ static void an_ordinary_disk_confirms_the_defaults(void **state)
     assert_int_equal(sync_timing(sim, WALPROBE_SYNC_FSYNC, WP_COMMIT)->flushes, 2);
     assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_MIXED)->flushes, 4);
     assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_DATASYNC, WP_BULK)->flushes, 32);
+    /* Lost by their flushes in one round; the second is spared a sample of half a second. */
+    assert_int_equal(sync_timing(sim, WALPROBE_SYNC_OPEN_SYNC, WP_MIXED)->samples, 1);
+    assert_null(
+        wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_OPEN_SYNC, WP_BULK));
     assert_int_equal(sim->report.bytes_written, sim->written);
     assert_int_equal(sim->report.notes.count, 0);
 }

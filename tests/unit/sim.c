@@ -183,7 +183,7 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
         how = SIM_NO_FLUSH;
     file->grown = false;
     if (how == SIM_NO_FLUSH ||
-        (how == SIM_SKIPS_LATER && ++sim->syncs > 30 && sim->syncs % 3 == 0)) {
+        (how == SIM_SKIPS_LATER && ++sim->syncs > 20 && sim->syncs % 3 == 0)) {
         pass_time(sim, 200 * WP_MICROSECOND);
         return 0;
     }
