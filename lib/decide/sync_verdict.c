@@ -101,7 +101,7 @@ static const char *why_unverified(const struct wp_evidence *evidence,
                                   const struct wp_sync_evidence *seen,
                                   const struct wp_flush_finding *flush)
 {
-    if (evidence->mount.remote)
+    if (evidence->mount.remote || evidence->stack.on_server)
         return "what the server behind this mount does with a sync cannot be seen";
     if (find_pages(evidence, seen, flush) == PAGES_UNKNOWN)
         return evidence->stack.on_zfs
@@ -145,8 +145,7 @@ void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence
     describe_sync_evidence(seen, &flush, verdict);
     if ((why = why_fake(record, seen, method, &flush)) != NULL) {
         wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "%s", why);
-        if (flush.value == WALPROBE_FLUSH_MISSING ||
-            (flush.bare > 0 && flush.value != WALPROBE_FLUSH_NOT_NEEDED))
+        if (flush.value == WALPROBE_FLUSH_MISSING || flush.bare > 0)
             verdict->flush = WALPROBE_FLUSH_MISSING;
     } else if (seen->timed_error != 0) {
         wp_judge_attempt(record, &(struct wp_attempt){true, seen->timed_error, true}, verdict);

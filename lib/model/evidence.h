@@ -56,6 +56,7 @@ struct wp_stack {
     bool guessed;      /* the search added one, or could not rule one out */
     bool partial;      /* one that matters may be missing */
     bool silent;       /* in the search, a commit passed in which no disk was written */
+    bool on_server;    /* a loop device has its file on a network filesystem */
     bool on_zfs, without_sysfs;
 };
 

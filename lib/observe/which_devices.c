@@ -207,6 +207,8 @@ static void look_under_loop(struct wp_workspace *work, int loop)
     } else if (whole) {
         wp_which_filesystem_holds(work, file, found);
         whole = add_filesystem(work, found, loop);
+        /* A FUSE daemon is handed each flush, as a disk is. */
+        stack->on_server |= found->mount.remote && !wp_starts_with(found->mount.type, "fuse");
         if ((found->mount.in_memory || found->mount.is_volatile) &&
             (memory = wp_add_device(stack, found->mount.type, loop)) != NULL)
             memory->cache = WP_CACHE_MEMORY;

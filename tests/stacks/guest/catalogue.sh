@@ -131,6 +131,7 @@ stack_volume_btrfs() { safe; below btrfs defaults single dup $a; container_volum
 on_the_host() { stated unknown "the files are the host's, where the emulator counts nothing"; }
 stack_nfs_sync() { safe; remote; below ext4 $a; nfs sync 4.2; }
 stack_nfs_async() { unsafe; remote; below ext4 $a; nfs async 4.2; }
+stack_loop_on_nfs_async() { unsafe; remote; below ext4 $a; loop_on_nfs; ext4 /dev/loop0; }
 stack_nfs41_sync() { safe; remote; below ext4 $a; nfs sync 4.1; }
 stack_9p() { on_the_host; remote; mounted 9p files trans=virtio,msize=131072; }
 stack_virtiofs() { on_the_host; remote; mounted virtiofs files; }

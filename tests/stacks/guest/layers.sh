@@ -52,8 +52,8 @@ zram_disks() {
 # Makes /dev/loop0, on a file in /srv.
 loop_device() {
     modprobe loop
-    truncate -s 256M /srv/image
-    losetup /dev/loop0 /srv/image
+    truncate -s 256M "${1:-/srv}/image"
+    losetup /dev/loop0 "${1:-/srv}/image"
     afterwards losetup -d /dev/loop0
 }
 
@@ -188,6 +188,15 @@ nfs() {
     # With no earlier client to wait for, the server may have ended its grace period already.
     echo Y >/proc/fs/nfsd/v4_end_grace || :
     mounted nfs4 127.0.0.1:/ "vers=$2,addr=127.0.0.1,clientaddr=127.0.0.1"
+}
+
+# Makes /dev/loop0 on a file of an export that ignores syncs.
+loop_on_nfs() {
+    mkdir -p /far
+    mount_point=/far
+    nfs async 4.2
+    mount_point=/mnt
+    loop_device /far
 }
 
 # Containers. What lies on /srv is out of the probe's sight.

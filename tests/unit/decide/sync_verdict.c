@@ -74,6 +74,7 @@ static void places(void)
     ROW("tmpfs", evidence->mount.in_memory = true, "fake/*lives in memory");
     ROW("a RAM disk among the devices", second_disk(WP_CACHE_MEMORY), "fake/*in whole or in part");
     ROW("a volatile overlay", evidence->mount.is_volatile = true, "fake/*mounted volatile");
+    ROW("a server under a loop device", evidence->stack.on_server = true, "unverified");
     ROW("a server", evidence->mount.remote = true, "unverified/unobserved: what the server");
     ROW("a server that is shown to lie",
         (evidence->mount.remote = true, seen->cache.cleaned--), "fake");
