@@ -97,7 +97,7 @@ dqlite_results() {
     quietly ./configure CFLAGS=-O0 --disable-shared "$@"
     quietly "$MAKE" -j"$jobs" raft-uv-integration-test
     ./raft-uv-integration-test --seed 1 --color never append load truncate recover bootstrap 2>/dev/null |
-        sed -n 's/\[ *\([A-Z][A-Z]*\) *\].*/\1/p' | tr -s ' '
+        sed -n 's/\[ *\([A-Z][A-Z]*\) *\].*/ \1/p' | tr -s ' '
 }
 
 # Whether a segment is fallocated. The server's own check of the filesystem uses files of other names.
