@@ -1,6 +1,7 @@
 /* Throughput follows the mean, which a rare stall can ruin while a method wins round after round.
  * So a method that is ahead must be watched for long enough, and be ahead in the mean too. */
 #include "decide.h"
+#include "../util/stats.h"
 
 enum {
     COMMITS_TO_WIN = 100,    /* shows any stall that comes every 100 commits or sooner */
@@ -25,21 +26,21 @@ double wp_mean_ratio(const struct wp_samples *samples, int choice, int method)
 }
 
 /* Is it still ahead with four more stalls like its worst, and 3.5 standard errors of bad luck?
- * Only rounds that it lost by more than usual count as error: the default's stalls are no risk. */
+ * Only rounds that went worse than the median count as error: the default's stalls are no risk. */
 static bool is_ahead_in_mean(const struct wp_series *ours, const struct wp_series *theirs)
 {
     unsigned rounds = WP_MIN(ours->count, theirs->count);
+    double losses[WP_MAX_ROUNDS];
     double gain = 0;
     double squares = 0;
     double worst = 0;
 
     for (unsigned i = 0; i < rounds; i++)
-        gain += wp_sample_time(theirs, i) - wp_sample_time(ours, i);
-    for (unsigned i = 0; i < rounds; i++) {
-        double excess = wp_sample_time(ours, i) - wp_sample_time(theirs, i) + gain / rounds;
-
-        worst = WP_MAX(worst, excess);
-        squares += excess > 0 ? excess * excess : 0;
+        gain -= losses[i] = wp_sample_time(ours, i) - wp_sample_time(theirs, i);
+    wp_sort(losses, rounds);
+    for (unsigned i = rounds / 2; i < rounds; i++) {
+        worst = losses[i] - losses[rounds / 2];
+        squares += worst * worst;
     }
     gain -= 4 * worst;
     return gain > 0 && gain * gain >= 3.5 * 3.5 * squares;

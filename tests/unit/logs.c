@@ -74,6 +74,19 @@ static void each_kind_of_commit_counts_by_its_weight(void **state)
         wp_find_timing(&sim->report, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_FDATASYNC, WP_MIXED));
 }
 
+/* The model charges a journal commit for each page that is new to the file. */
+static void a_small_commit_pays_its_share_of_new_blocks(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->journals_pages_only = true;
+    sim_option(sim, "commits", "1k");
+    sim_option(sim, "align", "1");
+    sim_run(sim);
+    assert_int_equal(
+        100 * log_timing(sim, WALPROBE_CHOICE_PREALLOC, "posix_fallocate")->flushes + 0.5, 125);
+}
+
 static void appending_loses_to_a_recycled_segment(void **state)
 {
     struct sim *sim = *state;
@@ -234,6 +247,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SIM_TEST(writes_are_padded_as_described),
         SIM_TEST(each_kind_of_commit_counts_by_its_weight),
+        SIM_TEST(a_small_commit_pays_its_share_of_new_blocks),
         SIM_TEST(appending_loses_to_a_recycled_segment),
         SIM_TEST(later_words_override_a_named_log),
         SIM_TEST(every_named_log_is_timed_with_its_own_defaults),

@@ -166,8 +166,10 @@ static void write_out(struct sim *sim, struct sim_file *file)
 static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_metadata)
 {
     struct sim_file *file = sim->fd_files[fd];
-    bool journal = with_metadata ||
-                   (file != NULL && (file->unwritten || file->grown) && !sim->unwritten_is_free);
+    bool journal =
+        with_metadata ||
+        (file != NULL && ((file->unwritten && !sim->journals_pages_only) || file->grown) &&
+         !sim->unwritten_is_free);
 
     if (how == SIM_STUB)
         return 0;
@@ -203,7 +205,7 @@ static void dirty_range(struct sim *sim, struct sim_file *file, uint64_t at, uin
         sim->time += sim->rewrite_time;
     if (at >= file->data_end && sim->written > sim->thin_from)
         sim->time += (int64_t)size * sim->byte_time;
-    file->grown |= at + size > file->data_end;
+    file->grown |= at + size > file->data_end && !(file->reserved && sim->journals_pages_only);
     file->data_end = WP_MAX(file->data_end, at + size);
     file->allocated = WP_MAX(file->allocated, at + size);
     sim->written += size;

@@ -41,8 +41,9 @@ struct sim {
     int64_t clock_step;             /* 0 freezes it */
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
-    bool syncs_own_writes_only;              /* a descriptor's */
-    bool flags_skip_reserved;                /* the flush, in space that was only reserved */
+    bool journals_pages_only;   /* reserved space costs a journal commit once for each page */
+    bool syncs_own_writes_only; /* a descriptor's */
+    bool flags_skip_reserved;   /* the flush, in space that was only reserved */
     uint64_t slow_bytes_from, slow_bytes_to; /* writes stall while the total lies between these */
     uint64_t
         thin_from; /* once this much is written, a first write to a block takes twice as long */

@@ -28,6 +28,11 @@ static void only_commit_is_open(void)
     at(WP_BULK, 7, 100);
 }
 
+static struct wp_series *fsync_series(void)
+{
+    return samples(WP_FSYNC, WP_MIXED, 0, 0);
+}
+
 static void creation(int method, double time_us)
 {
     samples(method, WP_MIXED, 0, 0)->creation_us = time_us;
@@ -73,6 +78,20 @@ void test_race(void **state)
     ROW("not in every round", (at(WP_MIXED, 1, 50), at(WP_MIXED, 2, 1000)), "open");
     ROW("its creation counts", (at(WP_MIXED, 11, 50), creation(WP_FSYNC, 50)), "lost");
     ROW("so does the default's", (at(WP_MIXED, 11, 100), creation(WP_FDATASYNC, 50)), "won");
+    ROW("far behind in one round, by its flushes",
+        (at(WP_MIXED, 1, 151), fsync_series()->flushes = 1.6), "lost");
+    ROW("not quite by them", (at(WP_MIXED, 1, 151), fsync_series()->flushes = 1.5), "open");
+    ROW("99 commits could hide a stall", (at(WP_MIXED, 11, 50), fsync_series()->commits = 99), "open");
+    ROW("100 cannot", (at(WP_MIXED, 11, 50), fsync_series()->commits = 100), "won");
+    ROW("12 MiB will do for them",
+        (at(WP_MIXED, 12, 50), fsync_series()->commits = 12, fsync_series()->bytes = WP_MIB), "won");
+    ROW("11 will not",
+        (at(WP_MIXED, 11, 50), fsync_series()->commits = 11, fsync_series()->bytes = WP_MIB), "open");
+    ROW("a stall that fits 8.5 times into its gain", (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 630)), "won");
+    ROW("a longer one", (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 660)), "stalls");
+    ROW("the default's stalls are no risk",
+        (samples(WP_FDATASYNC, WP_MIXED, 1, 1e6), samples(WP_FSYNC, WP_MIXED, 1, 50),
+         at(WP_MIXED, 10, 50)), "won");
     ROW("creation was not timed again", (at(WP_MIXED, 11, 50), race->unconfirmed = true), "open");
 
     table(only_commit_is_open, standing);
