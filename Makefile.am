@@ -80,7 +80,8 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/sweep_text.c probes/command/sweep_timing.c
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
-dist_doc_DATA = doc/append-log.c doc/embedding.md doc/how-it-works.md doc/measurements.md \
+dist_doc_DATA = doc/append-log.c doc/architecture.md doc/logs.md doc/stacks.md \
+	doc/embedding.md doc/how-it-works.md doc/measurements.md \
 	doc/packagers.md doc/power-cuts.md doc/report-format.md doc/sweep.svg doc/testers.md
 
 include m4/local.mk
