@@ -88,6 +88,8 @@ static int verdict_weight(const struct wp_verdict *verdict)
                                   [WALPROBE_VERDICT_UNSUPPORTED] = 6,
                                   [WALPROBE_VERDICT_FAKE] = 8};
 
+    if (verdict->error[0] != '\0')
+        return weights[WALPROBE_VERDICT_FAKE] - 1;
     return weights[verdict->value] + (verdict->flush != WALPROBE_FLUSH_UNOBSERVED);
 }
 
@@ -103,14 +105,30 @@ const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, int chec
 
 static const char *describe_verdict(char *to, const struct wp_verdict *verdict)
 {
-    wp_format(to, WP_NAME_MAX, "%s", wp_word(WP_VERDICTS, verdict->value));
+    if (verdict->error[0] != '\0')
+        wp_format(to, WP_NAME_MAX, "fails, %s", verdict->error);
+    else
+        wp_format(to, WP_NAME_MAX, "%s", wp_word(WP_VERDICTS, verdict->value));
     if (verdict->value == WALPROBE_VERDICT_REAL && verdict->flush != 0)
         wp_append(to, WP_NAME_MAX, " (flush %s)", wp_word(WP_FLUSHES, verdict->flush));
     return to;
 }
 
+/* Did a device that was flushed in OLD get no flush at all in NEW? A flush that is merely out of
+ * sight, behind other programs' flushes or without counters, has not stopped. */
+static bool flushes_stopped(const struct wp_report *old, const struct wp_report *new)
+{
+    for (unsigned i = 0; i < old->device_count && old->device_count == new->device_count; i++)
+        if (old->devices[i].flushes > 0 && new->devices[i].counts_flushes &&
+            new->devices[i].writes > 0 && new->devices[i].flushes == 0)
+            return true;
+    return strcmp(old->system.write_cache, "write back") == 0 &&
+           strcmp(new->system.write_cache, "write through") == 0;
+}
+
 static void compare_verdict(struct wp_comparison *comparison, const char *name,
-                            const struct wp_verdict *old, const struct wp_verdict *new)
+                            const struct wp_verdict *old, const struct wp_verdict *new,
+                            bool unflushed)
 {
     char before[WP_NAME_MAX];
     char after[WP_NAME_MAX];
@@ -119,7 +137,13 @@ static void compare_verdict(struct wp_comparison *comparison, const char *name,
 
     if (!finding->changed)
         return;
-    if (new->value == WALPROBE_VERDICT_REAL && old->value != WALPROBE_VERDICT_REAL) {
+    if (new->error[0] != '\0' && (wp_does_sync(old) || !wp_is_unsound(old))) {
+        finding->outcome = WP_FAILED;
+    } else if (unflushed && old->flush == WALPROBE_FLUSH_SEEN &&
+               new->flush != WALPROBE_FLUSH_SEEN) {
+        finding->outcome = WP_FAILED;
+        WP_SET(finding->remark, "its flushes have stopped; %s", new->reason);
+    } else if (new->value == WALPROBE_VERDICT_REAL && old->value != WALPROBE_VERDICT_REAL) {
         WP_SET(finding->remark, "it became real%s",
                old->value == WALPROBE_VERDICT_FAKE
                    ? ", and is slower if anything because it now does the work"
@@ -198,7 +222,10 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
                 const struct wp_expectations *expectations)
 {
     const char *differing = wp_differing_setting(old->reports, new->reports);
+    bool unflushed = false;
 
+    for (unsigned i = 0; i < new->count; i++)
+        unflushed |= flushes_stopped(old->reports, &new->reports[i]);
     memset(comparison, 0, sizeof *comparison);
     comparison->old_count = old->count;
     comparison->new_count = new->count;
@@ -207,10 +234,10 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     for (int check = 1; check < WP_CHECKS_END; check++)
         if (!old->reports->verdicts[check].omitted && !new->reports->verdicts[check].omitted)
             compare_verdict(comparison, wp_check_name(check), wp_batch_verdict(old, check),
-                            wp_batch_verdict(new, check));
+                            wp_batch_verdict(new, check), unflushed);
     if (old->reports->second_descriptor.value != 0 && new->reports->second_descriptor.value != 0)
         compare_verdict(comparison, "second_descriptor", &old->reports->second_descriptor,
-                        &new->reports->second_descriptor);
+                        &new->reports->second_descriptor, unflushed);
     if (differing == NULL)
         wp_compare_timings(comparison, old, new, WP_FLUSH_COUNT);
     for (int choice = 1; choice <= WP_MIN(wp_choice_count(&old->reports->settings),

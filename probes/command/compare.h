@@ -30,6 +30,7 @@ struct wp_finding {
     enum wp_topic topic;
     enum wp_outcome outcome;
     bool changed;
+    bool unverified; /* it was timed with a sync that was not shown to be real */
     char name[WP_NAME_MAX];
     char before[2 * WP_LINE_MAX], after[2 * WP_LINE_MAX];
     char remark[WP_LINE_MAX];

@@ -9,7 +9,7 @@ struct summary {
     unsigned samples;
     double time, spread;
     double fewest_flushes, most_flushes; /* negative if never counted */
-    bool busy;
+    bool busy, unverified;
     int sync_method; /* that it was timed with; 0 if none, or not always one */
 };
 
@@ -45,6 +45,7 @@ static struct summary summarise(const struct wp_batch *batch, const struct wp_ti
         summary.sync_method = count == 0 || summary.sync_method == sync ? sync : 0;
         summary.samples += timing->samples;
         summary.busy |= report->system.busy;
+        summary.unverified |= timing->unverified;
         times[count] = timing->p50_us;
         spreads[count++] = WP_MAX(timing->p75_us - timing->p25_us, 0);
         /* Counts include other programs' flushes unless the controls were quiet. */
@@ -159,6 +160,7 @@ static void compare_speed(struct wp_comparison *comparison, const struct wp_timi
     finding->changed = true;
     WP_SET(finding->before, "%s", WP_DURATION(old->time));
     WP_SET(finding->after, "%s", WP_DURATION(new->time));
+    finding->unverified = old->unverified || new->unverified;
     finding->ratio = new->time / old->time;
     finding->uncertainty = (old->spread + new->spread) / old->time;
     if (!is_slower(old, new, comparison->threshold))

@@ -50,7 +50,7 @@ static void put_headline(struct wp_text *out, const struct wp_comparison *compar
     WP_SET(line, "%s", outcome_table[comparison->outcome].headline);
     if (first != NULL)
         WP_ADD(line, ": %s: %s%s", first->name, describe_change(change, first),
-               first->topic == WP_FLUSH_COUNT ? " flushes" : "");
+               first->topic == WP_FLUSH_COUNT ? " flushes" : first->unverified ? ", unverified" : "");
     if (more > 0)
         WP_ADD(line, ", and %u more", more);
     wp_put_wrapped(out, "", "  ", "%s.", line);
@@ -71,7 +71,8 @@ static void put_topic(struct wp_text *out, const struct wp_comparison *compariso
         if (!finding->changed)
             continue;
         if (shown++ == 0 && topic == WP_SPEED)
-            wp_put(out, "\nSpeed (a regression is past both the spread and +%s%%)\n",
+            wp_put(out, "\nSpeed%s (a regression is past both the spread and +%s%%)\n",
+                   finding->unverified ? " of unverified syncs" : "",
                    WP_FIXED(100 * comparison->threshold, 0));
         else if (shown == 1)
             wp_put(out, "\n%s\n", topic_table[topic].heading);
@@ -108,7 +109,7 @@ static void put_json_finding(struct wp_text *out, const struct wp_finding *findi
         wp_put(out, ", \"ratio\": %s, \"uncertainty\": %s", WP_FIXED(finding->ratio, 3),
                WP_FIXED(finding->uncertainty, 3));
     wp_put_json_member(out, ", ", "remark", finding->remark);
-    wp_put(out, "}");
+    wp_put(out, "%s}", finding->unverified ? ", \"unverified\": true" : "");
 }
 
 void wp_write_comparison_json(struct wp_text *out, const struct wp_comparison *comparison)
@@ -148,7 +149,8 @@ void wp_write_comparison_tap(struct wp_text *out, const struct wp_comparison *co
                 WP_PUT_COMMENT(out, "%s: %s", finding->name, describe_change(change, finding));
             continue;
         }
-        WP_SET(words, "%s: %s", topic_table[finding->topic].key, finding->name);
+        WP_SET(words, "%s: %s%s", topic_table[finding->topic].key, finding->name,
+               finding->unverified ? " (unverified)" : "");
         wp_put_test_point(out, ++number, finding->outcome, words);
         WP_PUT_COMMENT(out, "%s%s%s", describe_change(change, finding),
                        finding->remark[0] != '\0' ? ": " : "", finding->remark);

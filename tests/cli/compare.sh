@@ -28,6 +28,12 @@ judges "now emulated" '.verdicts.posix_fallocate.value = "emulated"' 1 "real -> 
 judges "now unverified" '.verdicts.fsync.value = "unverified"' 3 "to settle it"
 judges "which makes bisect skip" '.verdicts.fsync.value = "unverified"' 125 "Cannot tell" --bisect
 judges "a flush out of sight is only shown" '.verdicts.fsync.flush = "unobserved"' 0 "real (flush unobserved)"
+fails='.verdicts.fdatasync += {value: "unverified", flush: "unobserved", error: "I/O error (EIO)"}'
+judges "a sync that starts to fail" "$fails" 1 "Regression: fdatasync: real (flush seen) -> fails, I/O error (EIO)" --bisect
+cp new.json failing.json
+check "one that failed before is no news" "$walprobe" compare failing.json failing.json
+judges "flushes that stop" '.verdicts.fsync.flush = "unobserved" | .system.write_cache = "write through"' 1 "its flushes have stopped"
+judges "unverified syncs that slow down" 'slower(20) | .timings[].unverified = true' 1 ", unverified"
 judges "twice the flushes" '(row("fdatasync"; "commit") | .flushes_per_commit) = 2' 1 "1.0 -> 2.0 flushes"
 judges "but not if others' are among them" '.verdicts.fdatasync.flush = "unobserved" | (row("fdatasync"; "commit") | .flushes_per_commit) = 2' 0 "No regression"
 judges "a flipped choice is shown" '.choices.sync_method.value = "fsync"' 0 "fdatasync -> fsync"
