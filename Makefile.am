@@ -18,7 +18,7 @@ libinternal_la_SOURCES = \
 	lib/util/random.h lib/util/stats.c lib/util/stats.h lib/util/text.c lib/util/text.h \
 	lib/os/bsd.c lib/os/interceptor.c lib/os/io.c lib/os/linux.c lib/os/os.h \
 	lib/os/platform.h lib/os/posix.c \
-	lib/model/answers.c lib/model/evidence.h lib/model/logs.h \
+	lib/model/answers.c lib/model/evidence.h lib/model/latency.h lib/model/logs.h \
 	lib/model/methods.c lib/model/methods.h \
 	lib/model/names.c lib/model/names.h lib/model/options.c lib/model/record.h \
 	lib/model/report.c lib/model/report.h lib/model/samples.c lib/model/samples.h \
@@ -74,6 +74,10 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/learn.h probes/command/learn_calls.c probes/command/learn_command.c \
 	probes/command/learn_files.c probes/command/learn_lines.c probes/command/learn_logs.c \
 	probes/command/learn_words.c \
+	probes/command/compare_latency.c probes/command/latency.h probes/command/latency_command.c \
+	probes/command/latency_command.h probes/command/latency_json.c probes/command/latency_meter.c \
+	probes/command/latency_svg.c probes/command/latency_tally.c probes/command/latency_text.c \
+	probes/command/latency_timing.c probes/command/svg.c probes/command/svg.h \
 	probes/command/stored.h probes/command/stored_json.c probes/command/stored_load.c \
 	probes/command/stored_parse.c probes/command/sweep.h probes/command/sweep_axes.c \
 	probes/command/sweep_command.c probes/command/sweep_command.h probes/command/sweep_svg.c \

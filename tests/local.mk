@@ -103,8 +103,9 @@ host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.
 lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
 	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
-cli_tests += tests/cli/failing.sh tests/cli/learn.sh
+cli_tests += tests/cli/failing.sh tests/cli/latency.sh tests/cli/learn.sh
 host_tests += tests/hosts/library.sh tests/hosts/make.sh
+lab_tests += tests/lab/regressions.sh
 lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
@@ -141,7 +142,7 @@ check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
 	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
-BENCHES = cost logs steadiness engines
+BENCHES = cost logs steadiness regressions engines
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed

@@ -34,6 +34,8 @@ struct wp_sample {
     bool uncounted, unflushed; /* the flushes could not be read; a commit had none */
     int64_t start;
     struct wp_counters before;
+    void (*watch)(void *data, bool starting); /* if set, called as the stopwatch starts and stops */
+    void *watch_data;
 };
 void wp_start_stopwatch(struct wp_workspace *work, struct wp_sample *sample);
 /* Ends a commit of that WEIGHT, or with 0 only pauses. */

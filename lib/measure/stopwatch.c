@@ -4,6 +4,8 @@
 void wp_start_stopwatch(struct wp_workspace *work, struct wp_sample *sample)
 {
     wp_read_counters(work, &sample->before);
+    if (sample->watch != NULL)
+        sample->watch(sample->watch_data, true);
     sample->start = wp_now(work);
 }
 
@@ -14,6 +16,8 @@ void wp_stop_stopwatch(struct wp_workspace *work, struct wp_sample *sample, doub
     bool counts_flushes = false;
 
     sample->commit_us += (double)(wp_now(work) - sample->start) / 1e3;
+    if (sample->watch != NULL)
+        sample->watch(sample->watch_data, false);
     activity = wp_activity_since(work, &sample->before);
     for (unsigned i = 0; i < stack->count; i++)
         counts_flushes |= stack->devices[i].counts_flushes;

@@ -2,6 +2,7 @@
 #ifndef WP_REPORT_H
 #define WP_REPORT_H
 
+#include "latency.h"
 #include "record.h"
 #include "../util/text.h"
 
@@ -74,6 +75,7 @@ struct wp_report {
     struct wp_decision choices[WP_CHOICES + 1];
     unsigned timing_count;
     struct wp_timing timings[WP_MAX_TIMINGS];
+    struct wp_latency latency;
     struct wp_remarks warnings, notes;
     struct wp_remarks advice; /* for the engine whose log was named */
     double elapsed_s;

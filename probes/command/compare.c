@@ -119,8 +119,9 @@ static const char *describe_verdict(char *to, const struct wp_verdict *verdict)
 static bool flushes_stopped(const struct wp_report *old, const struct wp_report *new)
 {
     for (unsigned i = 0; i < old->device_count && old->device_count == new->device_count; i++)
-        if (old->devices[i].flushes > 0 && new->devices[i].counts_flushes &&
-            new->devices[i].writes > 0 && new->devices[i].flushes == 0)
+        if (old->devices[i].flushes > 0 &&
+            new->devices[i].counts_flushes &&new->devices[i].writes > 0 &&
+            new->devices[i].flushes == 0)
             return true;
     return strcmp(old->system.write_cache, "write back") == 0 &&
            strcmp(new->system.write_cache, "write through") == 0;
@@ -229,7 +230,8 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     memset(comparison, 0, sizeof *comparison);
     comparison->old_count = old->count;
     comparison->new_count = new->count;
-    comparison->threshold = threshold;
+    comparison->threshold = threshold >= 0 ? threshold : WP_DEFAULT_THRESHOLD;
+    comparison->cost_threshold = threshold >= 0 ? threshold : WP_DEFAULT_COST_THRESHOLD;
     compare_setup(comparison, old->reports, new->reports);
     for (int check = 1; check < WP_CHECKS_END; check++)
         if (!old->reports->verdicts[check].omitted && !new->reports->verdicts[check].omitted)
@@ -244,6 +246,8 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
                                           wp_choice_count(&new->reports->settings));
          choice++)
         compare_choice(comparison, old, new, choice);
+    if (differing == NULL)
+        wp_compare_latency(comparison, old, new);
     if (differing == NULL)
         wp_compare_timings(comparison, old, new, WP_SPEED);
     else

@@ -6,8 +6,12 @@
 
 /* An unchanged virtual disk drifts by more than a factor of two between runs. */
 #define WP_DEFAULT_THRESHOLD 3.0
+/* The share of a commit by which its time above the device may grow. */
+#define WP_DEFAULT_COST_THRESHOLD 0.1
+/* A commit of this many medians is a stall, and not the scatter of any disk. */
+#define WP_STALL 20.0
 
-enum { WP_MAX_FINDINGS = 2 * WP_MAX_TIMINGS + 64 };
+enum { WP_MAX_FINDINGS = 2 * WP_MAX_TIMINGS + 80 };
 
 /* One or more reports of the same system. */
 struct wp_batch {
@@ -21,6 +25,8 @@ enum wp_topic {
     WP_VERDICT,
     WP_FLUSH_COUNT,
     WP_CHOICE,
+    WP_COST,
+    WP_TAIL,
     WP_SPEED,
     WP_EXPECTATION,
     WP_TOPICS
@@ -40,7 +46,9 @@ struct wp_finding {
 struct wp_comparison {
     enum wp_outcome outcome;
     unsigned old_count, new_count;
-    double threshold;
+    double threshold, cost_threshold;
+    const char *where;        /* the chosen methods lost their time, or NULL if that is not known */
+    int where_method;         /* the chosen sync method */
     struct wp_remarks advice; /* what could not be compared, and what would settle it */
     unsigned finding_count;
     struct wp_finding findings[WP_MAX_FINDINGS];
@@ -49,17 +57,20 @@ struct wp_comparison {
 /* NULL if the two can be in one batch or be compared for speed; else the setting that differs. */
 const char *wp_differing_setting(const struct wp_report *a, const struct wp_report *b);
 
-/* THRESHOLD is the fraction by which a time may grow. EXPECTATIONS apply to the new side. */
+/* THRESHOLD is the fraction by which a time may grow, or negative for the defaults. EXPECTATIONS
+ * apply to the new side. */
 void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
                 const struct wp_batch *new, double threshold,
                 const struct wp_expectations *expectations);
 
-/* For the two halves of wp_compare. */
+/* For the parts of wp_compare. */
 struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topic topic,
                                   const char *name);
 /* The verdict of a batch: the worst that any report saw, passing over those that could not tell. */
 const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, int check);
 void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch *old,
                         const struct wp_batch *new, enum wp_topic topic);
+void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch *old,
+                        const struct wp_batch *new);
 
 #endif

@@ -16,9 +16,10 @@ static enum cli_status take_threshold(struct cli_arguments *arguments, const cha
                     value);
 }
 
-static const struct cli_option threshold_option = {"threshold", "N%",
-                                                   "slowdown that compare allows (default 300%)",
-                                                   CLI_THRESHOLD, take_threshold};
+static const struct cli_option threshold_options[] = {
+    {"threshold", "N%", "slowdown that compare allows", CLI_THRESHOLD, take_threshold},
+    {0},
+};
 
 static enum cli_status compare_batches(const struct cli_arguments *arguments,
                                        const struct wp_batch *sides)
@@ -33,9 +34,7 @@ static enum cli_status compare_batches(const struct cli_arguments *arguments,
 
     if (comparison == NULL)
         return cli_fail(CLI_CANNOT_TELL, "%s", WP_ERROR_TEXT(-ENOMEM));
-    wp_compare(comparison, &sides[0], &sides[1],
-               arguments->threshold >= 0 ? arguments->threshold : WP_DEFAULT_THRESHOLD,
-               &arguments->expectations);
+    wp_compare(comparison, &sides[0], &sides[1], arguments->threshold, &arguments->expectations);
     write(&out, comparison);
     status = cli_deliver(&out, arguments->output, CLI_REPLACE);
     if (status == CLI_OK)
@@ -68,6 +67,6 @@ const struct cli_command cli_compare_command = {
     .least_operands = 2,
     .most_operands = 2,
     .options = CLI_OUTPUT | CLI_EXPECT | CLI_THRESHOLD,
-    .own_option = &threshold_option,
+    .own_options = threshold_options,
     .run = run_compare,
 };

@@ -7,7 +7,7 @@ enum { SAMPLES_TO_JUDGE_TIME = 5, POOLED_SAMPLES_TO_JUDGE_TIME = 4, SAMPLES_TO_J
 /* One timing, over all the reports of a batch that have it. */
 struct summary {
     unsigned samples;
-    double time, spread;
+    double time, spread, longest;
     double fewest_flushes, most_flushes; /* negative if never counted */
     bool busy, unverified;
     int sync_method; /* that it was timed with; 0 if none, or not always one */
@@ -46,6 +46,7 @@ static struct summary summarise(const struct wp_batch *batch, const struct wp_ti
         summary.samples += timing->samples;
         summary.busy |= report->system.busy;
         summary.unverified |= timing->unverified;
+        summary.longest = WP_MAX(summary.longest, timing->max_us);
         times[count] = timing->p50_us;
         spreads[count++] = WP_MAX(timing->p75_us - timing->p25_us, 0);
         /* Counts include other programs' flushes unless the controls were quiet. */
@@ -163,8 +164,14 @@ static void compare_speed(struct wp_comparison *comparison, const struct wp_timi
     finding->unverified = old->unverified || new->unverified;
     finding->ratio = new->time / old->time;
     finding->uncertainty = (old->spread + new->spread) / old->time;
-    if (!is_slower(old, new, comparison->threshold))
+    if (!is_slower(old, new, comparison->threshold)) {
+        if (old->longest > 0 && new->longest > WP_MAX(WP_STALL * new->time, 10 * old->longest))
+            WP_SET(finding->remark,
+                   "one took %s, and none over %s before; stalls are judged from "
+                   "runs with --effort=thorough",
+                   WP_DURATION(new->longest), WP_DURATION(old->longest));
         return;
+    }
     if (unlike != NULL)
         WP_SET(finding->remark, "%s", unlike);
     else if (new->busy)
@@ -175,6 +182,9 @@ static void compare_speed(struct wp_comparison *comparison, const struct wp_timi
                "too few samples to judge; --repeat or --effort=thorough gives more");
     else
         finding->outcome = WP_FAILED;
+    if (finding->outcome == WP_FAILED && comparison->where != NULL &&
+        row->choice == WALPROBE_CHOICE_SYNC && row->method == comparison->where_method)
+        WP_SET(finding->remark, "the time went %s", comparison->where);
 }
 
 void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch *old,

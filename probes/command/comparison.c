@@ -7,6 +7,8 @@ static const struct {
     [WP_VERDICT] = {"verdicts", "Verdicts"},
     [WP_FLUSH_COUNT] = {"flushes", "Flushes per commit"},
     [WP_CHOICE] = {"choices", "Choices"},
+    [WP_COST] = {"costs", "Cost of a commit with the chosen methods"},
+    [WP_TAIL] = {"tails", "Tail of the chosen methods"},
     [WP_SPEED] = {"speed", "Speed"},
     [WP_EXPECTATION] = {"expectations", "Expectations"},
 };
@@ -50,7 +52,9 @@ static void put_headline(struct wp_text *out, const struct wp_comparison *compar
     WP_SET(line, "%s", outcome_table[comparison->outcome].headline);
     if (first != NULL)
         WP_ADD(line, ": %s: %s%s", first->name, describe_change(change, first),
-               first->topic == WP_FLUSH_COUNT ? " flushes" : first->unverified ? ", unverified" : "");
+               first->topic == WP_FLUSH_COUNT ? " flushes"
+               : first->unverified            ? ", unverified"
+                                              : "");
     if (more > 0)
         WP_ADD(line, ", and %u more", more);
     wp_put_wrapped(out, "", "  ", "%s.", line);
@@ -80,7 +84,7 @@ static void put_topic(struct wp_text *out, const struct wp_comparison *compariso
                        describe_change(change, finding), outcome_table[finding->outcome].mark);
         wp_put_wrapped(out, "      ", "      ", "%s", finding->remark);
     }
-    if (shown == 0 && topic != WP_EXPECTATION)
+    if (shown == 0 && topic != WP_EXPECTATION && topic != WP_COST && topic != WP_TAIL)
         wp_put(out, "\n%s: %s\n", topic_table[topic].heading,
                compared > 0 ? "unchanged" : "not compared");
 }

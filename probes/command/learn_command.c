@@ -8,8 +8,10 @@ static enum cli_status take_file(struct cli_arguments *arguments, const char *va
                             : cli_fail(CLI_USAGE, "--file needs a pattern, such as '*.log'");
 }
 
-static const struct cli_option file_option = {
-    "file", "GLOB", "the files that learn takes as the log", CLI_FILE, take_file};
+static const struct cli_option file_options[] = {
+    {"file", "GLOB", "the files that learn takes as the log", CLI_FILE, take_file},
+    {0},
+};
 
 /* Says on standard error which log was taken, and what the trace left open. */
 static void explain_choice(const struct learn_logs *logs, const struct learn_log *log)
@@ -64,6 +66,6 @@ const struct cli_command cli_learn_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = CLI_FILE,
-    .own_option = &file_option,
+    .own_options = file_options,
     .run = run_learn,
 };

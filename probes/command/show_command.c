@@ -1,4 +1,5 @@
 /* walprobe show. */
+#include "latency.h"
 #include "stored.h"
 #include "sweep_command.h"
 
@@ -13,10 +14,13 @@ static enum cli_status run_show(const struct cli_arguments *arguments)
         return status;
     if (is_sweep && cli_sweep_writer(arguments->format) != NULL)
         return cli_deliver_report(arguments, &report, cli_sweep_writer(arguments->format));
-    if (wp_format_named(arguments->format) == NULL)
-        return cli_fail(CLI_USAGE, "--format=%s takes the report of a sweep, which '%s' is not",
-                        arguments->format, arguments->operands[0]);
-    return cli_deliver_report(arguments, &report, wp_format_named(arguments->format)->write);
+    if (wp_format_named(arguments->format) == NULL &&
+        (strcmp(arguments->format, "svg") != 0 || report.latency.duration_s <= 0))
+        return cli_fail(CLI_USAGE, "--format=%s takes the report of a sweep%s, which '%s' is not",
+                        arguments->format,
+                        strcmp(arguments->format, "svg") == 0 ? " or of a run with --duration" : "",
+                        arguments->operands[0]);
+    return cli_deliver_report(arguments, &report, wp_latency_writer(arguments->format));
 }
 
 const struct cli_command cli_show_command = {

@@ -1,4 +1,5 @@
 /* From JSON to a report. Unknown keys are passed over; a known key must have the right type. */
+#include "latency.h"
 #include "stored.h"
 
 /* After the first error the reader yields defaults, so that no step needs a check of its own. */
@@ -296,7 +297,10 @@ static const json_t *read_array(struct reader *reader, const json_t *root, const
         complain(reader, key, "has more items than ", WP_FIXED((double)most, 0));
     for (size_t i = 0; i < json_array_size(array); i++)
         if (json_typeof(json_array_get(array, i)) != type)
-            complain(reader, key, "must hold only ", type == JSON_OBJECT ? "objects" : "strings");
+            complain(reader, key, "must hold only ",
+                     type == JSON_OBJECT ? "objects"
+                     : type == JSON_REAL ? "numbers"
+                                         : "strings");
     return reader->error[0] == '\0' ? array : NULL;
 }
 
@@ -354,6 +358,52 @@ static void read_timings(struct reader *reader, const json_t *root, struct wp_re
     }
 }
 
+static void read_slice(struct reader *reader, const json_t *object, struct wp_slice *slice)
+{
+    const double longest_us = 1e13;
+
+    slice->commits = read_whole(reader, object, "commits", 1e15, REQUIRED);
+    if (slice->commits == 0)
+        return;
+    slice->end_s = read_number(reader, object, "end_s", 1e9, REQUIRED);
+    slice->mean_us = read_number(reader, object, "mean_us", longest_us, REQUIRED);
+    slice->p50_us = read_number(reader, object, "p50_us", longest_us, REQUIRED);
+    slice->p99_us = read_number(reader, object, "p99_us", longest_us, -1);
+    slice->max_us = read_number(reader, object, "max_us", longest_us, REQUIRED);
+}
+
+static void read_latency(struct reader *reader, const json_t *root, struct wp_latency *latency)
+{
+    const json_t *object = enter(reader, root, "", "latency", false);
+    const json_t *inner;
+
+    if (object == NULL)
+        return;
+    read_slice(reader, object, &latency->whole);
+    latency->tail_us = read_number(reader, object, "tail_us", 1e13, -1);
+    latency->duration_s = read_number(reader, object, "duration_s", 1e9, 0);
+    latency->limit_us = read_number(reader, object, "limit_us", 1e13, 0);
+    read_string(reader, object, "stopped", latency->stopped, sizeof latency->stopped);
+    latency->broken = read_flag(reader, object, "broken", false);
+    inner = enter(reader, object, "latency.", "per_commit", false);
+    for (enum wp_cost cost = 0; cost < (enum wp_cost)WP_COSTS; cost++)
+        latency->costs[cost] = read_number(reader, inner, wp_cost_key(cost), 1e13, -1);
+    inner = read_array(reader, object, "histogram", JSON_REAL, WP_DOUBLINGS);
+    for (size_t i = 0; i < json_array_size(inner); i++) {
+        double count = json_real_value(json_array_get(inner, i));
+
+        if (count >= 0 && count <= 1e15)
+            latency->histogram[i] = (uint64_t)count;
+        else
+            complain(reader, "histogram", "must hold only ", "counts");
+    }
+    inner = read_array(reader, object, "slices", JSON_OBJECT, WP_MAX_SLICES);
+    for (size_t i = 0; i < json_array_size(inner); i++) {
+        WP_SET(reader->place, "latency.slices[%zu].", i);
+        read_slice(reader, json_array_get(inner, i), &latency->slices[latency->slice_count++]);
+    }
+}
+
 static void read_report(struct reader *reader, const json_t *root, struct wp_report *report)
 {
     uint64_t format = read_whole(reader, root, "format", 1e15, REQUIRED);
@@ -376,6 +426,7 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     report->probed = read_flag(reader, root, "probed", report->probed);
     read_devices(reader, root, report);
     read_timings(reader, root, report);
+    read_latency(reader, root, &report->latency);
 }
 
 bool stored_parse(char *bytes, size_t size, struct wp_report *report, char *error, char *skipped)

@@ -67,7 +67,9 @@ static bool has_format(const struct cli_command *command, const char *name)
     while (wp_next_field(&list, ',', format, sizeof format))
         if (strcmp(format + (format[0] == ' '), name) == 0)
             return true;
-    return command->formats == NULL && wp_format_named(name) != NULL;
+    /* Whatever can probe repeatedly has the internal formats too. */
+    return (command->formats == NULL || command->options & CLI_REPEAT) &&
+           wp_format_named(name) != NULL;
 }
 
 static void put_option_help(struct wp_text *out, const char *name, const char *argument,
@@ -104,7 +106,7 @@ static enum cli_status print_help(const struct cli_command *const *commands)
             put_option_help(&out, cli_options[i].name, cli_options[i].argument,
                             cli_options[i].help);
     for (size_t i = 0; commands[i] != NULL; i++)
-        if ((own = commands[i]->own_option) != NULL)
+        for (own = commands[i]->own_options; own != NULL && own->name != NULL; own++)
             put_option_help(&out, own->name, own->argument, own->help);
     put_option_help(&out, "help, --version", NULL, "print this, or the version");
     wp_put(&out, "\nProbing:\n");
@@ -149,8 +151,8 @@ static enum cli_status take_option(const struct cli_command *const *commands,
         if (strcmp(cli_options[i].name, name) == 0)
             own = &cli_options[i];
     for (; *commands != NULL; commands++)
-        if ((*commands)->own_option != NULL && strcmp((*commands)->own_option->name, name) == 0)
-            own = (*commands)->own_option;
+        for (const struct cli_option *row = (*commands)->own_options; row && row->name; row++)
+            own = strcmp(row->name, name) == 0 ? row : own;
     if (own == NULL && probing == NULL)
         return cli_fail(CLI_USAGE, "unknown option '%s'; try --help", word);
     if ((command->options & (own != NULL ? own->set : CLI_PROBING)) == 0)

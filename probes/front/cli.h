@@ -17,7 +17,8 @@ enum cli_option_set {
     CLI_EXPECT = 1 << 2,
     CLI_REPEAT = 1 << 3,
     CLI_THRESHOLD = 1 << 4,
-    CLI_FILE = 1 << 5
+    CLI_FILE = 1 << 5,
+    CLI_LATENCY = 1 << 6
 };
 
 enum { CLI_MAX_OPERANDS = 2 };
@@ -28,9 +29,10 @@ struct cli_arguments {
     const char *output; /* NULL for standard output */
     bool format_given;
     struct wp_expectations expectations;
-    uint64_t repeat;  /* 0 unless given */
-    double threshold; /* negative unless given */
-    const char *file; /* NULL unless given */
+    uint64_t repeat;            /* 0 unless given */
+    double threshold;           /* negative unless given */
+    const char *file;           /* NULL unless given */
+    uint64_t duration, max_p99; /* 0 unless given */
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];
 };
@@ -46,11 +48,14 @@ struct cli_command {
     const char *formats; /* as "a, b"; NULL for those of a report */
     unsigned least_operands, most_operands;
     unsigned options;
-    const struct cli_option *own_option; /* one that no other subcommand takes, or NULL */
+    const struct cli_option *own_options; /* that no other takes, up to one with no name */
     enum cli_status (*run)(const struct cli_arguments *arguments);
 };
 
 extern const struct cli_command cli_run_command;
+/* Calls RUN once, or as often as --repeat asks. */
+enum cli_status cli_repeat(const struct cli_arguments *arguments,
+                           enum cli_status (*run)(const struct cli_arguments *arguments));
 
 /* A whole program. COMMANDS ends with NULL; the first is taken when none is named. */
 int cli_main(int argc, char **argv, const struct cli_command *const *commands);
@@ -70,8 +75,10 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
                                    const struct wp_report *report, wp_writer *write);
 
 /* Probes the directory that the arguments name, in a child that can hang or be killed without harm.
- * Unless it fails, REPORT is complete. Does not return if a signal ends the run. */
+ * Unless it fails, REPORT is complete. A signal that ends the run ends the program, but with
+ * --duration that is left to the caller, who finds it in cli_caught_signal. */
 enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_stage *timing,
                               struct wp_report *report);
+int cli_caught_signal(void);
 
 #endif

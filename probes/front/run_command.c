@@ -13,11 +13,14 @@ static enum cli_status run_once(const struct cli_arguments *arguments)
     return status == CLI_OK && !report.probed ? cli_fail_for_default_sync(&report) : status;
 }
 
-static enum cli_status run_repeatedly(const struct cli_arguments *arguments)
+enum cli_status cli_repeat(const struct cli_arguments *arguments,
+                           enum cli_status (*run)(const struct cli_arguments *arguments))
 {
     struct cli_arguments one = *arguments;
     enum cli_status status = CLI_OK;
 
+    if (arguments->repeat == 0)
+        return run(arguments);
     if (arguments->output == NULL ||
         (arguments->format_given && strcmp(arguments->format, "json") != 0))
         return cli_fail(CLI_USAGE, "--repeat writes JSON reports, and needs --output=DIR for them");
@@ -25,14 +28,14 @@ static enum cli_status run_repeatedly(const struct cli_arguments *arguments)
         return cli_fail(CLI_USAGE, "cannot create '%s': %s", arguments->output,
                         WP_ERROR_TEXT(-errno));
     one.format = "json";
-    for (uint64_t run = 0; run < arguments->repeat && status == CLI_OK; run++)
-        status = run_once(&one);
+    for (uint64_t done = 0; done < arguments->repeat && status == CLI_OK; done++)
+        status = run(&one);
     return status;
 }
 
 static enum cli_status run_probes(const struct cli_arguments *arguments)
 {
-    return arguments->repeat > 0 ? run_repeatedly(arguments) : run_once(arguments);
+    return cli_repeat(arguments, run_once);
 }
 
 const struct cli_command cli_run_command = {

@@ -44,6 +44,11 @@ static void catch_signal(int number)
     caught_signal = number;
 }
 
+int cli_caught_signal(void)
+{
+    return caught_signal;
+}
+
 /* A signal that was ignored when we started, as under nohup, stays ignored. */
 static void handle_ending_signals(void (*handler)(int))
 {
@@ -217,7 +222,7 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
     handle_ending_signals(catch_signal);
     trouble = run_children(&supervisor);
     handle_ending_signals(SIG_DFL);
-    if (caught_signal != 0)
+    if (caught_signal != 0 && arguments->duration == 0)
         raise(caught_signal);
 
     if (trouble != NULL) {
@@ -225,7 +230,7 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
         shared->record.abandoned = true;
         shared->record.elapsed = supervisor.waited;
         wp_decide(&shared->record, report);
-    } else if (shared->result == 0)
+    } else if (shared->result == 0 || (shared->result == -ECANCELED && caught_signal != 0))
         *report = shared->report;
     else
         status = cli_fail(shared->result == -ECANCELED ? CLI_CANNOT_TELL : CLI_USAGE, "%s",

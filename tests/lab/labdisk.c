@@ -24,6 +24,10 @@
 enum { PAGE = 4096 };
 enum knob {
     FLUSH_US,
+    STALL_EVERY, /* so many flushes, one takes STALL_US longer */
+    STALL_US,
+    CREDIT, /* flushes still to come before each takes SPENT_US longer */
+    SPENT_US,
     MIB_PER_S,
     CUT,
     KEEP,
@@ -34,9 +38,9 @@ enum knob {
     FLUSHES,
     KNOBS
 };
-static const char *const knob_names[KNOBS] = {"flush_us", "mib_per_s",   "cut",
-                                              "keep",     "fail_writes", "fail_flushes",
-                                              "writes",   "bytes",       "flushes"};
+static const char *const knob_names[KNOBS] = {
+    "flush_us", "stall_every", "stall_us",     "credit", "spent_us", "mib_per_s", "cut",
+    "keep",     "fail_writes", "fail_flushes", "writes", "bytes",    "flushes"};
 
 struct disk {
     char *path;
@@ -177,6 +181,12 @@ static int disk_flush(const char *path, int data_only, struct fuse_file_info *fi
         return -EIO;
     disk->knobs[FLUSHES]++;
     take_time(disk->knobs[FLUSH_US] * 1000);
+    if (disk->knobs[STALL_EVERY] > 0 && disk->knobs[FLUSHES] % disk->knobs[STALL_EVERY] == 0)
+        take_time(disk->knobs[STALL_US] * 1000);
+    if (disk->knobs[CREDIT] > 0)
+        disk->knobs[CREDIT]--;
+    else
+        take_time(disk->knobs[SPENT_US] * 1000);
     return 0;
 }
 

@@ -6,8 +6,10 @@
  *   PRELOAD_ALLOC   a row of alloc_modes
  *   PRELOAD_CLOCK   frozen, or a step in microseconds
  *   PRELOAD_DELAY   microseconds added to each honest fsync and fdatasync
- *   PRELOAD_SLOWER  percent added to the time of each honest fdatasync
- *   PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs what an unbent fdatasync does
+ *   PRELOAD_SLEEP, PRELOAD_SPIN  microseconds added to each honest sync, asleep or on the
+ * processor; with PRELOAD_FLAGS set, to each write through O_DSYNC or O_SYNC too PRELOAD_SLOWER
+ * percent added to the time of each honest fdatasync PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs
+ * what an unbent fdatasync does
  */
 #undef _FORTIFY_SOURCE
 #define _GNU_SOURCE 1
@@ -21,6 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -241,6 +244,17 @@ static const struct sync_mode *sync_mode(const char *call)
     return NULL;
 }
 
+/* By default a sleep may last 50 microseconds longer than was asked. */
+static void add_exact_delay(void)
+{
+    long spin = setting("PRELOAD_SPIN");
+
+    for (int64_t start = spin > 0 ? true_time() : 0; spin > 0 && true_time() < start + spin;)
+        ;
+    if (setting("PRELOAD_SLEEP") > 0 && prctl(PR_SET_TIMERSLACK, 1) == 0)
+        usleep((useconds_t)setting("PRELOAD_SLEEP"));
+}
+
 static int bent_sync(int fd, const struct sync_mode *mode, long call, long slower_percent)
 {
     int64_t start = true_time();
@@ -252,6 +266,8 @@ static int bent_sync(int fd, const struct sync_mode *mode, long call, long slowe
         return mode->sync(fd);
     result = (int)syscall(call, fd);
     if (result == 0)
+        add_exact_delay();
+    if (result == 0 && setting("PRELOAD_DELAY") + slower_percent > 0)
         usleep(
             (useconds_t)(setting("PRELOAD_DELAY") + (true_time() - start) * slower_percent / 100));
     return result;
@@ -333,6 +349,9 @@ ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
     bool swallow = mode_is("PRELOAD_SYNC", "swallow") && size <= sizeof other_bytes;
     ssize_t count = syscall(SYS_pwrite64, fd, swallow ? other_bytes : from, size, at);
 
+    if (count > 0 && getenv("PRELOAD_FLAGS") != NULL &&
+        (syscall(SYS_fcntl, fd, F_GETFL) & O_DSYNC) != 0)
+        add_exact_delay();
     return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
 }
 

@@ -1,0 +1,74 @@
+/* A stored report with its member "latency"; doc/report-format.md describes it. */
+#include "latency.h"
+
+#include <inttypes.h>
+
+const char *wp_cost_key(enum wp_cost cost)
+{
+    static const char *const keys[WP_COSTS] = {
+        [WP_COST_LOGGED] = "bytes_logged",   [WP_COST_DEVICE] = "device_us",
+        [WP_COST_ABOVE] = "above_device_us", [WP_COST_CPU] = "cpu_us",
+        [WP_COST_ASLEEP] = "asleep_us",      [WP_COST_FLUSHES] = "flushes",
+        [WP_COST_WAITS] = "waits",           [WP_COST_QUEUED] = "queued_us",
+        [WP_COST_REQUESTS] = "requests",     [WP_COST_WRITTEN] = "bytes_written"};
+
+    return keys[cost];
+}
+
+static void put_figure(struct wp_text *out, const char *key, double value, int decimals)
+{
+    if (value >= 0)
+        wp_put(out, ", \"%s\": %s", key, WP_FIXED(value, decimals));
+}
+
+static void put_json_slice(struct wp_text *out, const char *before, const struct wp_slice *slice)
+{
+    wp_put(out, "%s\"commits\": %" PRIu64, before, slice->commits);
+    if (slice->commits == 0)
+        return;
+    put_figure(out, "end_s", slice->end_s, 3);
+    put_figure(out, "mean_us", slice->mean_us, 1);
+    put_figure(out, "p50_us", slice->p50_us, 1);
+    put_figure(out, "p99_us", slice->p99_us, 1);
+    put_figure(out, "max_us", slice->max_us, 1);
+}
+
+static void put_json_latency(struct wp_text *out, const struct wp_latency *latency)
+{
+    unsigned doublings = WP_DOUBLINGS;
+
+    put_json_slice(out, ",\n  \"latency\": {\n    ", &latency->whole);
+    put_figure(out, "tail_us", latency->tail_us, 1);
+    put_figure(out, "duration_s", latency->duration_s > 0 ? latency->duration_s : -1, 3);
+    put_figure(out, "limit_us", latency->limit_us > 0 ? latency->limit_us : -1, 1);
+    wp_put_json_member(out, ",\n    ", "stopped", latency->stopped);
+    wp_put(out, ", \"broken\": %s,\n    \"per_commit\": {", latency->broken ? "true" : "false");
+    for (int cost = 0, written = 0; cost < WP_COSTS; cost++)
+        if (latency->costs[cost] >= 0)
+            wp_put(out, "%s\"%s\": %s", written++ > 0 ? ", " : "", wp_cost_key(cost),
+                   WP_FIXED(latency->costs[cost], 2));
+    wp_put(out, "},\n    \"histogram\": [");
+    while (doublings > 0 && latency->histogram[doublings - 1] == 0)
+        doublings--;
+    for (unsigned i = 0; i < doublings; i++)
+        wp_put(out, "%s%" PRIu64, i > 0 ? ", " : "", latency->histogram[i]);
+    wp_put(out, "],\n    \"slices\": [");
+    for (unsigned i = 0; i < latency->slice_count; i++) {
+        put_json_slice(out, i > 0 ? ",\n      {" : "\n      {", &latency->slices[i]);
+        wp_put(out, "}");
+    }
+    wp_put(out, "]\n  }");
+}
+
+void wp_write_latency_json(struct wp_text *out, const struct wp_report *report,
+                           const struct wp_style *style)
+{
+    static const char end[] = "\n}\n";
+
+    wp_write_json(out, report, style);
+    if (out->failed || (report->latency.whole.commits == 0 && !wp_latency_is_shown(report)))
+        return;
+    out->length -= strlen(end);
+    put_json_latency(out, &report->latency);
+    wp_put(out, "%s", end);
+}

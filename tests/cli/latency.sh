@@ -1,0 +1,68 @@
+#!/bin/sh
+# --duration and --max-p99, and what compare makes of a report's latency. No test depends on a speed.
+. "$SRC/tests/tap.sh"
+need "$walprobe" jq
+enter_work "$BUILD"
+
+refuses "a duration that is no time" "--duration 'long'" "$walprobe" --duration=long
+refuses "a limit of nothing" "--max-p99 '0'" "$walprobe" --max-p99=0
+refuses "a limit with no timing" "--no-timing" "$walprobe" --max-p99=10ms --no-timing
+refuses "a picture with no slices" "needs --duration" "$walprobe" --format=svg
+refuses "a duration for a sweep" "does not apply" "$walprobe" sweep --duration=1
+
+jq '.latency = {commits: 2000, end_s: 2, mean_us: 1000, p50_us: 1000, p99_us: 1500, max_us: 3000, tail_us: 1800,
+    duration_s: 2, histogram: [0, 0, 0, 0, 0, 0, 0, 0, 0, 1500, 499, 1],
+    per_commit: {bytes_logged: 8192, device_us: 900, above_device_us: 100, cpu_us: 90, asleep_us: 910, waits: 2, flushes: 1, requests: 2, bytes_written: 8192},
+    slices: [1, 2 | {commits: 1000, end_s: ., mean_us: 1000, p50_us: 1000, p99_us: 1500, max_us: 3000}]}' \
+    "$SRC/tests/fixtures/format-1.json" >old.json
+
+# judges NAME EDIT STATUS PART [OPTION]...: EDIT applies to the latency; "more" adds to a cost and to the commit.
+judges() {
+    judges_name=$1 judges_status=$3 judges_part=$4
+    jq "def more(cost; us): (.per_commit | cost) += us | (.p50_us, .mean_us) += us; .latency |= ($2)" old.json >new.json
+    shift 4
+    run "$walprobe" compare old.json new.json "$@"
+    has "$judges_name" "$([ "$status" -eq "$judges_status" ] && tr -s '\n ' '  ' <stdout)" "$judges_part"
+}
+
+asleep='more(.above_device_us; 300) | .per_commit.waits = 3'
+judges "a sleep above the device" "$asleep" 1 "30% of a commit more, which the kernel or libc spends asleep"
+judges "which --threshold can allow" "$asleep" 0 "No regression" --threshold=50%
+judges "work above the device" 'more(.above_device_us; 300) | .per_commit.cpu_us += 300' 1 "spends on the processor"
+cp old.json serial.json
+jq '.latency.per_commit |= (.device_us = 1400 | .above_device_us = 90)' serial.json >old.json
+judges "a sleep that overlapping requests hide" 'more(.asleep_us; 300) | .per_commit.waits = 3' 1 "Regression: sleeps: 2 -> 3"
+cp serial.json old.json
+judges "one more sleep that takes no time" '.per_commit.waits = 3' 0 "No regression"
+judges "a device that drifts" 'more(.device_us; 900)' 0 "in the device 900 us -> 1.8 ms"
+judges "a processor that drifts" 'more(.above_device_us; 45) | .per_commit.cpu_us += 45' 0 "No regression"
+judges "a device that is much faster" 'more(.device_us; -800)' 0 "has begun to ignore flushes"
+judges "or much slower" 'more(.device_us; 9000)' 1 "has ceased to ignore flushes"
+judges "more requests" '.per_commit.requests = 4' 1 "Regression: requests: 2.0 -> 4.0"
+judges "more flushes" '.per_commit.flushes = 2' 1 "Regression: flushes: 1.0 -> 2.0"
+judges "but not for larger commits" '.per_commit |= (.requests = 4 | .bytes_logged *= 4)' 0 "No regression"
+judges "more bytes" '.per_commit.bytes_written *= 4' 1 "larger requests"
+judges "stalls" '.tail_us = 100000' 1 "stall for 100 times the median"
+judges "one bad moment" '.max_us = 100000' 0 "longest 3.0 ms -> 100 ms"
+judges "a mean that grows" '.mean_us = 5000' 1 "Regression: mean"
+jq ".system.busy = true | .latency.tail_us = 100000 | .latency.per_commit.requests = 9" old.json >new.json
+check "a disk that others were using is not judged" "$walprobe" compare old.json new.json
+jq '.choices.sync_method.value = "fsync" | .latency.per_commit.requests = 9' old.json >new.json
+has "nor are other methods" "$("$walprobe" compare old.json new.json | tr '\n' ' ')" "did not commit alike"
+check "a report without latency compares with one that has it" "$walprobe" compare "$SRC/tests/fixtures/format-1.json" old.json
+
+# shown EDIT [OPTION]...
+shown() {
+    shown_edit=$1
+    shift
+    jq ".latency |= ($shown_edit)" old.json | "$walprobe" show - "$@"
+}
+has "the worst slice is held to the limit" "$(shown '.limit_us = 2000 | .slices[1].p99_us = 2500' | head -n 1)" \
+    "The p99 of the worst slice is 2.5 ms, above the limit of 2.0 ms."
+has "a fall is told" "$(shown '.slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | tr -s '\n ' '  ')" "slowed from 1.0 ms to 9.0 ms after 1 s"
+is "the histogram" "$(shown . | sed -n '/ under /,$p' | awk 'NR > 1 { print $3 }' | paste -s -d ' ' -)" "1500 499 1"
+is "the picture has three lines" "$(shown . --format=svg | grep -c '<polyline')" 3
+is "storing it again changes nothing" "$(shown . --format=json | "$walprobe" show -)" "$(shown .)"
+jq '.latency.histogram[0] = -1' old.json >new.json
+refuses "a damaged histogram" "'histogram' must hold only counts" "$walprobe" show new.json
+finish
