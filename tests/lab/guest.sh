@@ -23,6 +23,14 @@ while read -r cell type options argument; do
     number=$((number + 1))
     mount -t "$type" -o "$options" "$(device_of $number)" /mnt || continue
     /probe /mnt --format=json --no-timing --max-time=120 "$argument" | sed "s/^/$cell /" >/dev/ttyS1
+    case $cell in ext4 | xfs | btrfs)
+        for log in write_zeros none; do
+            [ -x /walprobe ] || break
+            /walprobe /mnt --format=json --max-time=120 --duration=0.3 --effort=quick --sync-method=fdatasync \
+                --prealloc-method=$log --tree-sync-method=fsync_each | sed "s/^/$cell-$log /" >/dev/ttyS1
+        done
+        ;;
+    esac
     umount /mnt
 done </cells
 poweroff -f

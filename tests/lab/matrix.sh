@@ -1,5 +1,6 @@
 #!/bin/sh
-# Verdicts under other kernels and libcs, as one table. The reports go to matrix/ in the build directory.
+# Verdicts under other kernels and libcs, as one table, and then what a commit costs under each
+# kernel against the one before it. The reports go to matrix/ in the build directory.
 #
 #   KERNELS   Debian kernel packages, or paths of x86-64 kernel images. An image named vmlinuz-VERSION
 #             finds its modules in ../lib/modules/VERSION; any other needs NVMe and the filesystems built in
@@ -12,6 +13,10 @@ results=$BUILD/matrix
 single=$BUILD/walprobe-probe.c
 mkdir -p "$results"
 row_format='%-34s %-16s %-10s %-10s %-16s %-10s %s\n'
+kernels=${KERNELS:-linux-image-cloud-amd64 linux-image-6.12-cloud-amd64}
+booted=
+# The reports of guest.sh that count commits: overwrites of zeros, and appends.
+counted='ext4-write_zeros ext4-none xfs-write_zeros xfs-none btrfs-write_zeros btrfs-none'
 
 # judge SYSTEM CELL WANTED...: the report in $results/SYSTEM/CELL.json.
 judge() {
@@ -28,6 +33,11 @@ make_initrd() {
     rm -rf root && mkdir -p root/bin root/proc root/sys root/dev root/mnt root/modules
     cp "$(command -v busybox)" root/bin && ln -s busybox root/bin/sh
     cp bin/static-probe root/probe && cp cells root/cells && install "$SRC/tests/lab/guest.sh" root/init
+    # The command counts what a commit costs, which is of use only with another kernel to compare.
+    if [ "$(echo "$kernels" | wc -w)" -gt 1 ]; then
+        cp "$walprobe" root/walprobe
+        ldd "$walprobe" | grep -o '/[^ ]*' | xargs cp --parents -t root
+    fi
     modprobe -d "${1%/*}/.." -S "${1##*/vmlinuz-}" --show-depends -a nvme crc32c_generic ext4 xfs btrfs 2>/dev/null |
         awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' | while read -r order module; do
         cp "$module" "root/modules/$order-${module##*/}"
@@ -59,9 +69,10 @@ try_kernel() {
     name=${kernel##*/}
     name=linux-${name#vmlinuz-}
     rm -rf "${results:?}/$name" && mkdir "$results/$name" && cp console "$results/$name/console.txt"
-    while read -r cell _; do
+    for cell in $(cut -d ' ' -f 1 cells) $counted; do
         sed -n "s/^$cell //p" reports >"$results/$name/$cell.json"
-    done <cells
+    done
+    booted="$booted $name"
     for cell in ext4 xfs btrfs ext4-journal; do judge "$name" $cell real real real real real; done
     case $(json .system.kernel) in "Linux "[345].* | "Linux 6."[0-4].*) cachestat=false ;; *) cachestat=true ;; esac
     is "$name: cachestat is used if the kernel has it" "$(json '.verdicts.fsync.evidence | test("cache clean")')" $cachestat
@@ -92,6 +103,20 @@ try_glibc() {
     try_libc "glibc-$version" "$dsync" emulated "$@"
 }
 
+# compare_kernels OLD NEW: on the counts alone, since emulation distorts every time.
+compare_kernels() {
+    for cell in $counted; do
+        for name in "$1" "$2"; do
+            jq '.timings = [] | .latency |= {commits: 1, end_s: 1, mean_us: 1, p50_us: 1, max_us: 1,
+                per_commit: .per_commit | {bytes_logged, flushes, requests, bytes_written}}' \
+                "$results/$name/$cell.json" >"$name.json"
+        done
+        run "$walprobe" compare "$1.json" "$2.json" --format=json
+        is "$1 to $2, $cell: $(json '[.costs[] | "\(.name) \(.old) -> \(.new)"] | join(", ")')" \
+            "$(json '"\(.result) \(.costs | length)"')" "ok 3"
+    done
+}
+
 cat >cells <<'END'
 ext4 ext4 rw --seed=1
 xfs xfs rw --seed=1
@@ -104,7 +129,7 @@ END
 # shellcheck disable=SC2059
 printf "$row_format" system filesystem fdatasync fsync open_datasync open_sync posix_fallocate >table
 cc -static -O2 -o bin/static-probe "$single"
-for named in ${KERNELS:-linux-image-cloud-amd64 linux-image-6.12-cloud-amd64}; do
+for named in $kernels; do
     try_kernel "$named"
 done
 try_glibc cc
@@ -115,4 +140,9 @@ for sysroot in $SYSROOTS; do
         -Wl,--dynamic-linker="$sysroot/lib64/ld-linux-x86-64.so.2" -Wl,-rpath,"$sysroot/lib64"
 done
 sed 's/^/# /' table
+before=
+for after in $booted; do
+    [ -z "$before" ] || compare_kernels "$before" "$after"
+    before=$after
+done
 finish
