@@ -33,3 +33,11 @@ median_seconds() {
     shift
     for _ in $(seq "$median_runs"); do seconds "$@"; done | median
 }
+
+keep_core_busy() {
+    while :; do :; done
+}
+
+keep_writing() {
+    while :; do dd if=/dev/zero of=mnt/competitor bs=1M count=32 conv=fsync status=none; done
+}

@@ -1,5 +1,5 @@
 #!/bin/sh
-# How often the same machine gives the same answer, and how often compare is wrong. RUNS defaults to 100.
+# How often the same machine gives the same answer, and how well it chooses. RUNS defaults to 100.
 . "$SRC/tests/bench/bench.sh"
 need mkfs.xfs mkfs.btrfs
 runs=${RUNS:-100}
@@ -28,35 +28,10 @@ count() {
     jq -s ".[:$runs] | map(select($2)) | length" "$results/$1"/*.json
 }
 
-# false_alarms NAME SIZE: each batch of SIZE reports against the batch after it.
-false_alarms() {
-    alarms=0
-    for first in $(seq "$runs"); do
-        rm -rf old new && mkdir old new
-        for number in $(seq "$first" $((first + $2 - 1))); do
-            ln -s "$(report "$1" "$number")" old
-            ln -s "$(report "$1" $((number + $2)))" new
-        done
-        "$walprobe" compare old new >/dev/null || alarms=$((alarms + 1))
-    done
-    drift=$(jq -rs '[.[].timings[] | select(.method == "fdatasync" and .workload == "commit") | .p50_us] | "\(min) to \(max) us"' "$results/$1"/*.json)
-    target "$1 (a commit took $drift): $alarms false regressions in $runs comparisons of $2 with $2" "$alarms <= $runs / 100"
-}
-
-keep_core_busy() {
-    while :; do :; done
-}
-
-keep_writing() {
-    while :; do dd if=/dev/zero of=mnt/competitor bs=1M count=32 conv=fsync status=none; done
-}
-
 for type in ext4 xfs btrfs; do
     loop_mount $type
-    series $type $((runs + 5))
+    series $type "$runs"
     same_header $type
-    false_alarms $type 1
-    false_alarms $type 3
     clear_lab
 done
 
@@ -78,21 +53,7 @@ busy_series 8ms-disk "$runs"
 loop_mount xfs
 busy_series xfs "$runs"
 loop_mount ext4
-busy_series ext4 $((runs + 5))
-false_alarms busy-ext4 1
-false_alarms busy-ext4 3
-
-# Quiet and busy by turns, which is the worst that compare can meet.
-loop_mount ext4
-series unsteady-ext4 1
-for number in $(seq $((runs + 4))); do
-    [ $((number % 2)) -eq 0 ] || in_background dd if=/dev/zero of=mnt/competitor bs=16k count=20000 oflag=dsync status=none
-    "$walprobe" mnt --repeat=1 --output="$results/unsteady-ext4"
-    stop_background
-done
-clear_lab
-false_alarms unsteady-ext4 1
-false_alarms unsteady-ext4 3
+busy_series ext4 "$runs"
 
 mount_slow_disk
 series 8ms-disk "$runs"

@@ -1,0 +1,133 @@
+#!/bin/sh
+# How often compare finds a regression between two single reports, and how often it invents one.
+# RUNS defaults to 100. PARTS may name some of: delays load drift stalls fio.
+. "$SRC/tests/bench/bench.sh"
+need mkfs.xfs mkfs.btrfs fio
+runs=${RUNS:-100}
+results=$results/regressions
+mkdir -p "$results"
+
+# store NAME [VARIABLE=VALUE]...: a default report of ./mnt. Every run has the preloaded library, so
+# that the two sides differ only in the delay.
+store() {
+    store_name=$1
+    shift
+    preloaded "$@" "$walprobe" mnt --format=json >"$results/$store_name.json"
+}
+
+# judged OLD NEW: prints the exit status of compare.
+judged() {
+    "$walprobe" compare "$results/$1.json" "$results/$2.json" >"$results/$1,$2.txt"
+    echo $?
+}
+
+# false_alarms SERIES WORDS: each report of SERIES-0 to SERIES-$runs against the next.
+false_alarms() {
+    alarms=$(for number in $(seq "$runs"); do judged "$1-$((number - 1))" "$1-$number"; done | grep -c 1)
+    range=$(for number in $(seq 0 "$runs"); do jq '.latency.p50_us // empty' "$results/$1-$number.json"; done |
+        sort -g | sed -n '1p; $p' | paste -s -d - -)
+    target "nothing changed, $2 (a commit took $range us): $alarms false alarms in $runs" "$alarms <= $runs / 100"
+}
+
+# delayed TYPE NUMBER PERCENT: a report with that share of the last idle commit added to each sync.
+# The delays take turns: asleep or on the processor, and with or without the open flags.
+delayed() {
+    delay=$(jq ".latency.p50_us * $3 / 100 | round" "$results/$1-$2.json")
+    case $(($2 % 4)) in
+    0) store "$1-$3%-$2" PRELOAD_SLEEP="$delay" ;;
+    1) store "$1-$3%-$2" PRELOAD_SPIN="$delay" PRELOAD_FLAGS=1 ;;
+    2) store "$1-$3%-$2" PRELOAD_SLEEP="$delay" PRELOAD_FLAGS=1 ;;
+    3) store "$1-$3%-$2" PRELOAD_SPIN="$delay" ;;
+    esac
+}
+
+# found TYPE PERCENT TRIALS
+found() {
+    for number in $(seq "$3"); do judged "$1-$number" "$1-$2%-$number"; done | grep -c 1
+}
+
+part_delays() {
+    few=$(((runs + 1) / 2))
+    for type in ext4 xfs btrfs; do
+        loop_mount $type
+        store $type-0
+        for number in $(seq "$runs"); do
+            store "$type-$number"
+            delayed $type "$number" 30
+            [ $type != ext4 ] || [ "$number" -gt $few ] ||
+                for percent in 20 15 10; do delayed $type "$number" $percent; done
+        done
+        clear_lab
+        count=$(found $type 30 "$runs")
+        target "a delay of 30% above the device, loop $type: found in $count of $runs" "$count >= 0.95 * $runs"
+        false_alarms $type "idle $type"
+    done
+    smallest=none
+    for percent in 30 20 15 10; do
+        count=$(found ext4 $percent $few)
+        echo "# a delay of $percent%, loop ext4: found in $count of $few"
+        [ $((10 * count)) -ge $((9 * few)) ] || break
+        smallest=$percent%
+    done
+    echo "# the smallest delay that is found 9 times in 10: $smallest (the aim is 10%)"
+}
+
+part_load() {
+    loop_mount ext4
+    in_background keep_core_busy
+    in_background keep_core_busy
+    in_background keep_writing
+    for number in $(seq 0 "$runs"); do store "load-$number"; done
+    stop_background
+    wait_for is_unused mnt
+    clear_lab
+    false_alarms load "ext4 with a competing writer and busy cores"
+}
+
+part_drift() {
+    lab_mount ext4
+    for number in $(seq 0 "$runs"); do
+        disk flush_us=$((400 + number % 2 * 400)) mib_per_s=$((800 - number % 2 * 400))
+        store "drift-$number"
+    done
+    clear_lab
+    false_alarms drift "a lab disk that is twice as slow in every other run"
+}
+
+# The methods are pinned to save the time of the races, which play no part in the tail.
+thorough() {
+    "$walprobe" mnt --format=json --effort=thorough --sync-method=fdatasync --prealloc-method=write_zeros \
+        --tree-sync-method=fsync_each >"$results/$1.json"
+}
+
+# Each report without stalls serves ten trials.
+part_stalls() {
+    lab_mount ext4
+    disk flush_us=200 stall_us=19800
+    for number in $(seq 0 $((runs - 1))); do
+        [ $((number % 10)) -ne 0 ] || { disk stall_every=0 && thorough "steady-$((number / 10))"; }
+        disk stall_every=100
+        thorough "stalls-$number"
+        judged "steady-$((number / 10))" "stalls-$number"
+    done >statuses
+    clear_lab
+    count=$(grep -c 1 statuses)
+    target "one flush in 100 stalls 100 times, thorough: found in $count of $runs" "$count >= 0.95 * $runs"
+}
+
+# fio's p99 is that of fdatasync alone, and ours includes the write, which goes to the page cache.
+part_fio() {
+    lab_mount ext4
+    disk flush_us=1000 stall_every=40 stall_us=10000
+    for _ in 1 2 3; do
+        "$walprobe" mnt --log=etcd --effort=quick --max-p99=1s --format=json | jq .latency.p99_us >>ours
+        fio --name=etcd --directory=mnt --rw=write --ioengine=sync --fdatasync=1 --bs=2300 --size=2300000 \
+            --unlink=1 --output-format=json | jq '.jobs[0].sync.lat_ns.percentile."99.000000" / 1000' >>theirs
+    done
+    clear_lab
+    ours=$(median <ours) theirs=$(median <theirs)
+    target "--max-p99 finds $ours us, and fio $theirs us" "$ours >= 0.9 * $theirs && $ours <= 1.1 * $theirs"
+}
+
+for part in ${PARTS:-delays load drift stalls fio}; do "part_$part"; done
+finish
