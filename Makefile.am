@@ -89,4 +89,7 @@ dist_doc_DATA = doc/append-log.c doc/architecture.md doc/logs.md doc/stacks.md \
 	doc/packagers.md doc/power-cuts.md doc/report-format.md doc/sweep.svg doc/testers.md
 
 include m4/local.mk
+include m4/cmake/local.mk
+include m4/meson/local.mk
+include m4/postgresql/local.mk
 include tests/local.mk

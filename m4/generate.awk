@@ -106,15 +106,20 @@ function fill(text, name, value) {
 }
 
 # method: one row for each that not every target has, with the symbol that shows it.
-# Sets "methods", "ranking" (the first that the target has is the platform's default) and "unasked"
-# (those that may be chosen though the host did not list them) of the current choice.
-function make_methods(stem,    choice, cell, n, i, name, all, preferred, others, unasked) {
+# Sets these fields of the current choice: "methods"; "usual", those that have macros though the host
+# did not name them; "unasked", those that may be chosen though it did not list them; "ranking", whose
+# first on the target is the platform's default; and "portable", the first that every target has.
+function make_methods(stem,    choice, cell, n, i, name, all, preferred, others, unasked, usual, portable) {
     choice = current
     n = rows_of("WP_" stem "_ROWS", cell)
     for (i = 1; i <= n; i++) {
         name = cell[i, 3]
         if (cell[i, 5] ~ /WP_IF_OFFERED/ && cell[i, 5] !~ /WP_IN_EVERY_HEADER/)
-            continue
+            if_named[stem, name] = name
+        else
+            usual = join(usual, name)
+        if (cell[i, 4] == "FSYNC" && portable == "")
+            portable = name
         all = join(all, name)
         if (cell[i, 5] ~ /WP_PREFERRED/)
             preferred = name " " preferred
@@ -136,17 +141,26 @@ function make_methods(stem,    choice, cell, n, i, name, all, preferred, others,
     set("methods", methods_of[stem] = all)
     set("ranking", preferred others)
     set("unasked", unasked)
+    set("usual", usual)
+    set("portable", portable)
 }
 
-# choice, and the option that pins each.
-function make_choices(    cell, n, i) {
+# choice, and the option that pins each. "short" is its name in choices=. An "optional" one is made
+# only for a host that lists or pins its methods.
+function make_choices(    cell, n, i, short) {
     n = rows_of("WP_FEATURE_ROWS", cell)
     for (i = 1; i <= n; i++)
         symbol_of[cell[i, 1]] = cell[i, 2]
     n = rows_of("WP_CHOICE_ROWS", cell)
-    # The last choice is made only for a host that offers it, which no build system can say.
-    for (i = 1; i < n; i++) {
+    for (i = 1; i <= n; i++) {
+        short = tolower(cell[i, 1])
+        sub(/_.*/, "", short)
+        shorts = join(shorts, short)
+        choice_of[cell[i, 1]] = cell[i, 2]
         add_row("choice")
+        set("short", short)
+        set("optional", i == n ? "yes" : "no")
+        set("option", cell[i, 3])
         set("stem", cell[i, 1])
         set("name", cell[i, 2])
         set("word", replace(cell[i, 2], "_", "-"))
@@ -168,6 +182,31 @@ function add_option(option, word, kind, values, placeholder, help) {
     set("help", fill(help, "values", values))
 }
 
+# log: the words that each name stands for. Sets logged to the names of all such words.
+function make_logs(    cell, n, i, words, w, seen) {
+    n = rows_of("WP_LOG_ROWS", cell)
+    for (i = 1; i <= n; i++) {
+        add_row("log")
+        set("name", cell[i, 1])
+        set("words", cell[i, 3])
+        values_of["log"] = join(values_of["log"], cell[i, 1])
+        for (w = split(cell[i, 3], words, " "); w > 0; w--) {
+            sub(/=.*/, "", words[w])
+            if (!seen[words[w]]++)
+                logged = join(logged, words[w])
+        }
+    }
+}
+
+# dialect: the compiler's flags to try.
+function make_dialects(    cell, n, i) {
+    n = rows_of("WP_DIALECT_ROWS", cell)
+    for (i = 1; i <= n; i++) {
+        add_row("dialect")
+        set("flags", cell[i, 1])
+    }
+}
+
 # quantity; and values_of[KIND] and expected[KIND], for every kind of value.
 function make_kinds(    cell, n, i, kind) {
     n = rows_of("WP_WORKLOAD_ROWS", cell)
@@ -180,6 +219,8 @@ function make_kinds(    cell, n, i, kind) {
         expected[kind] = "one of " values_of[kind]
     expected["method"] = "the name of a method"
     expected["methods"] = "names of methods, with commas between"
+    expected["choices"] = "some of " shorts ", with commas between"
+    expected["commits"] = words_of("WP_COMMITS_EXPECTED")
     expected["text"] = "a value"
     expected["misspelt"] = "the word without its last s"
     n = rows_of("WP_QUANTITY_ROWS", cell)
@@ -223,7 +264,9 @@ function fill_all(text, stem, purpose, name, number) {
 
 # define: the header's macros, in order. Each belongs to an answer, but for the verdict constants.
 # What is left for a module to do is to put that answer for {answer} or {ANSWER} in "value", and to
-# leave the macro undefined if "only_if" is neither empty nor the answer.
+# leave the macro undefined if "only_if" is neither empty nor the answer. It leaves the macro out
+# altogether if the host does not use its "choice", or if "if_named" is a method that is not listed,
+# the default or chosen. Either may be empty.
 function add_defines(part, answer, stem, purpose, name, number,    cell, n, i, value) {
     n = rows_of("WP_HEADER_" part "_ROWS", cell)
     for (i = 1; i <= n; i++) {
@@ -232,6 +275,8 @@ function add_defines(part, answer, stem, purpose, name, number,    cell, n, i, v
         set("macro", fill_all(cell[i, 1], stem, purpose, name, number))
         set("comment", fill_all(cell[i, 3], stem, purpose, name, number))
         set("answer", value == "{fast}" ? replace(answer, "verdict_", "fast_") : answer)
+        set("choice", choice_of[stem])
+        set("if_named", if_named[stem, name])
         set("only_if", value == "{fast}" ? "yes" : value == "{real}" ? "real" : "")
         set("value", field[current, "only_if"] == "" ? value : 1)
     }
@@ -252,7 +297,7 @@ function make_header(    cell, n, i, c, names) {
         add_defines("CHOICE", field["choice", c, "name"], field["choice", c, "stem"], field["choice", c, "purpose"])
     n = rows_of("WP_FEATURED_ROWS", cell)
     for (i = 1; i <= n; i++) {
-        add_defines("FEATURE", "verdict_" cell[i, 3], "", "", cell[i, 1])
+        add_defines("FEATURE", "verdict_" cell[i, 3], cell[i, 2], "", cell[i, 1])
         add_row("feature")
         set("method", cell[i, 3])
     }
@@ -266,6 +311,10 @@ function make_project(    cell, n, i, checks) {
         checks = join(checks, cell[i, 2])
     add_row("project")
     set("checks", checks)
+    set("shorts", shorts)
+    set("logged", logged)
+    set("most_commits", words_of("WP_MOST_COMMITS"))
+    set("filesystem_id", words_of("WP_FILESYSTEM_ID"))
     set("verdicts", words_of("WP_VERDICT_WORDS"))
     set("version", words_of("WALPROBE_VERSION"))
     set("protocol", words_of("WALPROBE_PROTOCOL"))
@@ -329,7 +378,7 @@ function print_template(file,    line, status, words) {
 }
 
 BEGIN {
-    sources = "include/walprobe.h probes/walprobe-probe.c lib/os/platform.h lib/model/methods.h " \
+    sources = "include/walprobe.h probes/walprobe-probe.c lib/os/platform.h lib/model/methods.h lib/model/logs.h " \
               "lib/model/workloads.h lib/model/names.h lib/model/settings.h lib/format/header_text.h m4/options.def"
     if (inputs)
         print "m4/generate.awk", sources
@@ -337,6 +386,8 @@ BEGIN {
     for (s = 1; s <= source_count; s++)
         read_defines(source[s])
     make_choices()
+    make_logs()
+    make_dialects()
     make_kinds()
     make_words()
     make_header()

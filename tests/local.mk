@@ -98,7 +98,8 @@ tests/bin/preload.so: tests/tools/preload.c
 
 cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/harmless.sh \
 	tests/cli/layers.sh tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
-host_tests = tests/hosts/embedding.sh tests/hosts/macros.sh tests/hosts/options.sh \
+host_tests = tests/hosts/builders.sh tests/hosts/embedding.sh \
+	tests/hosts/macros.sh tests/hosts/options.sh \
 	tests/hosts/packagers.sh tests/hosts/tables.sh tests/hosts/walprobize.sh
 lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
 	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \

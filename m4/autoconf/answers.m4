@@ -19,7 +19,7 @@ walprobe_fn_link ()
 walprobe_saved_LIBS=$LIBS walprobe_saved_CPPFLAGS=$CPPFLAGS
 LIBS= CPPFLAGS="$CPPFLAGS -w"
 dnl CPPFLAGS follows CFLAGS on the command line.  The probe waits on I/O and needs no optimiser.
-test "x$GCC" != xyes || CPPFLAGS="$CPPFLAGS -std=gnu99 -O0 -g0"
+test "x$GCC" != xyes || CPPFLAGS="$CPPFLAGS -O0 -g0"
 walprobe_fn_gather "$1" "$2" $3
 LIBS=$walprobe_saved_LIBS CPPFLAGS=$walprobe_saved_CPPFLAGS
 AC_LANG_POP([C])])
@@ -55,21 +55,23 @@ walprobe_fn_checksum ()
   printf '%s\n' "$[*]" | cksum | sed 's/@<:@^0-9@:>@.*//'
 }
 
-# A verdict depends on the place alone, and a choice on the words and pins too.
+# A verdict depends on the place and its filesystem alone, and a choice on the words and pins too.
 walprobe_fn_make_keys ()
 {
   AS_CASE([$with_wal_probe_dir],
     [/*], [walprobe_place=$with_wal_probe_dir], [walprobe_place=`pwd -P`/$with_wal_probe_dir])
-  walprobe_settings=
+  walprobe_settings=$walprobe_host_choices
   for walprobe_each in $walprobe_words; do
     walprobe_fn_load_word $walprobe_each
     test $walprobe_use != probe ||
       eval "walprobe_settings=\$walprobe_settings\${walprobe_host_$walprobe_variable:+\" $walprobe_each=\$walprobe_host_$walprobe_variable\"}"
   done
-  for walprobe_each in $walprobe_choices; do
+  for walprobe_each in $walprobe_used; do
     eval "walprobe_settings=\$walprobe_settings:\$walprobe_given_$walprobe_each"
   done
-  walprobe_place_key=`walprobe_fn_checksum "$walprobe_place" "$walprobe_host_direct"`
+  walprobe_text=
+  test "x$cache_file" = x/dev/null || walprobe_text=`(cd "$walprobe_place" && { @filesystem_id@; }) 2>/dev/null`
+  walprobe_place_key=`walprobe_fn_checksum "$walprobe_place" "$walprobe_text" "$walprobe_host_direct"`
   # A recheck keeps its answers even if the build directory has moved.
   walprobe_recheck_key=`walprobe_fn_checksum "$with_wal_probe_dir" "$walprobe_settings"`
 }
@@ -130,6 +132,7 @@ walprobe_fn_recall_all ()
            walprobe_fn_answer $walprobe_each no default 'a preset verdict rules it out'
          fi],
       [walprobe_fn_read_offered $walprobe_each
+       walprobe_fn_is_among $walprobe_each "$walprobe_used" || { walprobe_fn_settle_unused $walprobe_each; continue; }
        walprobe_fn_read_pin $walprobe_each
        walprobe_fn_recall $walprobe_each
        walprobe_fn_check_choice $walprobe_each

@@ -2,7 +2,7 @@
 ## Which methods a choice may take, and which is its default. ##
 ## ---------------------------------------------------------- ##
 
-# For each CHOICE, walprobe_valid_CHOICE holds the methods that the host offers,
+# For each CHOICE, walprobe_valid_CHOICE holds the methods that it can be given,
 # and walprobe_usable_CHOICE those among which the probe is to choose, or
 # nothing if it is not restricted.  The target is asked about a method only when
 # that matters, since each question costs a link.
@@ -56,7 +56,7 @@ walprobe_fn_check_method ()
   return 1
 }
 
-# Sets walprobe_valid_CHOICE.
+# Sets walprobe_valid_CHOICE.  A pin or a default may go beyond a named log's list.
 walprobe_fn_read_offered ()
 {
   walprobe_fn_load_choice $[1]
@@ -68,7 +68,32 @@ walprobe_fn_read_offered ()
     walprobe_fn_validate ${walprobe_flag}s "$walprobe_method" "$walprobe_methods"
     walprobe_valid="${walprobe_valid:+$walprobe_valid }$walprobe_method"
   done
-  eval "walprobe_usable_$[1]=\$walprobe_valid walprobe_valid_$[1]=\${walprobe_valid:-\$walprobe_methods}"
+  eval "walprobe_usable_$[1]=\$walprobe_valid walprobe_logged=\$walprobe_logged_$[1]s"
+  if test -z "$walprobe_valid" || test -n "$walprobe_logged"; then
+    for walprobe_method in $walprobe_methods; do
+      walprobe_fn_is_among $walprobe_method "$walprobe_valid" ||
+        walprobe_valid="${walprobe_valid:+$walprobe_valid }$walprobe_method"
+    done
+  fi
+  eval "walprobe_valid_$[1]=\$walprobe_valid"
+}
+
+# Answers a CHOICE that the host does not use, so that the probe spends no time
+# on it.  One that bears on no other takes a method that draws no warning.
+walprobe_fn_settle_unused ()
+{
+  walprobe_fn_load_choice $[1]
+  walprobe_text=`echo "${walprobe_with@%:@--}" | tr - _`
+  eval "walprobe_option_$[1]= walprobe_text=\$$walprobe_text"
+  test -z "$walprobe_text" || AC_MSG_WARN([walprobe: this package has no use for $walprobe_with])
+  walprobe_fn_read_pin $[1]
+  walprobe_fn_check_choice $[1]
+  test -z "$walprobe_value" || return 0
+  walprobe_found=$walprobe_portable
+  if walprobe_fn_is_among $[1] "$walprobe_made" && walprobe_fn_is_among ${walprobe_flag}s "$walprobe_words"; then
+    walprobe_fn_find_default $[1]
+  fi
+  walprobe_fn_answer $[1] $walprobe_found default 'not used'
 }
 
 # Answers CHOICE if the packager, or else the host, has pinned it.
@@ -107,13 +132,16 @@ walprobe_fn_check_choice ()
     walprobe_fn_wrong warn "the target has none of ${walprobe_flag}s: $walprobe_usable"
 }
 
-# Sets walprobe_found to the default of CHOICE: the host's, else the platform's,
-# else the first that the host lists, skipping those that are not usable.
+# Sets walprobe_found to the default of CHOICE: the host's, else the named log's
+# or the platform's, else the first that is listed, skipping those that are not usable.
 walprobe_fn_find_default ()
 {
   walprobe_fn_load_choice $[1]
   eval "walprobe_usable=\${walprobe_usable_$[1]:-\$walprobe_methods} walprobe_method=\$walprobe_host_default_$[1]"
+  eval "walprobe_ranking=\"\$walprobe_engine_$[1] \$walprobe_ranking\" walprobe_logged=\$walprobe_logged_$[1]s"
   walprobe_fn_find "$walprobe_method" "$walprobe_usable" && return
+  test -n "$walprobe_logged" && ! walprobe_fn_is_among "$walprobe_method" "$walprobe_ruled_out" &&
+    walprobe_fn_find "$walprobe_method" "$walprobe_methods" && return
   walprobe_fn_find "$walprobe_ranking" "$walprobe_methods"
   walprobe_fn_find "$walprobe_found $walprobe_usable" "$walprobe_usable" || walprobe_found=${walprobe_usable%% *}
 }
@@ -153,7 +181,7 @@ walprobe_fn_narrow ()
     fi
   done
   test -n "$walprobe_dropped" && walprobe_fn_find "$walprobe_kept" "$walprobe_kept" || return 0
-  eval "walprobe_usable_$[1]=\$walprobe_kept"
+  eval "walprobe_usable_$[1]=\$walprobe_kept walprobe_narrowed_$[1]=yes"
   # The probe takes no list for some choices, so those are settled here.
   walprobe_fn_is_among ${walprobe_flag}s "$walprobe_words" && return
   walprobe_fn_find_default $[1]

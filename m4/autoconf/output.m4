@@ -2,17 +2,22 @@
 ## Messages, and the definitions for the host's config header and our own. ##
 ## ----------------------------------------------------------------------- ##
 
-# These three take the arguments that _WALPROBE_DEFINES gives.
+# These four take the arguments that _WALPROBE_DEFINES gives.
 AC_DEFUN([_WALPROBE_AC_DEFINE],
 [m4_bmatch([$4:$2], [^:[0-9]+$], [AC_DEFINE([$1], [$2], [$5])],
   [walprobe_fn_macro_value '$2' '$3' '$4'
 AS_IF([test -n "$walprobe_text"], [AC_DEFINE_UNQUOTED([$1], [$walprobe_text], [$5])])])
 ])
 
-# Only the macros of one verdict, and the constants that they use.
-AC_DEFUN([_WALPROBE_AC_DEFINE_FOR], [m4_case([$3], [], [_WALPROBE_AC_DEFINE($@)], [$6], [_WALPROBE_AC_DEFINE($@)])])
+AC_DEFUN([_WALPROBE_AC_DEFINE_IF_USED],
+[m4_if([$6], [], [_WALPROBE_AC_DEFINE($@)],
+  [m4_ifdef([_WALPROBE_USES($6)], [AS_IF([walprobe_fn_is_wanted $6 $7], [_WALPROBE_AC_DEFINE($@)])
+])])])
 
-AC_DEFUN([_WALPROBE_HEADER_DEFINE], [walprobe_fn_add_to_header $1 '$2' '$3' '$4' '$5'
+# Only the macros of one verdict, and the constants that they use.
+AC_DEFUN([_WALPROBE_AC_DEFINE_FOR], [m4_case([$3], [], [_WALPROBE_AC_DEFINE($@)], [$8], [_WALPROBE_AC_DEFINE($@)])])
+
+AC_DEFUN([_WALPROBE_HEADER_DEFINE], [walprobe_fn_add_to_header $1 '$2' '$3' '$4' '$5' '$6' '$7'
 ])
 
 AC_DEFUN([_WALPROBE_HEADER_TEXT],
@@ -36,11 +41,36 @@ AC_DEFUN([_WALPROBE_FUNCTIONS_OUTPUT],
   done
 }
 
+# Shows the choices that the host uses, and every verdict but those on the other choices' methods.
+walprobe_fn_show_used ()
+{
+  walprobe_shown= walprobe_hidden=
+  for walprobe_each in $walprobe_choices; do
+    walprobe_fn_load_choice $walprobe_each
+    walprobe_hidden="$walprobe_hidden $walprobe_methods"
+    if walprobe_fn_is_wanted $walprobe_each; then walprobe_shown="$walprobe_shown $walprobe_methods"; fi
+  done
+  for walprobe_check in @checks@; do
+    if walprobe_fn_is_among $walprobe_check "$walprobe_shown" || ! walprobe_fn_is_among $walprobe_check "$walprobe_hidden"; then
+      walprobe_fn_show verdict_$walprobe_check
+    fi
+  done
+  walprobe_fn_show $walprobe_used
+}
+
 walprobe_fn_check_site ()
 {
   test -n "$walprobe_site_block_size" || return 0
+  walprobe_text=${walprobe_host_direct:-no}
+  if walprobe_fn_is_among write_method "$walprobe_made"; then
+    AS_CASE([$walprobe_value_write_method], [direct], [walprobe_text=yes], [walprobe_text=no])
+  fi
   walprobe_theirs="block-size=$walprobe_site_block_size segment-size=$walprobe_site_segment_size workload=$walprobe_site_workload direct=$walprobe_site_direct"
-  walprobe_ours="block-size=$walprobe_amount_block_size segment-size=$walprobe_amount_segment_size workload=${walprobe_host_workload:-any} direct=${walprobe_host_direct:-no}"
+  walprobe_ours="block-size=$walprobe_amount_block_size segment-size=$walprobe_amount_segment_size workload=${walprobe_host_workload:-any} direct=$walprobe_text"
+  test -z "$walprobe_site_log" ||
+    walprobe_theirs="log=$walprobe_site_log commits=$walprobe_site_commits align=$walprobe_site_align recycled=$walprobe_site_recycled $walprobe_theirs"
+  test -z "$walprobe_host_log" && test "x$walprobe_host_workload" != xlog ||
+    walprobe_ours="log=${walprobe_host_log:-none} commits=${walprobe_amount_commits:-${walprobe_amount_block_size}x1:1} align=$walprobe_amount_align recycled=${walprobe_host_recycled:-no} $walprobe_ours"
   test "$walprobe_theirs" = "$walprobe_ours" ||
     AC_MSG_WARN([walprobe: the site file was measured with $walprobe_theirs, but this build has $walprobe_ours])
 }
@@ -48,7 +78,7 @@ walprobe_fn_check_site ()
 # Warns of a bad method that stands because it is pinned or has no rival, unless the probe has warned.
 walprobe_fn_check_verdicts ()
 {
-  for walprobe_each in $walprobe_choices; do
+  for walprobe_each in $walprobe_used; do
     walprobe_fn_load $walprobe_each
     walprobe_fn_is_bad $walprobe_value || continue
     test -z "$walprobe_warned" || walprobe_fn_is_among $walprobe_value "$walprobe_ruled_out" || continue
@@ -66,9 +96,19 @@ walprobe_fn_macro_value ()
   test "x$[]{3:-$walprobe_value}" = "x$walprobe_value" || walprobe_text=
 }
 
-# walprobe_fn_add_to_header NAME VALUE ANSWER ONLY-IF COMMENT
+# walprobe_fn_is_wanted CHOICE [METHOD]
+# Does the host use CHOICE, and is METHOD listed, the default or chosen?
+walprobe_fn_is_wanted ()
+{
+  walprobe_fn_is_among $[1] "$walprobe_used" || return 1
+  eval "walprobe_text=,,\$walprobe_host_$[1]s,\$walprobe_host_default_$[1],\$walprobe_value_$[1],"
+  AS_CASE([$walprobe_text], [*,$[2],*], [return 0], [return 1])
+}
+
+# walprobe_fn_add_to_header NAME VALUE ANSWER ONLY-IF COMMENT CHOICE IF-NAMED
 walprobe_fn_add_to_header ()
 {
+  test -z "$[6]" || walprobe_fn_is_wanted $[6] $[7] || return 0
   walprobe_fn_macro_value "$[2]" "$[3]" "$[4]"
   walprobe_line="@%:@define $[1] $walprobe_text"
   test -n "$walprobe_text" || walprobe_line="/* @%:@undef $[1] */"

@@ -50,9 +50,12 @@ walprobe_fn_choice_arguments ()
   walprobe_fn_is_open || walprobe_arguments=--$walprobe_flag=$walprobe_value
   walprobe_fn_is_among ${walprobe_flag}s "$walprobe_words" || return 0
   eval "walprobe_usable=\$walprobe_usable_$[1] walprobe_method=\$walprobe_host_default_$[1]"
+  eval "walprobe_text=\$walprobe_logged_$[1]s:\$walprobe_narrowed_$[1]"
+  test "x$walprobe_text" != xyes: || walprobe_usable=
   test -n "$walprobe_usable$walprobe_method" || return 0
   test -z "$walprobe_usable" ||
     walprobe_arguments="$walprobe_arguments --${walprobe_flag}s=`echo $walprobe_usable | tr ' ' ,`"
+  walprobe_fn_is_among default-$walprobe_flag "$walprobe_words" || return 0
   walprobe_fn_find_default $[1]
   walprobe_arguments="$walprobe_arguments --default-$walprobe_flag=$walprobe_found"
 }
@@ -63,11 +66,11 @@ walprobe_fn_run ()
   test -z "$walprobe_refused" || AC_MSG_ERROR([walprobe cannot measure: $walprobe_refused])
   walprobe_trouble="was not run: $walprobe_unmeasurable"
   test -z "$walprobe_unmeasurable" || return 0
-  set x --format=configure "$[@]"
+  set x --format=configure ${walprobe_host_log:+"--log=$walprobe_host_log"} "$[@]"
   for walprobe_each in $walprobe_words; do
     walprobe_fn_load_word $walprobe_each
-    eval "walprobe_text=\$walprobe_host_$walprobe_variable"
-    AS_CASE([$walprobe_use:$walprobe_kind], [module:* | *:method | *:methods], [],
+    eval "walprobe_text=\$walprobe_host_$walprobe_variable walprobe_logged=\$walprobe_logged_$walprobe_variable"
+    AS_CASE([$walprobe_logged:$walprobe_use:$walprobe_kind], [yes:* | :module:* | *:log | *:method | *:methods], [],
       [set "$[@]" ${walprobe_text:+"--$walprobe_each=$walprobe_text"}])
   done
   shift
@@ -108,15 +111,53 @@ walprobe_end
   done
 }
 
-# walprobe_fn_probe NAMES [PROBE-OPTION]
-walprobe_fn_probe ()
+# Sets walprobe_file to the probe's source in the host's tree.
+walprobe_fn_find_source ()
 {
-  walprobe_file=${ac_aux_dir:-$srcdir}
+  walprobe_file=${ac_aux_dir:-${walprobe_aux_dir:-$srcdir}}
   walprobe_file=${walprobe_file%/}/walprobe-probe.c
   AS_CASE([$walprobe_host_source], [/*], [walprobe_file=$walprobe_host_source],
     [?*], [walprobe_file=$srcdir/$walprobe_host_source])
+}
+
+# Sets walprobe_file to a copy of the installed source, or fails if that is missing or too old.
+walprobe_fn_copy_installed ()
+{
+  walprobe_text=`(walprobize --version) 2>/dev/null` || return 1
+  AS_VERSION_COMPARE([${walprobe_text@%:@* }], [@version@], [return 1])
+  walprobe_file=conftest.walprobe/walprobe-probe.c
+  walprobize --force --cmake --aux-dir=conftest.walprobe >&AS_MESSAGE_LOG_FD 2>&1
+}
+
+# Compiles walprobe_file in the first dialect that works, and runs it with the arguments given.
+walprobe_fn_compile_and_run ()
+{
+  walprobe_plain_CPPFLAGS=$CPPFLAGS walprobe_trouble='did not compile; see config.log'
+  for walprobe_dialect in \
+@each dialect@    '@flags@' \
+    ; do
+    test "x$GCC" = xyes || test -z "$walprobe_dialect" || continue
+    CPPFLAGS="$walprobe_plain_CPPFLAGS $walprobe_dialect"
+    AS_CASE([$walprobe_file],
+      [*\"* | *\\* | *"$as_nl"*], [cat "$walprobe_file"],
+      [printf '@%:@include "%s"\n' "$walprobe_file"]) >conftest.c
+    if walprobe_fn_link walprobe_fn_run "$[@]"; then break; fi
+  done
+  CPPFLAGS=$walprobe_plain_CPPFLAGS
+}
+
+# walprobe_fn_probe NAMES [PROBE-OPTION]
+walprobe_fn_probe ()
+{
+  if test "x$walprobe_host_installed" != xyes; then
+    walprobe_fn_find_source
+  elif ! walprobe_fn_copy_installed; then
+    AC_MSG_NOTICE([walprobe @version@ or later is not installed, so the defaults are kept])
+    walprobe_why='nothing was measured'
+    return
+  fi
   walprobe_all_arguments=$[2]
-  for walprobe_each in $walprobe_choices; do
+  for walprobe_each in $walprobe_made; do
     walprobe_fn_is_among $walprobe_each "$[1]" || continue
     walprobe_fn_choice_arguments $walprobe_each
     walprobe_all_arguments="$walprobe_all_arguments $walprobe_arguments"
@@ -125,10 +166,7 @@ walprobe_fn_probe ()
   if test ! -f "$walprobe_file"; then
     walprobe_trouble="is missing: there is no $walprobe_file"
   elif tr -d '\015' <"$walprobe_file" | grep -x '@%:@define WALPROBE_PROTOCOL @protocol@' >/dev/null; then
-    AS_CASE([$walprobe_file],
-      [*\"* | *\\* | *"$as_nl"*], [cat "$walprobe_file"],
-      [printf '@%:@include "%s"\n' "$walprobe_file"]) >conftest.c
-    walprobe_fn_link walprobe_fn_run $walprobe_all_arguments || walprobe_trouble='did not compile; see config.log'
+    walprobe_fn_compile_and_run $walprobe_all_arguments
   else
     walprobe_trouble="does not speak protocol @protocol@ as walprobe.m4 does; run walprobize"
   fi
@@ -141,6 +179,6 @@ walprobe_fn_probe ()
     AC_MSG_WARN([walprobe: nothing was measured, so the defaults are kept: the probe $walprobe_trouble])
     walprobe_why='the probe did not run'
   fi
-  rm -f conftest.out conftest.msg
+  rm -rf conftest.out conftest.msg conftest.walprobe
 }
 ])

@@ -79,7 +79,7 @@ if can Meson meson ninja; then
 fi
 
 if can CMake cmake; then
-    copy_project cmake "cmake host"
+    copy_project cmake "cmake host" && cp "$projects/uses-library.c" "cmake host"
     set -- cmake -S "cmake host" -DCMAKE_PREFIX_PATH="$prefix" -Werror=dev
     check "CMake configures" "$@" -B "cmake host/build" -DWAL_SYNC_METHOD=open_sync -DWAL_PREALLOC_METHOD=sparse
     check "CMake builds" cmake --build "cmake host/build"
@@ -90,6 +90,9 @@ if can CMake cmake; then
     has "CMake stops at a missing directory" "$status $(echo "$err" | tr -d '\n')" "/no/such/place"
     run "$@" -B "cmake host/idle" -DWAL_SYNC_METHOD=fdatasink
     has "CMake lists the valid methods" "$err" "invalid WAL_SYNC_METHOD 'fdatasink'"
+    sed 's/walprobe 0.1/walprobe 99/' "$projects/cmake/CMakeLists.txt" >"cmake host/CMakeLists.txt"
+    run "$@" -B "cmake host/idle"
+    has "find_package refuses a walprobe that is too old" "$status $err" "walprobe-config.cmake, version: $(walprobe --version | sed 's/.* //')"
 fi
 
 if can "the library, found by pkg-config" pkg-config localedef && make_comma_locale; then

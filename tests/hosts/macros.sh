@@ -138,6 +138,20 @@ presets "the host's own defaults give way too" fsync sparse write_zeros \
 presets "unless no other method would do" open_sync posix_fallocate posix_fallocate \
     walprobe_cv_verdict_open_sync=fake walprobe_cv_verdict_fsync=fake
 
+# shellcheck disable=SC2016
+make_plain_host host 'WALPROBE_HEADER
+kilobytes=32 port_default=open_sync
+WALPROBE_CHECK([choices=sync,prealloc log=postgresql sync-methods=fsync,open_sync block-size=${kilobytes}k default-sync-method=$port_default])'
+rm host/arguments
+fake_probe host end
+configure
+has "shell variables are read when configure runs" "$(cat host/arguments)" "--default-sync-method=open_sync --extend-method=write_zeros --tree-sync-method=hinted --write-method=buffered --block-size=32k"
+is "choices= leaves no line or macro of another choice" "$status $(cat stdout host/config.h | grep -v '^/\* [^#]' | grep -ci 'extend\|tree\|write_method')" "0 0"
+is "nor an option, and the help lists what is offered" \
+    "$(in_directory host ./configure --help | tr -s ' \n' ' ' | grep -o -e '--with-[a-z-]*=METHOD[^(]*' | sed 's/=.*:/:/; s/ $//')" \
+    "--with-wal-sync-method: fsync open_sync
+--with-wal-prealloc-method: write_zeros sparse"
+
 for wrong in "WALPROBE_PREREQ([99])|99 is needed" "WALPROBE_CHECK([fast])|'fast'" "WALPROBE_CHECKS|WALPROBE_CHECKS"; do
     run make_plain_host host "${wrong%|*}"
     has "autoconf refuses ${wrong%|*}" "$([ "$status" -eq 0 ] || echo "$err")" "${wrong#*|}"

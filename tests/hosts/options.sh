@@ -36,7 +36,9 @@ END
     cat >play <<'END'
 #!/bin/sh
 for dir; do :; done
-arguments=$(printf '%s\n' "$@" | sed '1d; /^--$/,$d' | sort | paste -s -d ' ' -)
+# A log's name must come first, or it would undo the words before it.
+case $2 in --log=*) log=$2 && shift ;; *) log= ;; esac
+arguments=$(echo $log $(printf '%s\n' "$@" | sed '1d; /^--$/,$d' | sort))
 echo "${arguments:--}" >"$dir/arguments"
 cat "${PLAY%/*}/$(cksum <"$dir/arguments").reply"
 END
@@ -46,21 +48,49 @@ END
 }
 
 copy_probe() {
-    cp walprobe-probe.c "$1"
+    cp walprobe-probe.c postgresql.site redis.site own.site bad.site "$1"
     cp walprobe-probe.c "$1/it's,\$a.c"
     sed 's/PROTOCOL .*/&0/' walprobe-probe.c >"$1/protocol-10.c"
+}
+
+# The command always has verdicts, so they are taken out of its header.
+without_verdicts() {
+    sed 's/\(_VERDICT WALPROBE_VERDICT_\).*/\1UNVERIFIED/; s|^#define \(WALPROBE_HAVE_.*\) 1|/* #undef \1 */|'
+}
+
+# Takes the macros of the choices that the row does not use out of a header.
+without_unused() {
+    case $words in *choices=*) ;; *) cat && return ;; esac
+    used=${words##*choices=}
+    awk -v used="${used%% *}" 'BEGIN { RS = "" }
+        { choice = /O_DSYNC/ ? "sync" : /_POSIX_FALLOCATE_VERDICT|HAVE_/ ? "prealloc" : "" }
+        match($0, /_(SYNC|PREALLOC|EXTEND|TREE|WRITE)_/) { choice = tolower(substr($0, RSTART + 1, RLENGTH - 2)) }
+        choice == "" || index(used, choice) { print (NR > 1 ? "\n" : "") $0 }'
+}
+
+# make_site NAME ARGUMENT...: a site file, and the header that goes with it.
+make_site() {
+    name=$1
+    shift
+    "$walprobe" --no-timing "$@" --format=site >"$name.site"
+    "$walprobe" --no-timing "$@" --format=header >"$name.site.h"
 }
 
 # Writes the headers that the row must give, and the probe's reply.
 # shellcheck disable=SC2086
 expect_row() {
     set -- ${defaults:-fdatasync write_zeros}
-    sed "/DEFAULT_SYNC/ { s/FDATASYNC/$(echo $1 | tr '[:lower:]' '[:upper:]')/; s/fdatasync/$1/; }
-        /DEFAULT_PREALLOC/ { s/WRITE_ZEROS/$(echo $2 | tr '[:lower:]' '[:upper:]')/; s/write_zeros/$2/; }" \
-        unmeasured.h >$row.defaults.h
-    [ -n "$arguments" ] || return 0
-    "$walprobe" --no-timing ${arguments%-} --format=header >$row.measured.h
-    "$walprobe" --no-timing ${arguments%-} --format=configure | grep -v '^warning' >"$(echo $arguments | cksum).reply"
+    if [ -f "${options#wal-site=}.h" ]; then
+        cat "${options#wal-site=}.h"
+    elif [ -n "$arguments" ]; then
+        "$walprobe" --no-timing ${arguments%-} --format=header | without_unused >$row.measured.h
+        "$walprobe" --no-timing ${arguments%-} --format=configure | grep -v '^warning' >"$(echo $arguments | cksum).reply"
+        "$walprobe" --no-timing ${arguments%-} --sync-method=$1 --prealloc-method=$2 ${3:+--write-method=$3} \
+            --extend-method=posix_fallocate --format=header | without_verdicts
+    else
+        sed "/DEFAULT_SYNC/ { s/FDATASYNC/$(echo $1 | tr '[:lower:]' '[:upper:]')/; s/fdatasync/$1/; }
+            /DEFAULT_PREALLOC/ { s/WRITE_ZEROS/$(echo $2 | tr '[:lower:]' '[:upper:]')/; s/write_zeros/$2/; }" unmeasured.h
+    fi | without_unused >$row.defaults.h
 }
 
 # The compiler's checks are cached, or they would take most of the time.
@@ -86,8 +116,11 @@ build_autoconf() {
     off) set -- --disable-wal-probe ;;
     cross) set -- --build=x86_64-pc-linux-gnu --host=aarch64-unknown-linux-gnu CC=cc ;;
     esac
-    for option in $options; do set -- "$@" "--with-$option"; done
-    in_directory "$result" env CONFIG_SITE=../compiler.site ../configure "$@" >>"$result/log" 2>&1
+    site=
+    for option in $options; do
+        case $option in wal-site=*) site=../${option#*=} ;; *) set -- "$@" "--with-$option" ;; esac
+    done
+    in_directory "$result" env CONFIG_SITE="../compiler.site $site" ../configure "$@" >>"$result/log" 2>&1
 }
 
 # Meson is slow to start, so every row is an optional subproject of one host.
@@ -95,22 +128,30 @@ add_subproject() {
     mkdir -p meson/subprojects/row$row
     cp "$BUILD/meson.build" "$BUILD/meson_options.txt" walprobe-probe.c meson/subprojects/row$row
     echo "subproject('row$row', required: false)" >>meson/meson.build
-    printf "[row$row:project options]\noptions = '''%s '''\n" "$words" >>meson/rows.ini
-    for option in $options; do echo "${option%%=*} = '${option#*=}'"; done >>meson/rows.ini
+    echo "-Drow$row:options=$words" >>meson/rows
+    for option in $options; do echo "-Drow$row:$option"; done >>meson/rows
     echo "-Drow$row:wal-probe=disabled" >>meson/off
 }
 
-# shellcheck disable=SC2046
 prepare_meson() {
     mkdir meson
     copy_probe meson
     echo "project('host', 'c')" >meson/meson.build
     for_each_row add_subproject
     printf '%s\n' '[binaries]' "c = 'cc'" '[host_machine]' "system = 'linux'" "cpu_family = 'aarch64'" \
-        "cpu = 'aarch64'" "endian = 'little'" | cat - meson/rows.ini >meson/cross.ini
-    meson setup meson/native.d meson --native-file meson/rows.ini >meson/native.log 2>&1
-    meson setup meson/off.d meson --native-file meson/rows.ini $(cat meson/off) >meson/off.log 2>&1
-    meson setup meson/cross.d meson --cross-file meson/cross.ini >meson/cross.log 2>&1
+        "cpu = 'aarch64'" "endian = 'little'" >meson/cross.ini
+    cat meson/rows >>meson/off
+    set_up_meson native <meson/rows
+    set_up_meson off <meson/off
+    set_up_meson cross --cross-file meson/cross.ini <meson/rows
+}
+
+# set_up_meson MODE [ARGUMENT]... <MORE-ARGUMENTS
+set_up_meson() {
+    mode=$1
+    shift
+    while IFS= read -r argument; do set -- "$@" "$argument"; done
+    meson setup "meson/$mode.d" meson "$@" >"meson/$mode.log" 2>&1
 }
 
 build_meson() {
@@ -136,15 +177,41 @@ build_cmake() {
     off) set -- -DWAL_PROBE=OFF ;;
     cross) set -- -DCMAKE_SYSTEM_NAME=Linux ;;
     esac
-    for option in $options; do set -- "$@" "-D$(echo "${option%%=*}" | tr '[:lower:]-' '[:upper:]_')=${option#*=}"; done
-    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U WALPROBE_KEY -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
+    for option in $options; do
+        case $option in wal-site=*) option=wal-site=$work/${option#*=} ;; esac
+        set -- "$@" "-D$(echo "${option%%=*}" | tr '[:lower:]-' '[:upper:]_')=${option#*=}"
+    done
+    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U '*_METHOD' -U WALPROBE_KEY -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
         "$@" >"$result/log" 2>&1
     built=$?
     mv "$dir/walprobe_config.h" "$dir/arguments" "$result" 2>/dev/null
     return $built
 }
 
+prepare_make() {
+    mkdir make
+    cp "$BUILD/walprobe.mk" "$BUILD/walprobe-header.sh" make
+    copy_probe make
+}
+
+# A cross build is told by its compiler, which make.sh tests.
+build_make() {
+    if [ "$1" = native ]; then set -- WAL_PROBE=; else set -- WAL_PROBE=no; fi
+    for option in $options; do set -- "$@" "$(echo "${option%%=*}" | tr '[:lower:]-' '[:upper:]_')=${option#*=}"; done
+    env WALPROBE_OPTIONS="$words" "$@" "$MAKE" -s -C make -f ./walprobe.mk WALPROBE_HEADER="../$result/walprobe_config.h" \
+        "../$result/walprobe_config.h" >"$result/log" 2>&1
+    built=$?
+    mv make/arguments "$result" 2>/dev/null
+    return $built
+}
+
+# The module for make reads no site file.
+is_for_system() {
+    case $system:$options in make:wal-site=*) return 1 ;; esac
+}
+
 build_row() {
+    is_for_system || return 0
     for mode in native $idle_mode; do
         result=$system/$row.$mode
         mkdir "$result"
@@ -163,26 +230,33 @@ differences() {
     result=$system/$row.$1 header=$row.measured.h
     [ -n "$3" ] || header=$row.defaults.h
     [ "$(cat "$result/outcome")" = "$2" ] || echo "$1: $(cat "$result/outcome"), not $2: $(tail -n 8 "$result/log")"
-    [ "$2" = ok ] || tr -s ' \n' ' ' <"$result/log" | grep -qF -e "$message" || echo "$1: it does not say: $message"
+    [ "$2" = ok ] || echo "$message" | tr '&' '\n' | while read -r part; do
+        tr -s ' \n' ' ' <"$result/log" | grep -qF -e "$part" || echo "$1: it does not say: $part"
+    done
     [ "$(cat "$result/arguments" 2>/dev/null)" = "$3" ] || echo "$1: the probe got: $(cat "$result/arguments")"
     [ "$2" = stop ] || diff "$header" "$result/walprobe_config.h"
 }
 
 judge_row() {
+    is_for_system || return 0
     is "$system, native and $idle_mode: ${given:-no words}" \
         "$(differences native "$native" "$arguments" 2>&1 && differences "$idle_mode" "$idle" '' 2>&1 || echo differs)" ""
 }
 
 sed '/^#/d; /^$/d; s/ *| */|/g' "$SRC/tests/hosts/options.table" >table
 make_probe
-# The command always has verdicts, so they are taken out of its header.
 "$walprobe" --no-timing --sync-method=fdatasync --prealloc-method=write_zeros --extend-method=posix_fallocate --format=header |
-    sed 's/\(_VERDICT WALPROBE_VERDICT_\).*/\1UNVERIFIED/; s|^#define \(WALPROBE_HAVE_.*\) 1|/* #undef \1 */|' >unmeasured.h
+    without_verdicts >unmeasured.h
+make_site postgresql --log=postgresql --sync-method=open_sync --prealloc-method=sparse --write-method=direct
+make_site redis --log=redis-aof
+make_site own --commits=400:90,6kx2:9 --recycled --sync-method=fsync
+printf '%s\n' "export walprobe_cv_verdict_fdatasync='fake' # seen on the server" '#walprobe_cv_sync_method=open_sync' >bad.site
 for_each_row expect_row
 
 systems=
-for system in autoconf autoconf2.69 meson cmake; do
+for system in autoconf autoconf2.69 meson cmake make; do
     can $system $system || continue
+    [ $system != make ] || "$MAKE" --version 2>/dev/null | grep -q GNU || continue
     systems="$systems $system"
     ("prepare_${system%2.69}" && for_each_row build_row) &
 done

@@ -1,0 +1,1 @@
+dist_pkgdata_DATA = m4/postgresql/walprobe-postgresql.h

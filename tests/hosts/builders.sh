@@ -1,0 +1,144 @@
+#!/bin/sh
+# What differs from one build machine to the next: its compiler, its tools, its mounts, and whether
+# walprobe is installed. Every build system must cope with each in the same way.
+. "$SRC/tests/tap.sh"
+. "$SRC/tests/hosts/host.sh"
+need autoconf "$walprobe"
+enter_work "$BUILD"
+install_walprobe
+plain_path=${PATH#*:}
+
+# In place of the probe, a program that is quick to compile, is C99 and not C++, and counts its runs.
+cat >"$prefix/share/walprobe/walprobe-probe.c" <<END
+$(grep '^#define WALPROBE_PROTOCOL' "$BUILD/walprobe-probe.c")
+#include <stdio.h>
+int main(void)
+{
+    FILE *restrict class = fopen("$work/runs", "a");
+    for (int i = 0; i < 1; i++)
+        fputs("run\\n", class);
+    return puts("answer sync_method open_sync measured\\nanswer prealloc_method sparse measured\\n"
+                "answer extend_method write_zeros measured\\nanswer verdict_open_datasync real measured\\n"
+                "answer verdict_posix_fallocate real measured\\nend") < 0;
+}
+END
+
+# make_host WORDS: a host in C90 for $system, with its probe's source in $source.
+make_host() {
+    rm -rf host build && mkdir host build
+    case $system in
+    autoconf)
+        printf '%s\n' 'AC_INIT([host], [1])' 'AC_CONFIG_AUX_DIR([aux])' 'm4_include([aux/walprobe.m4])' \
+            "WALPROBE_CHECK([$1])" WALPROBE_HEADER AC_OUTPUT >host/configure.ac
+        walprobize host && in_directory host autoconf
+        ;;
+    meson)
+        printf '%s\n' "project('host', 'c', default_options: ['c_std=c89'])" \
+            "subproject('walprobe', default_options: ['options=$1'])" >host/meson.build
+        walprobize --meson host
+        ;;
+    cmake)
+        printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host C)' 'set(CMAKE_C_STANDARD 90)' \
+            'include(cmake/walprobe/walprobe-config.cmake)' "walprobe_check(OPTIONS $1)" >host/CMakeLists.txt
+        walprobize --cmake host
+        ;;
+    make)
+        printf '%s\n' "WALPROBE_OPTIONS = $1" 'include ../host/walprobe/walprobe.mk' >host/Makefile
+        walprobize --make host
+        ;;
+    esac >/dev/null
+    source=$(find host -name walprobe-probe.c)
+}
+
+# Configures in ./build, with the environment given, measuring ./place. Sets $result to the exit
+# status, the probe's runs and the sync method.
+configure() {
+    : >runs
+    again=
+    [ ! -f build/build.ninja ] || again=--reconfigure
+    case $system in
+    autoconf) run in_directory build env "$@" ../host/configure -C --with-wal-probe-dir="$work/place" ;;
+    meson) run env "$@" meson setup $again build host -Dwalprobe:wal-probe-dir="$work/place" ;;
+    cmake) run env "$@" cmake -S host -B build -DWAL_PROBE_DIR="$work/place" ;;
+    make) run env "$@" "$MAKE" -B -C build -f ../host/Makefile walprobe_config.h ;;
+    esac
+    read_result
+}
+
+read_result() {
+    header=$(find build -name walprobe_config.h)
+    result="$status $(grep -c . runs) $(macro "${header%/*}" DEFAULT_SYNC_METHOD_NAME)"
+}
+
+measured='0 1 "open_sync"' kept='0 0 "open_sync"' defaults='0 0 "fdatasync"'
+"$walprobe" --no-timing --sync-method=fsync --format=site >server.site
+mkdir old && ln -s . place
+printf '#!/bin/sh\necho walprobize 0.0.9\n' >old/walprobize && chmod +x old/walprobize
+
+for system in autoconf meson cmake make; do
+    can $system $system || continue
+    [ $system != make ] || "$MAKE" --version 2>/dev/null | grep -q GNU || continue
+    make_host ''
+    configure CFLAGS='-std=c89 -pedantic-errors'
+    is "$system: a host in C90" "$result" "$measured"
+    if [ $system != make ]; then
+        configure CFLAGS='-std=c89 -pedantic-errors'
+        is "$system: the answers are kept" "$result" "$kept"
+        rm place && ln -s /dev place
+        configure CFLAGS='-std=c89 -pedantic-errors'
+        is "$system: but not once the directory is on another filesystem" "$result" "$measured"
+        rm place && ln -s . place
+    fi
+
+    # Meson and CMake themselves refuse a C++ compiler for C, and c99 refuses Meson's flag for C90.
+    sed "s/'c_std=c89'//" host/meson.build >edited 2>/dev/null && mv edited host/meson.build
+    for compiler in g++ c99; do
+        case $system.$compiler in meson.g++ | cmake.g++) continue ;; esac
+        can "$system: CC=$compiler" $compiler || continue
+        rm -rf build && mkdir build
+        configure CC=$compiler
+        is "$system: CC=$compiler" "$result" "$measured"
+    done
+
+    rm -rf "$source" build && mkdir build
+    configure
+    has "$system: a missing C file gives the defaults and a warning" "$result $(cat stdout stderr | tr -s ' \n' ' ' | grep -o 'probe is missing')" \
+        "$defaults probe is missing"
+
+    make_host installed && rm "$source"
+    configure PATH="$work/old:$plain_path"
+    is "$system: installed, but too old" "$result $(cat stdout stderr | grep -c 'or later is not installed')" "$defaults 1"
+    if [ -z "$(PATH=$plain_path command -v walprobize)" ]; then
+        rm -rf build && mkdir build
+        configure PATH="$plain_path"
+        is "$system: not installed" "$result $(cat stdout stderr | grep -c 'or later is not installed')" "$defaults 1"
+    fi
+    configure
+    is "$system: installed" "$result" "$measured"
+
+    case $system in autoconf | make) continue ;; esac
+    configure CONFIG_SITE="$work/server.site"
+    is "$system: CONFIG_SITE is replayed" "$result" '0 0 "fsync"'
+    configure
+    is "$system: and remembered" "$result" '0 0 "fsync"'
+done
+
+if can "Meson as distributions and Windows run it" meson ninja; then
+    system=meson
+    make_host opt-in
+    run env SOURCE_DATE_EPOCH=1 meson setup build host --auto-features=enabled
+    read_result
+    is "--auto-features=enabled asks for no measurement" "$result" "$defaults"
+    mv "$header" defaults.h && rm -rf build
+
+    # The compiler and ninja get their own path back, and Meson is run by its own interpreter.
+    mkdir bare
+    for program in cc ar ninja meson; do
+        [ $program = meson ] && path= || path="PATH='$PATH'"
+        printf '#!/bin/sh\n%s exec "%s" "$@"\n' "$path" "$(command -v $program)" >bare/$program
+        chmod +x bare/$program
+    done
+    run env PATH="$work/bare" meson setup build host -Dwalprobe:wal-probe=disabled
+    check "with no sh, cat or printf, Meson writes the same header" cmp defaults.h "$header"
+fi
+finish
