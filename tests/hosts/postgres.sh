@@ -1,6 +1,6 @@
 #!/bin/sh
 # Embeds walprobe in a copy of the PostgreSQL tree $PG_SOURCE, by the commands in doc/embedding.md,
-# and reads the default out of the server that it builds.
+# and reads the defaults out of the servers that it builds.
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 if [ ! -f "$PG_SOURCE/src/include/access/xlogdefs.h" ]; then
@@ -14,25 +14,77 @@ PG_SOURCE=$(cd "$PG_SOURCE" && pwd)
 enter_work "$BUILD"
 install_walprobe
 cp -Rp "$PG_SOURCE" postgres && chmod -R u+w postgres
-# shellcheck disable=SC2016
-sed -n '/^## PostgreSQL/,/^## [^P]/p' "$SRC/doc/embedding.md" | sed -n '/^```sh/,/^```$/p' | grep -v '^```' >steps.sh
-check "the documented steps" in_directory postgres sh -e ../steps.sh
-
-# Only these files hold the default, so the later builds compile nothing else.
-build_server() {
-    (cd postgres && "$@" --without-readline --without-zlib --without-icu CFLAGS=-O0 &&
-        find src/backend \( -name guc.o -o -name guc_tables.o -o -name xlog.o -o -name objfiles.txt -o -name postgres \) \
-            -type f -exec rm {} + &&
-        "$MAKE" -s -C src/backend generated-headers &&
-        "$MAKE" -s -j"$(getconf _NPROCESSORS_ONLN)" -C src/backend) >build.log 2>&1 || tail -n 20 build.log
-    sed -n 's/^checking which sync_method to use... \([a-z_]* ([a-z]*\).*/\1)/p' build.log
-    postgres/src/backend/postgres --describe-config | awk -F '\t' '$1 == "wal_sync_method" { print $5 }'
+# steps NUMBER: runs that block of commands from the manual.
+steps() {
+    sed -n '/^## PostgreSQL/,/^## [^P]/p' "$SRC/doc/embedding.md" |
+        awk -v wanted="$1" '/^```/ { inside = !inside; blocks += inside; next } inside && blocks == wanted' >steps.sh
+    [ -s steps.sh ] && in_directory postgres sh -e ../steps.sh
 }
 
-is "on this disk" "$(build_server ./configure)" "fdatasync (measured)
-fdatasync"
-is "with slow fsync and fdatasync" "$(build_server preloaded PRELOAD_DELAY=30000 ./configure)" "open_datasync (measured)
-open_datasync"
-is "pinned" "$(build_server ./configure --with-wal-sync-method=open_sync)" "open_sync (pinned)
-open_sync"
+# build_SYSTEM OPTIONS [WRAPPER]...: configures with those options, spelt as Meson's, and builds only the server.
+build_autoconf() {
+    options=$(echo "$1" | sed 's/wal-probe=disabled/--disable-wal-probe/; s/[a-z-]*-method=/--with-&/g')
+    shift
+    # Only these files hold the defaults, so the later builds compile nothing else.
+    # shellcheck disable=SC2086
+    "$@" ./configure $options --without-readline --without-zlib --without-icu CFLAGS=-O0 &&
+        find src/backend \( -name guc.o -o -name guc_tables.o -o -name xlog.o -o -name fd.o -o -name objfiles.txt -o -name postgres \) \
+            -type f -exec rm {} + &&
+        "$MAKE" -s -C src/backend generated-headers &&
+        "$MAKE" -s -j"$jobs" -C src/backend && cp src/backend/postgres ../server/bin
+}
+
+build_meson() {
+    options=$(echo "wal-probe=auto wal-sync-method= wal-prealloc-method= file-extend-method= $1" | sed 's/[a-z-]*=/-Dwalprobe:&/g')
+    shift
+    [ ! -d build ] || options="$options --reconfigure"
+    # shellcheck disable=SC2086
+    "$@" meson setup build --buildtype=plain --auto-features=disabled --libdir=lib $options || return
+    # As above: ninja compares times, so the header is made to look old.
+    if [ -f build/src/backend/postgres ]; then
+        touch -r COPYRIGHT build/src/include/pg_config.h
+        find build/src/backend \( -name '*_guc_tables.c.o' -o -name '*_xlog.c.o' -o -name '*_fd.c.o' \) -exec rm {} +
+    fi
+    ninja -j"$jobs" -C build src/backend/postgres && cp build/src/backend/postgres ../server/bin
+}
+
+# gives NAME WANTED OPTIONS [WRAPPER]...: the origin of the sync method, and the server's defaults.
+gives() {
+    name=$1 wanted=$2
+    shift 2
+    rm -f server/bin/postgres
+    in_directory postgres "build_$system" "$@" >build.log 2>&1 || {
+        fail "$system: $name" "$(cat build.log)"
+        return
+    }
+    # --describe-config shows every boolean as false, so -C is asked instead.
+    got="$(sed -n 's/.*sync_method[: ][^(]*(\([a-z]*\).*/\1/p' build.log | sed 1q) $(server/bin/postgres -C wal_init_zero -D server)"
+    got="$got $(server/bin/postgres --describe-config | sort -r |
+        awk -F '\t' '$1 == "wal_sync_method" || $1 == "file_extend_method" { print $5 }' | paste -s -d ' ' -)"
+    grep -q file_extend_method postgres/src/include/storage/fd.h || wanted=${wanted% *}
+    is "$system: $name" "$got$(grep 'WARNING: \(walprobe\|unrecognized\)' build.log)" "$wanted"
+}
+
+jobs=$(getconf _NPROCESSORS_ONLN)
+mkdir -p server/bin server/lib/postgresql && : >server/postgresql.conf
+extend=file-extend-method=write_zeros
+grep -q file_extend_method postgres/src/include/storage/fd.h || extend=
+walprobe --log=postgresql --no-timing --write-method=buffered --sync-method=fsync --prealloc-method=sparse \
+    --extend-method=write_zeros --format=site >server.site
+
+check "the documented edits of the sources" steps 1
+check "and of configure" steps 2
+systems=autoconf
+# Meson comes first, since it refuses a tree that was configured in place.
+if [ -f postgres/meson.build ] && can Meson meson ninja; then
+    check "and of meson.build" steps 3
+    systems='meson autoconf'
+fi
+for system in $systems; do
+    gives "disabled, it has the unpatched defaults" "default on fdatasync posix_fallocate" wal-probe=disabled
+    gives "with slow fsync and fdatasync" "measured on open_datasync posix_fallocate" wal-prealloc-method=write_zeros \
+        preloaded PRELOAD_DELAY=30000
+    gives "pinned" "pinned off open_sync write_zeros" "wal-sync-method=open_sync wal-prealloc-method=sparse $extend"
+    gives "from a site file" "preset off fsync write_zeros" '' env CONFIG_SITE="$work/server.site"
+done
 finish
