@@ -19,7 +19,7 @@ bool wp_may_time(const struct wp_report *report, const struct wp_verdict *verdic
 bool wp_plan_race(const struct wp_record *record, const struct wp_report *report, int choice,
                   struct wp_race *race);
 
-/* The referee, as observe/workspace.h describes it. */
+/* The stopping rules; observe/workspace.h has their contracts. */
 enum wp_write_kind wp_wants_round(const struct wp_record *record,
                                   const struct wp_sync_evidence *seen, int method);
 unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int method, int workload);

@@ -12,7 +12,7 @@
 #define HOPELESS 1.5
 #define HOPELESS_ROUNDS 2
 /* A method that has lost is still timed for the report, unless one sample would take this long. */
-#define LONGEST_GLANCE_US 4e5
+#define LONGEST_SHOWN_SAMPLE_US 4e5
 
 static unsigned round_ratios(const struct wp_samples *samples, int choice, int method, int rival,
                              int workload, double *ratios)
@@ -26,8 +26,8 @@ static unsigned round_ratios(const struct wp_samples *samples, int choice, int m
     return rounds;
 }
 
-static enum wp_standing contest(const struct wp_samples *samples, int choice, int method, int rival,
-                                int workload)
+static enum wp_standing standing_against(const struct wp_samples *samples, int choice, int method,
+                                         int rival, int workload)
 {
     enum wp_role role = samples->races[choice].roles[workload];
     double ratios[WP_MAX_ROUNDS];
@@ -38,17 +38,17 @@ static enum wp_standing contest(const struct wp_samples *samples, int choice, in
         flushes > 0 && !wp_workload(workload)->makes_segment &&
         wp_find_series(samples, choice, method, workload)->flushes > HOPELESS * flushes;
     unsigned wins = 0;
-    unsigned routs = 0;
+    unsigned far_behind = 0;
 
     for (unsigned i = 0; i < rounds; i++) {
         wins += ratios[i] <= (role == WP_DECIDES ? WP_CLEARLY_FASTER : NO_WORSE);
-        routs += ratios[i] > HOPELESS;
+        far_behind += ratios[i] > HOPELESS;
     }
     if (role < WP_GUARDS ||
         wp_odds(wins, rounds - wins) >= (role == WP_DECIDES ? ODDS_TO_WIN : ODDS_TO_KEEP_UP))
         return WP_WON;
     if (wp_odds(rounds - wins, wins) >= ODDS_TO_LOSE ||
-        (routs == rounds && rounds >= (flushes_more ? 1 : HOPELESS_ROUNDS)))
+        (far_behind == rounds && rounds >= (flushes_more ? 1 : HOPELESS_ROUNDS)))
         return WP_LOST;
     return WP_OPEN;
 }
@@ -70,8 +70,9 @@ static enum wp_standing standing_in_rounds(const struct wp_samples *samples, int
 
     for (int workload = 1; workload < WP_WORKLOADS_END && overall != WP_LOST; workload++) {
         enum wp_standing standing =
-            workload == left_out ? WP_WON
-                                 : contest(samples, choice, method, race->default_method, workload);
+            workload == left_out
+                ? WP_WON
+                : standing_against(samples, choice, method, race->default_method, workload);
 
         overall = standing != WP_WON ? standing : overall;
     }
@@ -91,7 +92,8 @@ enum wp_standing wp_standing(const struct wp_samples *samples, int choice, int m
 
 bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int method, int rival)
 {
-    return contest(samples, choice, method, rival, samples->races[choice].deciding) == WP_WON;
+    return standing_against(samples, choice, method, rival, samples->races[choice].deciding) ==
+           WP_WON;
 }
 
 double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload)
@@ -111,7 +113,7 @@ static bool takes_long(const struct wp_samples *samples, int choice, int method,
         wp_find_series(samples, choice, method, samples->races[choice].deciding);
 
     return known->total_us * (double)wp_find_series(samples, choice, method, workload)->bytes >
-           LONGEST_GLANCE_US * known->count * (double)known->bytes;
+           LONGEST_SHOWN_SAMPLE_US * known->count * (double)known->bytes;
 }
 
 /* Those who have not lost all go on while one of them is undecided, so that they can be compared
@@ -132,7 +134,7 @@ unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int metho
         needs |= WP_TO_BE_SURE;
     for (int other = 1; other <= WP_MAX_METHODS && standing != WP_LOST; other++)
         if (standing_in_rounds(samples, choice, other, 0) == WP_OPEN &&
-            contest(samples, choice, other, race->default_method, workload) == WP_OPEN)
+            standing_against(samples, choice, other, race->default_method, workload) == WP_OPEN)
             needs |= WP_TO_SETTLE;
     return needs;
 }

@@ -48,10 +48,10 @@ static void warn_of_place(const struct wp_record *record, struct wp_report *repo
                   "%s gets no flushes. It took none of our commits, but a log may grow onto it.",
                   record->evidence.stack.devices[cut].name);
     if (report->system.copy_on_write)
-        wp_remark(&report->notes, "This filesystem is copy-on-write. Zeros reserve no space for "
-                                  "later commits, so a full disk can "
-                                  "still fail one; and a preallocated file can keep all its space "
-                                  "after it is cut short.");
+        wp_remark(&report->notes,
+                  "This filesystem is copy-on-write. Zeros reserve no space for later commits, so "
+                  "a full disk can still fail one; and a preallocated file can keep all its space "
+                  "after it is cut short.");
 }
 
 static void warn_of_pins(struct wp_report *report)

@@ -119,7 +119,7 @@ void wp_race_commits(struct wp_workspace *work, struct wp_race *race, int64_t de
         result = wp_run_race(work, race, sample_commits, &state);
     /* One figure for creation goes into every round, so a stall in it would count as many wins. */
     if (race->choice == WALPROBE_CHOICE_PREALLOC && !wp_workload(race->deciding)->makes_segment &&
-        work->referee->has_winner(&work->record->samples, race->choice)) {
+        work->rules->has_winner(&work->record->samples, race->choice)) {
         result = result < 0 ? result : time_creation(&state, 3);
         race->unconfirmed = result < 0;
     }

@@ -47,7 +47,8 @@ static struct wp_rounds rounds_for(int workload, int effort)
 
 /* Lists in ORDER the default, and the methods that have this NEED of a sample. One that has
  * missed a round stays out. */
-static unsigned line_up(const struct timing_loop *loop, int workload, enum wp_need need, int *order)
+static unsigned methods_for_round(const struct timing_loop *loop, int workload, enum wp_need need,
+                                  int *order)
 {
     const struct wp_samples *samples = &loop->work->record->samples;
     const struct wp_race *race = loop->race;
@@ -58,7 +59,7 @@ static unsigned line_up(const struct timing_loop *loop, int workload, enum wp_ne
         if (race->entered[method] &&
             wp_find_series(samples, race->choice, method, workload)->count == round &&
             (method == race->default_method ||
-             (loop->work->referee->needs_sample(samples, race->choice, method, workload) & need) !=
+             (loop->work->rules->needs_sample(samples, race->choice, method, workload) & need) !=
                  0))
             order[count++] = method;
     return count;
@@ -105,7 +106,8 @@ static int run_workload(const struct timing_loop *loop, int workload)
     for (unsigned round = 0; result == 0 && round < rounds.most; round++) {
         bool spare = round < rounds.spare && (round == 0 || wp_now(work) < spare_until);
         int order[WP_MAX_METHODS];
-        unsigned count = line_up(loop, workload, spare ? WP_TO_SHOW : WP_TO_SETTLE, order);
+        unsigned count =
+            methods_for_round(loop, workload, spare ? WP_TO_SHOW : WP_TO_SETTLE, order);
 
         if (!spare && count == 1 && round >= rounds.least)
             break;
@@ -130,8 +132,8 @@ static int look_for_stalls(const struct timing_loop *loop)
     while (result == 0) {
         bool cheap = wp_now(work) < until && *written < most_written;
         int order[WP_MAX_METHODS];
-        unsigned count =
-            line_up(loop, loop->race->deciding, cheap ? WP_TO_BE_SURE : WP_TO_SEE_STALLS, order);
+        unsigned count = methods_for_round(loop, loop->race->deciding,
+                                           cheap ? WP_TO_BE_SURE : WP_TO_SEE_STALLS, order);
 
         if (count == 1 || wp_find_series(&work->record->samples, loop->race->choice, order[0],
                                          loop->race->deciding)
@@ -142,7 +144,7 @@ static int look_for_stalls(const struct timing_loop *loop)
     return result;
 }
 
-/* The deciding workload goes first, so that its losers need only a glance at the others. */
+/* The deciding workload goes first, so that its losers need only one sample of each other. */
 int wp_run_race(struct wp_workspace *work, const struct wp_race *race, wp_sample_fn *take_sample,
                 void *data)
 {

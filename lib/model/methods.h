@@ -87,9 +87,8 @@ enum wp_trait {
     WP_WRITES = 1 << 2,           /* it gives a file its space by writing it */
     WP_RESERVES = 1 << 3,         /* it gives a file its space without writing */
     WP_WHOLE_FILESYSTEM = 1 << 4, /* it syncs a tree without a sync for each file */
-    WP_IF_OFFERED =
-        1 << 5, /* it is raced, and has a macro in the header, only if the host names it */
-    WP_IN_EVERY_HEADER = 1 << 6
+    WP_IF_OFFERED = 1 << 5,       /* it is raced, and in the header, only if the host names it */
+    WP_IN_EVERY_HEADER = 1 << 6   /* even so, since release 0.1.0 had it there */
 };
 
 struct wp_choice {

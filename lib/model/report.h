@@ -69,9 +69,8 @@ struct wp_report {
     struct wp_settings settings;
     bool probed; /* at least one method was put to the test */
     struct wp_verdict verdicts[WP_CHECKS_END];
-    struct wp_verdict second_descriptor; /* does fsync flush what another descriptor wrote? */
-    struct wp_verdict
-        other_write_method; /* does the sync work with the method that is not the default? */
+    struct wp_verdict second_descriptor;  /* does fsync flush what another descriptor wrote? */
+    struct wp_verdict other_write_method; /* does the sync work with that one too? */
     struct wp_decision choices[WP_CHOICES + 1];
     unsigned timing_count;
     struct wp_timing timings[WP_MAX_TIMINGS];

@@ -48,6 +48,7 @@ struct wp_rounds {
 struct wp_workload {
     const char *name;
     bool nameable;
+    bool makes_segment; /* when preallocation is raced, each sample creates its own segment */
     /* One sample writes this many blocks. Each small commit takes from 1 to that many of them at
      * random, and one more commit takes the rest. */
     unsigned writes, small_commits[WP_MAX_SMALL_COMMITS];
@@ -58,7 +59,6 @@ struct wp_workload {
      * shown. */
     enum wp_role roles[2];
     int comes_with;
-    bool makes_segment; /* when preallocation is raced, each sample creates its own segment */
 };
 
 const struct wp_workload *wp_workload(int workload);

@@ -208,7 +208,7 @@ static enum wp_write_kind next_kind(const struct sync_test *test, int64_t start,
         return first_rounds[test->seen->rounds];
     if (wp_now(work) >= deadline || test->seen->rounds == WP_MAX_SYNC_ROUNDS)
         return WP_NO_WRITE;
-    kind = work->referee->wants_round(work->record, test->seen, test->method);
+    kind = work->rules->wants_round(work->record, test->seen, test->method);
     return kind == WP_NO_WRITE && wp_now(work) - start < SPARE_SYNC_TIME ? WP_OVERWRITE : kind;
 }
 

@@ -7,7 +7,7 @@
 #include "../util/text.h"
 
 /* How much is enough is a judgement, so the stages ask decide/ through these. */
-struct wp_referee {
+struct wp_stopping_rules {
     /* The kind of write for which another round could change the verdict, if any. */
     enum wp_write_kind (*wants_round)(const struct wp_record *record,
                                       const struct wp_sync_evidence *seen, int method);
@@ -19,7 +19,7 @@ struct wp_referee {
 
 struct wp_workspace {
     const struct wp_os *os;
-    const struct wp_referee *referee;
+    const struct wp_stopping_rules *rules;
     const struct wp_settings *settings;
     struct wp_record *record;
     struct wp_evidence *evidence;

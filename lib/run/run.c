@@ -154,10 +154,10 @@ void wp_run_begin(const struct wp_request *request, struct wp_record *record)
 int wp_run(const struct wp_request *request, struct wp_record *record, struct wp_report *report,
            char *error)
 {
-    static const struct wp_referee referee = {wp_wants_round, wp_needs_sample, wp_has_winner};
+    static const struct wp_stopping_rules rules = {wp_wants_round, wp_needs_sample, wp_has_winner};
     const struct wp_os *os = request->os;
     struct wp_workspace work = {os,
-                                &referee,
+                                &rules,
                                 &record->settings,
                                 record,
                                 &record->evidence,

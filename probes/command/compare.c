@@ -118,11 +118,13 @@ static const char *describe_verdict(char *to, const struct wp_verdict *verdict)
  * sight, behind other programs' flushes or without counters, has not stopped. */
 static bool flushes_stopped(const struct wp_report *old, const struct wp_report *new)
 {
-    for (unsigned i = 0; i < old->device_count && old->device_count == new->device_count; i++)
-        if (old->devices[i].flushes > 0 &&
-            new->devices[i].counts_flushes &&new->devices[i].writes > 0 &&
-            new->devices[i].flushes == 0)
+    for (unsigned i = 0; i < old->device_count && old->device_count == new->device_count; i++) {
+        const struct wp_device_line *now = &new->devices[i];
+
+        if (old->devices[i].flushes > 0 && now->counts_flushes && now->writes > 0 &&
+            now->flushes == 0)
             return true;
+    }
     return strcmp(old->system.write_cache, "write back") == 0 &&
            strcmp(new->system.write_cache, "write through") == 0;
 }

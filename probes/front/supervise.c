@@ -100,14 +100,14 @@ static void shed_descriptors(int kept)
     while (null >= 0 && null < STDERR_FILENO);
 }
 
-static void run_child(struct supervisor *supervisor, int lifeline)
+static void run_child(struct supervisor *supervisor, int exit_pipe)
 {
     const struct rlimit no_core = {0, 0};
     struct shared_state *shared = supervisor->shared;
     struct wp_request request = supervisor->request;
     struct wp_interceptor interceptor;
 
-    shed_descriptors(lifeline);
+    shed_descriptors(exit_pipe);
     setrlimit(RLIMIT_CORE, &no_core);
     wp_intercept(&interceptor, request.os, admit_call, shared);
     request.os = &interceptor.os;
@@ -123,11 +123,11 @@ static void run_child(struct supervisor *supervisor, int lifeline)
 
 /* True once the child has closed its end of the pipe by ending. Quiet polls are counted as well as
  * the clock, in case that stands still. */
-static bool await_child(struct supervisor *supervisor, int lifeline)
+static bool await_child(struct supervisor *supervisor, int exit_pipe)
 {
     const struct wp_os *os = supervisor->request.os;
     struct shared_state *shared = supervisor->shared;
-    struct pollfd watch = {lifeline, POLLIN, 0};
+    struct pollfd watch = {exit_pipe, POLLIN, 0};
     int64_t limit = (int64_t)supervisor->request.settings.max_time + OVERRUN;
     int ready = 0;
 
@@ -155,22 +155,22 @@ static bool await_child(struct supervisor *supervisor, int lifeline)
 static const char *try_child(struct supervisor *supervisor, int *status)
 {
     const char *trouble = NULL;
-    int lifeline[2];
+    int exit_pipe[2];
     pid_t child;
 
-    if (pipe(lifeline) < 0)
+    if (pipe(exit_pipe) < 0)
         return "no process could be started for the probe";
     child = fork();
     if (child == 0)
-        run_child(supervisor, lifeline[1]);
-    close(lifeline[1]);
+        run_child(supervisor, exit_pipe[1]);
+    close(exit_pipe[1]);
     if (child < 0)
         trouble = "no process could be started for the probe";
-    else if (!await_child(supervisor, lifeline[0]))
+    else if (!await_child(supervisor, exit_pipe[0]))
         trouble = "the filesystem did not answer within the time limit";
     else
         waitpid(child, status, 0);
-    close(lifeline[0]);
+    close(exit_pipe[0]);
     return trouble;
 }
 

@@ -1,4 +1,5 @@
-/* The timing loop and the referee on made-up times: who wins, in 100 seeded races of each kind. */
+/* The timing loop and the stopping rules on made-up times: who wins, in 100 seeded races of each
+ * kind. */
 #include "unit.h"
 #include "sim.h"
 #include "../../lib/measure/measure.h"
@@ -59,7 +60,7 @@ static int make_up_sample(void *data, const struct wp_plan *plan, struct wp_seri
 /* Leaves the last race in the model's record. */
 static unsigned count_wins(struct sim *sim, struct challenger challenger)
 {
-    static const struct wp_referee referee = {NULL, wp_needs_sample, wp_has_winner};
+    static const struct wp_stopping_rules rules = {NULL, wp_needs_sample, wp_has_winner};
     struct wp_record *record = &sim->record;
     struct wp_race *race = &record->samples.races[WALPROBE_CHOICE_SYNC];
     struct wp_race planned;
@@ -69,8 +70,8 @@ static unsigned count_wins(struct sim *sim, struct challenger challenger)
     sim_run(sim);
     planned = *race;
     for (uint64_t seed = 1; seed <= RACES; seed++) {
-        struct wp_workspace work = {&sim->os, &referee,          &record->settings,
-                                    record,   &record->evidence, .random = seed};
+        struct wp_workspace work = {&sim->os,          &rules,        &record->settings, record,
+                                    &record->evidence, .random = seed};
 
         memset(work.counter_fds, -1, sizeof work.counter_fds);
         record->samples.count = 0;
