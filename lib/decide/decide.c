@@ -55,12 +55,7 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
                                WALPROBE_VERDICT_UNSUPPORTED, "this system does not have it");
 }
 
-/* Rounded as JSON stores it, so that a stored report prints as the original did. */
-static double as_stored(double time_us)
-{
-    return time_us < 0 ? -1 : (double)(uint64_t)(time_us * 10 + 0.5) / 10;
-}
-
+/* Each figure is rounded as JSON stores it, so that a stored report prints as the original did. */
 static struct wp_timing summarise_series(const struct wp_series *series)
 {
     enum { SAMPLES_FOR_P99 = 100 };
@@ -74,14 +69,14 @@ static struct wp_timing summarise_series(const struct wp_series *series)
         .workload = series->workload,
         .samples = count,
         .bytes = series->bytes,
-        .p25_us = as_stored(wp_quantile(sorted, count, 0.25)),
-        .p50_us = as_stored(wp_quantile(sorted, count, 0.5)),
-        .p75_us = as_stored(wp_quantile(sorted, count, 0.75)),
-        .p99_us = count >= SAMPLES_FOR_P99 ? as_stored(wp_quantile(sorted, count, 0.99)) : -1,
-        .mean_us = as_stored(series->total_us / count),
-        .max_us = as_stored(series->longest_us),
-        .creation_us = as_stored(series->creation_us),
-        .flushes = series->flushes,
+        .p25_us = wp_rounded(wp_quantile(sorted, count, 0.25), 10),
+        .p50_us = wp_rounded(wp_quantile(sorted, count, 0.5), 10),
+        .p75_us = wp_rounded(wp_quantile(sorted, count, 0.75), 10),
+        .p99_us = count >= SAMPLES_FOR_P99 ? wp_rounded(wp_quantile(sorted, count, 0.99), 10) : -1,
+        .mean_us = wp_rounded(series->total_us / count, 10),
+        .max_us = wp_rounded(series->longest_us, 10),
+        .creation_us = wp_rounded(series->creation_us, 10),
+        .flushes = wp_rounded(series->flushes, 100),
     };
 }
 

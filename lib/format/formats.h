@@ -40,6 +40,8 @@ void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome out
 /* BEFORE, then "KEY": "VALUE". */
 void wp_put_json_member(struct wp_text *out, const char *before, const char *key,
                         const char *value);
+/* A comma, then "KEY": VALUE; nothing if that is negative. */
+void wp_put_json_figure(struct wp_text *out, const char *key, double value, int decimals);
 /* A top-level array, with its comma. */
 void wp_put_json_remarks(struct wp_text *out, const char *key, const struct wp_remarks *remarks);
 /* Begins a file for a server with its origin; false if that is all it may hold. */

@@ -9,7 +9,7 @@ void wp_put_json_member(struct wp_text *out, const char *before, const char *key
     wp_put_json_string(out, value);
 }
 
-static void put_known(struct wp_text *out, const char *key, double value, int decimals)
+void wp_put_json_figure(struct wp_text *out, const char *key, double value, int decimals)
 {
     if (value >= 0)
         wp_put(out, ", \"%s\": %s", key, WP_FIXED(value, decimals));
@@ -27,7 +27,7 @@ static void put_json_device(struct wp_text *out, const struct wp_device_line *de
     wp_put_json_member(out, ", ", "cache", device->cache);
     wp_put(out, ", \"depth\": %u, \"at_fault\": %s,\n        \"commits\": %u, \"writes\": %u",
            device->depth, json_boolean(device->at_fault), device->commits, device->writes);
-    put_known(out, "flushes", device->counts_flushes ? device->flushes : -1.0, 0);
+    wp_put_json_figure(out, "flushes", device->counts_flushes ? device->flushes : -1.0, 0);
     wp_put(out, "}");
 }
 
@@ -62,7 +62,7 @@ static void put_json_settings(struct wp_text *out, const struct wp_settings *set
            json_boolean(settings->direct), json_boolean(!settings->no_timing), settings->seed);
     if (settings->log != 0)
         wp_put_json_member(out, ",\n    ", "log", wp_word(WP_LOGS, settings->log));
-    if (settings->workload == WP_LOG)
+    if (settings->workload == WP_LOG || settings->log != 0)
         wp_put(out, ",\n    \"commits\": \"%s\", \"align\": %" PRIu64,
                wp_describe_commits((char[WP_LINE_MAX]){0}, settings), settings->align);
     wp_put(out, "%s\n  },\n", settings->recycled ? ", \"recycled\": true" : "");
@@ -129,14 +129,14 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
                timing->samples);
         if (timing->workload == WP_SWEEP)
             wp_put(out, ", \"writes\": %" PRIu64, wp_sweep_writes(report, timing));
-        put_known(out, "p25_us", timing->p25_us, 1);
-        put_known(out, "p50_us", timing->p50_us, 1);
-        put_known(out, "p75_us", timing->p75_us, 1);
-        put_known(out, "p99_us", timing->p99_us, 1);
-        put_known(out, "mean_us", timing->mean_us, 1);
-        put_known(out, "max_us", timing->max_us, 1);
-        put_known(out, "creation_us", timing->creation_us, 1);
-        put_known(out, "flushes_per_commit", timing->flushes, 2);
+        wp_put_json_figure(out, "p25_us", timing->p25_us, 1);
+        wp_put_json_figure(out, "p50_us", timing->p50_us, 1);
+        wp_put_json_figure(out, "p75_us", timing->p75_us, 1);
+        wp_put_json_figure(out, "p99_us", timing->p99_us, 1);
+        wp_put_json_figure(out, "mean_us", timing->mean_us, 1);
+        wp_put_json_figure(out, "max_us", timing->max_us, 1);
+        wp_put_json_figure(out, "creation_us", timing->creation_us, 1);
+        wp_put_json_figure(out, "flushes_per_commit", timing->flushes, 2);
         wp_put(out, "%s}", timing->unverified ? ", \"unverified\": true" : "");
     }
     wp_put(out, "%s],\n", report->timing_count > 0 ? "\n  " : "");

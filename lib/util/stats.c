@@ -42,3 +42,8 @@ double wp_odds(unsigned wins, unsigned losses)
     }
     return sum / (double)coins;
 }
+
+double wp_rounded(double value, double parts)
+{
+    return value < 0 ? -1 : (double)(uint64_t)(value * parts + 0.5) / parts;
+}

@@ -15,22 +15,16 @@ const char *wp_cost_key(enum wp_cost cost)
     return keys[cost];
 }
 
-static void put_figure(struct wp_text *out, const char *key, double value, int decimals)
-{
-    if (value >= 0)
-        wp_put(out, ", \"%s\": %s", key, WP_FIXED(value, decimals));
-}
-
 static void put_json_slice(struct wp_text *out, const char *before, const struct wp_slice *slice)
 {
     wp_put(out, "%s\"commits\": %" PRIu64, before, slice->commits);
     if (slice->commits == 0)
         return;
-    put_figure(out, "end_s", slice->end_s, 3);
-    put_figure(out, "mean_us", slice->mean_us, 1);
-    put_figure(out, "p50_us", slice->p50_us, 1);
-    put_figure(out, "p99_us", slice->p99_us, 1);
-    put_figure(out, "max_us", slice->max_us, 1);
+    wp_put_json_figure(out, "end_s", slice->end_s, 3);
+    wp_put_json_figure(out, "mean_us", slice->mean_us, 1);
+    wp_put_json_figure(out, "p50_us", slice->p50_us, 1);
+    wp_put_json_figure(out, "p99_us", slice->p99_us, 1);
+    wp_put_json_figure(out, "max_us", slice->max_us, 1);
 }
 
 static void put_json_latency(struct wp_text *out, const struct wp_latency *latency)
@@ -38,9 +32,9 @@ static void put_json_latency(struct wp_text *out, const struct wp_latency *laten
     unsigned doublings = WP_DOUBLINGS;
 
     put_json_slice(out, ",\n  \"latency\": {\n    ", &latency->whole);
-    put_figure(out, "tail_us", latency->tail_us, 1);
-    put_figure(out, "duration_s", latency->duration_s > 0 ? latency->duration_s : -1, 3);
-    put_figure(out, "limit_us", latency->limit_us > 0 ? latency->limit_us : -1, 1);
+    wp_put_json_figure(out, "tail_us", latency->tail_us, 1);
+    wp_put_json_figure(out, "duration_s", latency->duration_s > 0 ? latency->duration_s : -1, 3);
+    wp_put_json_figure(out, "limit_us", latency->limit_us > 0 ? latency->limit_us : -1, 1);
     wp_put_json_member(out, ",\n    ", "stopped", latency->stopped);
     wp_put(out, ", \"broken\": %s,\n    \"per_commit\": {", latency->broken ? "true" : "false");
     for (int cost = 0, written = 0; cost < WP_COSTS; cost++)

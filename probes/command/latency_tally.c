@@ -1,4 +1,5 @@
-/* From the times of commits to slices, a histogram and a judgement. */
+/* From the times of commits to slices, a histogram and a judgement. Each figure is rounded as JSON
+ * stores it, so that a stored report prints as the original did. */
 #include "latency.h"
 #include "../../lib/util/stats.h"
 
@@ -77,12 +78,6 @@ static void add_slice(struct wp_tally_slice *to, const struct wp_tally_slice *sl
     to->max_us = WP_MAX(to->max_us, slice->max_us);
 }
 
-/* As JSON stores it, so that a stored report prints as the original did. */
-static double rounded(double value, double parts)
-{
-    return value < 0 ? -1 : (double)(uint64_t)(value * parts + 0.5) / parts;
-}
-
 /* The time of the commit that has LONGER others above it. */
 static double time_below(const struct wp_tally_slice *slice, uint64_t longer)
 {
@@ -90,18 +85,18 @@ static double time_below(const struct wp_tally_slice *slice, uint64_t longer)
 
     for (uint64_t seen = 0; bucket > 0 && (seen += slice->buckets[bucket]) <= longer;)
         bucket--;
-    return rounded(WP_MIN(middle_of(bucket), slice->max_us), 10);
+    return wp_rounded(WP_MIN(middle_of(bucket), slice->max_us), 10);
 }
 
 static struct wp_slice summarise_slice(const struct wp_tally_slice *slice)
 {
     return (struct wp_slice){
         .commits = slice->commits,
-        .end_s = rounded(slice->end_s, 1000),
-        .mean_us = rounded(slice->total_us / (double)slice->commits, 10),
+        .end_s = wp_rounded(slice->end_s, 1000),
+        .mean_us = wp_rounded(slice->total_us / (double)slice->commits, 10),
         .p50_us = time_below(slice, slice->commits / 2),
         .p99_us = slice->commits >= WP_P99_COMMITS ? time_below(slice, slice->commits / 100) : -1,
-        .max_us = rounded(slice->max_us, 10),
+        .max_us = wp_rounded(slice->max_us, 10),
     };
 }
 
@@ -133,8 +128,8 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
     struct wp_tally_slice whole = {0};
     int obstacle = tally->obstacle;
 
-    *latency = (struct wp_latency){.duration_s = rounded((double)tally->duration / 1e9, 1000),
-                                   .limit_us = rounded((double)tally->limit / 1e3, 10),
+    *latency = (struct wp_latency){.duration_s = wp_rounded((double)tally->duration / 1e9, 1000),
+                                   .limit_us = wp_rounded((double)tally->limit / 1e3, 10),
                                    .tail_us = -1};
     latency->broken = !tally->ended ||
                       (obstacle != 0 && obstacle != -WP_ETIMELIMIT && obstacle != -WP_EBYTELIMIT);
@@ -145,7 +140,7 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
            : obstacle != 0          ? WP_ERROR_TEXT(obstacle)
                                     : "");
     for (int cost = 0; cost < WP_COSTS; cost++)
-        latency->costs[cost] = tally->ended ? rounded(tally->costs[cost], 100) : -1;
+        latency->costs[cost] = tally->ended ? wp_rounded(tally->costs[cost], 100) : -1;
     for (unsigned i = 0; i < WP_MAX_SLICES; i++)
         add_slice(&whole, &tally->slices[i]);
     if (whole.commits == 0)

@@ -167,9 +167,10 @@ static void read_settings(struct reader *reader, const json_t *root, struct wp_s
     settings->direct = read_flag(reader, object, "direct", false);
     settings->no_timing = !read_flag(reader, object, "timing", true);
     settings->recycled = read_flag(reader, object, "recycled", false);
-    if (string_is(object, "workload", "log"))
+    if (string_is(object, "workload", "log") || json_object_get(object, "commits") != NULL)
         read_log(reader, object, settings);
-    else if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any"))
+    if (json_object_get(object, "workload") != NULL && !string_is(object, "workload", "any") &&
+        !string_is(object, "workload", "log"))
         settings->workload = read_word(reader, object, "workload", WP_NAMEABLE_WORKLOADS, 0);
     /* The name only labels the report, so one that a later release adds is passed over. */
     read_string(reader, object, "log", name, sizeof name);

@@ -25,6 +25,15 @@ iconv -f UTF-8 -t UTF-16 "$stored.json" >made && reads "in UTF-16" <made
 jq '.x = [{y: 1e40}] | .verdicts.io_uring = 1 | .system.z = null | .timings[0].w = {}' "$stored.json" >made && reads "with unknown keys" <made
 is "on standard input" "$("$walprobe" show - <"$stored.json")" "$(cat expected)"
 
+for words in --log=innodb "--log=etcd --workload=commit" "--commits=400:9,6k --align=1 --prealloc-method=none"; do
+    # shellcheck disable=SC2086
+    "$walprobe" --no-timing $words --format=json >live.json
+    is "$words opens whole" "$("$walprobe" show live.json --format=json)" "$(cat live.json)"
+    # shellcheck disable=SC2086
+    is "and gives the site file the same settings" "$("$walprobe" show live.json --format=site | grep walprobe_site)" \
+        "$("$walprobe" --no-timing $words --format=site | grep walprobe_site)"
+done
+
 jq '.timings = [.timings[0] | .method = "io_uring"] + .timings' "$stored.json" >newer.json
 run "$walprobe" show newer.json
 is "a timing of an unknown method is skipped" "$status $out" "0 $(cat expected)"
