@@ -1,6 +1,29 @@
 /* The choices in a named engine's own settings, and what they should gain. */
 #include "decide.h"
 
+static void advise_on_choice(struct wp_report *report, const struct wp_log *log, int choice)
+{
+    const struct wp_decision *decision = &report->choices[choice];
+    bool stays = decision->value == report->settings.preferences[choice].engine_default;
+    const char *verb = stays                                        ? "Keep"
+                       : decision->origin == WALPROBE_ORIGIN_PINNED ? "For the pinned method, set"
+                                                                    : "Set";
+    const char *settings = log->settings;
+    char row[WP_LINE_MAX];
+
+    while (wp_next_field(&settings, ';', row, sizeof row)) {
+        const char *setting = wp_split(row, ':');
+
+        if (wp_method_named(choice, row) == decision->value) {
+            wp_remark(&report->advice, "%s %s.", verb, setting);
+            return;
+        }
+    }
+    if (!stays)
+        wp_remark(&report->advice, "%s has no setting for %s.", log->engine,
+                  wp_chosen_name(report, choice));
+}
+
 void wp_advise(const struct wp_record *record, struct wp_report *report)
 {
     const struct wp_log *log = wp_log(record->settings.log);
@@ -10,22 +33,15 @@ void wp_advise(const struct wp_record *record, struct wp_report *report)
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         const struct wp_decision *decision = &report->choices[choice];
         const struct wp_race *race = &record->samples.races[choice];
-        bool stays = decision->value == record->settings.preferences[choice].engine_default;
-        const char *settings = log->settings;
-        char row[WP_LINE_MAX];
 
-        timed |= race->finished && decision->origin == WALPROBE_ORIGIN_MEASURED;
-        if (race->finished && decision->value != race->default_method)
+        if (record->settings.preferences[choice].engine_default != 0)
+            advise_on_choice(report, log, choice);
+        /* Only a race on the log itself tells what the engine would gain. */
+        if (!race->finished || race->deciding != WP_LOG)
+            continue;
+        timed |= decision->origin == WALPROBE_ORIGIN_MEASURED;
+        if (decision->value != race->default_method)
             share *= wp_mean_ratio(&record->samples, choice, decision->value);
-        while (record->settings.preferences[choice].engine_default != 0 &&
-               wp_next_field(&settings, ';', row, sizeof row)) {
-            const char *setting = row;
-            char method[WP_NAME_MAX];
-
-            wp_next_field(&setting, ':', method, sizeof method);
-            if (wp_method_named(choice, method) == decision->value)
-                wp_remark(&report->advice, "%s %s.", stays ? "Keep" : "Set", setting);
-        }
     }
     if (report->advice.count == 0)
         wp_remark(&report->advice, "%s has no setting for these methods.", log->engine);

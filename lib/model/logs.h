@@ -16,12 +16,13 @@
       "open_datasync:wal_sync_method = open_datasync;open_sync:wal_sync_method = open_sync;" \
       "fsync_writethrough:wal_sync_method = fsync_writethrough;" \
       "write_zeros:wal_init_zero = on;sparse:wal_init_zero = off;buffered:debug_io_direct = '';" \
-      "direct:debug_io_direct = 'wal', which its makers call a developer's setting;") \
+      "direct:debug_io_direct = 'wal', which needs a restart and is meant for developers;") \
     X("innodb", "MariaDB's InnoDB", \
       "commits=350 align=4k recycled segment-size=96M write-methods=direct,buffered " \
       "sync-methods=fdatasync,open_datasync prealloc-methods=posix_fallocate", \
-      "fdatasync:innodb_flush_method = O_DIRECT;open_datasync:innodb_flush_method = O_DSYNC;" \
-      "direct:innodb_log_file_buffering = OFF;buffered:innodb_log_file_buffering = ON;") \
+      "fdatasync:innodb_flush_method = O_DIRECT;direct:innodb_log_file_buffering = OFF;" \
+      "open_datasync:innodb_flush_method = O_DSYNC, and restart MariaDB;" \
+      "buffered:innodb_log_file_buffering = ON, and restart MariaDB;") \
     X("sqlite-wal", "SQLite", \
       "commits=4120x2:97,12360x6:3 align=1 recycled segment-size=4M sync-methods=fdatasync " \
       "prealloc-methods=none", "") \

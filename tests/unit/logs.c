@@ -216,6 +216,35 @@ static void a_direct_log_falls_back_where_the_flag_is_ignored(void **state)
     assert_int_equal(sim->report.warnings.count, 0);
 }
 
+static void advice_follows_pins_and_tells_of_a_restart(void **state)
+{
+    struct sim *sim = *state;
+    const struct wp_remarks *advice = &sim->report.advice;
+
+    sim_option(sim, "log", "innodb");
+    sim_option(sim, "sync-method", "open_datasync");
+    sim_option(sim, "prealloc-method", "sparse");
+    sim_option(sim, "write-method", "buffered");
+    sim_run(sim);
+    assert_int_equal(advice->count, 3);
+    assert_string_equal(
+        advice->lines[0],
+        "For the pinned method, set innodb_flush_method = O_DSYNC, and restart MariaDB.");
+    assert_string_equal(advice->lines[1], "MariaDB's InnoDB has no setting for sparse.");
+    assert_contains(advice->lines[2], "innodb_log_file_buffering = ON, and restart MariaDB.");
+}
+
+static void another_workload_foretells_nothing_for_the_engine(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "log", "etcd");
+    sim_option(sim, "workload", "commit");
+    assert_choice(sim_run(sim), SYNC, "fdatasync", "measured");
+    assert_int_equal(sim->report.advice.count, 1);
+    assert_string_equal(sim->report.advice.lines[0], "etcd has no setting for these methods.");
+}
+
 static void a_wrong_description_is_refused(void **state)
 {
     static const char *const wrong[] = {"",
@@ -255,6 +284,8 @@ int main(void)
         SIM_TEST(sparse_wins_only_where_it_is_offered_and_zeros_reserve_nothing),
         SIM_TEST(direct_writes_win_only_if_their_sync_is_real),
         SIM_TEST(a_direct_log_falls_back_where_the_flag_is_ignored),
+        SIM_TEST(advice_follows_pins_and_tells_of_a_restart),
+        SIM_TEST(another_workload_foretells_nothing_for_the_engine),
         cmocka_unit_test(a_wrong_description_is_refused),
     };
 
