@@ -11,6 +11,7 @@ struct wp_style {
     bool colour;
     struct wp_expectations expectations;
     enum wp_outcome outcomes[WP_ANSWERS]; /* of those */
+    int more_points;                      /* that the caller will add to TAP */
 };
 
 typedef void wp_writer(struct wp_text *out, const struct wp_report *report,
@@ -35,6 +36,8 @@ wp_writer wp_write_terminal, wp_write_json, wp_write_header, wp_write_site, wp_w
 const char *wp_describe_storage(char *to, const struct wp_system *system);
 /* Where the report was made, and its warnings, as comments. */
 void wp_put_origin(struct wp_text *out, const struct wp_report *report);
+/* One for each answer that the report shows, or that is expected. */
+int wp_tap_points(const struct wp_report *report, const struct wp_style *style);
 void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome outcome,
                        const char *words);
 /* BEFORE, then "KEY": "VALUE". */

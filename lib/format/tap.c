@@ -9,11 +9,18 @@ void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome out
            outcome == WP_CANNOT_TELL ? " # SKIP cannot tell" : "");
 }
 
+int wp_tap_points(const struct wp_report *report, const struct wp_style *style)
+{
+    return style->expectations.values[WP_ANSWERS - 1] != 0
+               ? WP_ANSWERS
+               : WP_ANSWERS - WP_CHOICES + wp_choice_count(&report->settings);
+}
+
 void wp_write_tap(struct wp_text *out, const struct wp_report *report, const struct wp_style *style)
 {
-    int answers = WP_ANSWERS - WP_CHOICES + wp_choice_count(&report->settings);
+    int answers = wp_tap_points(report, style);
 
-    wp_put(out, "TAP version 13\n1..%d\n", answers);
+    wp_put(out, "TAP version 13\n1..%d\n", answers + style->more_points);
     wp_put_origin(out, report);
     for (int answer = 0; answer < answers; answer++) {
         char words[WP_LINE_MAX];

@@ -72,8 +72,8 @@ bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t all
 void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency);
 /* Did the user ask for these commits, or for an effort that has them? */
 bool wp_latency_is_shown(const struct wp_report *report);
-/* Holds REPORT to its limit, and says so in WORDS, of WP_LINE_MAX bytes. With no limit, it tells
- * how the speed changed during the run. */
+/* Holds REPORT to its limit, and says so in WORDS, of WP_LINE_MAX bytes. They also tell
+ * if the speed fell during the run. */
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words);
 
 /* Makes the commits, with the methods that REPORT has chosen. BEGUN is when the checks began. */
@@ -97,8 +97,8 @@ void wp_meter_commit(struct wp_meter *meter, const struct wp_sample *sample, uin
 void wp_meter_close(struct wp_meter *meter, double *costs);
 
 /* The report's own writer for FORMAT, with the latency added where that format has a place for it.
- * NULL if there is no such format. */
+ */
 wp_writer *wp_latency_writer(const char *format);
-wp_writer wp_write_latency_text, wp_write_latency_json, wp_write_latency_svg;
+wp_writer wp_write_latency_text, wp_write_latency_json, wp_write_latency_tap, wp_write_latency_svg;
 
 #endif

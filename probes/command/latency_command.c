@@ -39,13 +39,28 @@ static const struct cli_option latency_options[] = {
     {0},
 };
 
+/* NULL if FORMAT has no place for the latency. */
+static wp_writer *writer_with_latency(const char *format)
+{
+    static const struct {
+        const char *name;
+        wp_writer *write;
+    } writers[] = {{"text", wp_write_latency_text},
+                   {"json", wp_write_latency_json},
+                   {"svg", wp_write_latency_svg},
+                   {"tap", wp_write_latency_tap}};
+
+    for (size_t i = 0; i < WP_COUNT(writers); i++)
+        if (strcmp(writers[i].name, format) == 0)
+            return writers[i].write;
+    return NULL;
+}
+
 wp_writer *wp_latency_writer(const char *format)
 {
-    return strcmp(format, "text") == 0       ? wp_write_latency_text
-           : strcmp(format, "json") == 0     ? wp_write_latency_json
-           : strcmp(format, "svg") == 0      ? wp_write_latency_svg
-           : wp_format_named(format) != NULL ? wp_format_named(format)->write
-                                             : NULL;
+    wp_writer *write = writer_with_latency(format);
+
+    return write != NULL ? write : wp_format_named(format)->write;
 }
 
 static void race_and_commit(const struct wp_request *request, struct wp_workspace *work,
@@ -136,6 +151,12 @@ static enum cli_status run_with_latency(const struct cli_arguments *arguments)
                         arguments->duration > 0 ? "duration" : "max-p99");
     if (strcmp(arguments->format, "svg") == 0 && arguments->duration == 0)
         return cli_fail(CLI_USAGE, "--format=svg draws a long run, and needs --duration");
+    if (arguments->duration > 0 && arguments->max_p99 == 0 &&
+        writer_with_latency(arguments->format) == NULL)
+        return cli_fail(
+            CLI_USAGE,
+            "--format=%s would show nothing of --duration; store the run with --format=json",
+            arguments->format);
     return cli_repeat(arguments, run_and_judge);
 }
 

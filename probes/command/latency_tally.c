@@ -163,7 +163,8 @@ bool wp_latency_is_shown(const struct wp_report *report)
            (latency->whole.commits > 0 && report->settings.effort == WP_THOROUGH);
 }
 
-static void describe_trend(const struct wp_latency *latency, char *words)
+/* Adds a sentence to WORDS if the median has doubled by the end. */
+static void describe_fall(const struct wp_latency *latency, char *words)
 {
     const struct wp_slice *first = latency->slices;
     const struct wp_slice *last = first + WP_MAX(latency->slice_count, 1) - 1;
@@ -172,13 +173,10 @@ static void describe_trend(const struct wp_latency *latency, char *words)
     while (fallen > first && fallen[-1].mean_us > 2 * first->mean_us)
         fallen--;
     if (latency->duration_s > 0 && fallen > first && last->p50_us > 2 * first->p50_us)
-        wp_format(words, WP_LINE_MAX,
-                  "Commits slowed from %s to %s after %s s, as when burst credit runs out",
+        wp_append(words, WP_LINE_MAX,
+                  ". Commits slowed from %s to %s after %s s, as when burst credit runs out",
                   WP_DURATION(first->p50_us), WP_DURATION(last->p50_us),
                   WP_FIXED(fallen[-1].end_s, 0));
-    else
-        wp_format(words, WP_LINE_MAX, "%" PRIu64 " commit%s in %s s", latency->whole.commits,
-                  wp_plural(latency->whole.commits), WP_FIXED(latency->whole.end_s, 1));
 }
 
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
@@ -191,7 +189,8 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
     for (unsigned i = 0; by_slice && i < latency->slice_count; i++)
         p99_us = WP_MAX(p99_us, latency->slices[i].p99_us);
     if (latency->limit_us <= 0) {
-        describe_trend(latency, words);
+        wp_format(words, WP_LINE_MAX, "%" PRIu64 " commit%s in %s s", latency->whole.commits,
+                  wp_plural(latency->whole.commits), WP_FIXED(latency->whole.end_s, 1));
     } else if (p99_us < 0) {
         outcome = WP_CANNOT_TELL;
         wp_format(words, WP_LINE_MAX, "A p99 takes %d commits, and there were %" PRIu64,
@@ -202,7 +201,12 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
                   by_slice ? " of the worst slice" : "", WP_DURATION(p99_us),
                   outcome == WP_FAILED ? "above" : "within", WP_DURATION(latency->limit_us));
     }
+    if (latency->whole.commits > 0 &&
+        report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value].value ==
+            WALPROBE_VERDICT_UNVERIFIED)
+        wp_append(words, WP_LINE_MAX, ", with unverified syncs");
     if (latency->stopped[0] != '\0')
         wp_append(words, WP_LINE_MAX, "; the run ended early: %s", latency->stopped);
+    describe_fall(latency, words);
     return outcome;
 }

@@ -1,4 +1,4 @@
-/* The report for a person, with the latency after it. */
+/* The report for a person or as TAP, with the latency after it. */
 #include "latency.h"
 
 #include <inttypes.h>
@@ -57,26 +57,51 @@ static void put_histogram(struct wp_text *out, const uint64_t *counts)
     }
 }
 
+static bool is_asked_for(const struct wp_latency *latency)
+{
+    return latency->duration_s > 0 || latency->limit_us > 0;
+}
+
 void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
                            const struct wp_style *style)
 {
     const struct wp_latency *latency = &report->latency;
-    int sync = report->choices[WALPROBE_CHOICE_SYNC].value;
+    bool direct = report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
     char words[WP_LINE_MAX];
 
     wp_judge_latency(report, words);
-    if (latency->limit_us > 0)
+    if (is_asked_for(latency))
         wp_put_wrapped(out, "", "  ", "%s.", words);
     wp_write_terminal(out, report, style);
     if (!wp_latency_is_shown(report))
         return;
     wp_put(out, style->colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", "How long does a commit take?");
-    wp_put_wrapped(
-        out, "  ", "  ", "With %s%s and %s. %s.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
-        report->verdicts[sync].value == WALPROBE_VERDICT_UNVERIFIED ? " (unverified)" : "",
-        wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC), words);
+    wp_put_wrapped(out, "  ", "  ", "With %s%s and %s. %s.%s",
+                   wp_chosen_name(report, WALPROBE_CHOICE_SYNC), direct ? ", O_DIRECT" : "",
+                   wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC), words,
+                   latency->duration_s <= 0 && latency->whole.commits > 0
+                       ? " A disk with burst credit may slow down later; --duration shows that."
+                       : "");
     if (latency->whole.commits == 0)
         return;
     put_slices(out, latency);
     put_histogram(out, latency->histogram);
+}
+
+void wp_write_latency_tap(struct wp_text *out, const struct wp_report *report,
+                          const struct wp_style *style)
+{
+    struct wp_style longer = *style;
+    char words[WP_LINE_MAX];
+    enum wp_outcome outcome = wp_judge_latency(report, words);
+
+    longer.more_points = is_asked_for(&report->latency);
+    wp_write_tap(out, report, &longer);
+    if (longer.more_points == 0)
+        return;
+    /* The words may come from a stored report, so they go in a comment. */
+    wp_put_test_point(out, (unsigned)wp_tap_points(report, style) + 1, outcome,
+                      report->latency.limit_us > 0 ? "the p99 is within its limit"
+                                                   : "the commits went on without an error");
+    WP_PUT_COMMENT(out, "%s", words);
 }

@@ -25,6 +25,13 @@ static enum cli_status run_sweep(const struct cli_arguments *given)
     struct wp_report report;
     enum cli_status status;
 
+    if (settings->workload == WP_LOG)
+        return cli_fail(CLI_USAGE, "--log, --commits and --align do not apply to 'sweep', which "
+                                   "writes whole blocks; see --block-size");
+    if (settings->preferences[WALPROBE_CHOICE_WRITE].offered[1] != 0)
+        return cli_fail(
+            CLI_USAGE,
+            "--write-methods does not apply to 'sweep'; make one with --direct and one without");
     if (settings->no_timing || settings->workload != WP_ANY_WORKLOAD)
         return cli_fail(CLI_USAGE, "--%s does not apply to 'sweep'",
                         settings->no_timing ? "no-timing" : "workload");

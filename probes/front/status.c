@@ -16,7 +16,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
                                    const struct wp_report *report, wp_writer *write)
 {
     const struct wp_format *format = wp_format_named(arguments->format);
-    struct wp_style style = {cli_wants_colour(arguments), arguments->expectations, {WP_FINE}};
+    struct wp_style style = {cli_wants_colour(arguments), .expectations = arguments->expectations};
     bool lacks_advice =
         format != NULL && format->advises_server && wp_report_status(report) != WALPROBE_RUN_OK;
     enum cli_placing placing = lacks_advice ? CLI_KEEP_EXISTING : CLI_REPLACE;

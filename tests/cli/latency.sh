@@ -9,6 +9,9 @@ refuses "a limit of nothing" "--max-p99 '0'" "$walprobe" --max-p99=0
 refuses "a limit with no timing" "--no-timing" "$walprobe" --max-p99=10ms --no-timing
 refuses "a picture with no slices" "needs --duration" "$walprobe" --format=svg
 refuses "a duration for a sweep" "does not apply" "$walprobe" sweep --duration=1
+refuses "a log for a sweep" "--log, --commits and --align do not apply" "$walprobe" sweep --log=etcd
+refuses "two write methods for a sweep" "--write-methods does not apply" "$walprobe" sweep --write-methods=buffered,direct
+refuses "a long run that nothing would show" "nothing of --duration" "$walprobe" --duration=1h --format=conf
 
 jq '.latency = {commits: 2000, end_s: 2, mean_us: 1000, p50_us: 1000, p99_us: 1500, max_us: 3000, tail_us: 1800,
     duration_s: 2, histogram: [0, 0, 0, 0, 0, 0, 0, 0, 0, 1500, 499, 1],
@@ -60,6 +63,17 @@ shown() {
 has "the worst slice is held to the limit" "$(shown '.limit_us = 2000 | .slices[1].p99_us = 2500' | head -n 1)" \
     "The p99 of the worst slice is 2.5 ms, above the limit of 2.0 ms."
 has "a fall is told" "$(shown '.slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | tr -s '\n ' '  ')" "slowed from 1.0 ms to 9.0 ms after 1 s"
+has "and beside a limit" "$(shown '.limit_us = 2000 | .slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | head -n 2 | tr -s '\n ' '  ')" \
+    "limit of 2.0 ms. Commits slowed"
+has "a short run warns of burst credit" "$(shown '.limit_us = 2000 | del(.duration_s)' | tr -s '\n ' '  ')" "--duration shows that"
+has "unverified syncs are named with the answer" \
+    "$(jq '.latency.limit_us = 2000 | .verdicts.fdatasync.value = "unverified"' old.json | "$walprobe" show - | head -n 2 | tr -s '\n ' '  ')" \
+    "limit of 2.0 ms, with unverified syncs."
+is "the limit is a test point" "$(shown '.limit_us = 1200' --format=tap | grep '^1\.\.\|^not ok')" "1..13
+not ok 13 - the p99 is within its limit"
+is "as is an expectation on a choice that was not offered" \
+    "$(shown . --format=tap --expect=write_method=direct 2>/dev/null | grep '^1\.\.\|write_method')" "1..14
+ok 13 - write_method is buffered, but direct was expected # SKIP cannot tell"
 is "the histogram" "$(shown . | sed -n '/ under /,$p' | awk 'NR > 1 { print $3 }' | paste -s -d ' ' -)" "1500 499 1"
 is "the picture has three lines" "$(shown . --format=svg | grep -c '<polyline')" 3
 is "storing it again changes nothing" "$(shown . --format=json | "$walprobe" show -)" "$(shown .)"
