@@ -68,6 +68,8 @@ struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topi
                                   const char *name);
 /* The verdict of a batch: the worst that any report saw, passing over those that could not tell. */
 const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, int check);
+/* Such a method takes another write and flush in each commit in which the clock has ticked. */
+bool wp_syncs_file_time(int sync_method);
 void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch *old,
                         const struct wp_batch *new, enum wp_topic topic);
 void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch *old,

@@ -191,14 +191,11 @@ static bool has_grown(const struct pair *pair, int figure, double by)
 static void compare_costs(const struct pair *pair, int sync_method)
 {
     struct wp_comparison *comparison = pair->comparison;
-    /* These also write the file's time, in those commits in which the clock has ticked. */
-    bool with_metadata =
-        sync_method == WALPROBE_SYNC_FSYNC || sync_method == WALPROBE_SYNC_OPEN_SYNC;
     /* A short run of a log with rare large commits may have had more of them on one side. */
-    bool same_work =
-        both_have(pair, WP_COST_LOGGED) &&
-        pair->new[WP_COST_LOGGED] < 1.25 * pair->old[WP_COST_LOGGED] &&
-        !(with_metadata && growth(pair, WP_COST_REQUESTS) > 0.1 * pair->old[WP_COST_REQUESTS]);
+    bool same_work = both_have(pair, WP_COST_LOGGED) &&
+                     pair->new[WP_COST_LOGGED] < 1.25 * pair->old[WP_COST_LOGGED] &&
+                     !(wp_syncs_file_time(sync_method) &&
+                       growth(pair, WP_COST_REQUESTS) > 0.1 * pair->old[WP_COST_REQUESTS]);
     bool more_flushes =
         same_work && has_grown(pair, WP_COST_FLUSHES, 0.45) && growth(pair, WP_COST_FLUSHES) > 0.75;
     bool more_requests = same_work && has_grown(pair, WP_COST_REQUESTS, 0.9);
@@ -219,6 +216,16 @@ static void compare_costs(const struct pair *pair, int sync_method)
                                                                           : "in the device itself";
 }
 
+/* Where the growth of the mean went, as the end of a sentence; "" if the counters do not tell. */
+static const char *place_of_growth(const struct pair *pair)
+{
+    double share = growth(pair, WP_COST_DEVICE) / WP_MAX(growth(pair, MEAN), 1);
+
+    if (!both_have(pair, WP_COST_DEVICE) || growth(pair, MEAN) <= 0 || (share > 0.1 && share < 0.5))
+        return "";
+    return share >= 0.5 ? "; the time goes in the device" : "; the time goes above the device";
+}
+
 /* A disk that is slower throughout has a longer tail too, which is left to the times to judge. */
 static void compare_tails(const struct pair *pair)
 {
@@ -231,11 +238,12 @@ static void compare_tails(const struct pair *pair)
     /* The short run for the costs has at most one slice. */
     if (WP_MIN(pair->old[COMMITS], pair->new[COMMITS]) <= WP_SLICE_COMMITS)
         return;
-    WP_SET(remark, "commits stall for %s times the median, all through the run",
-           WP_FIXED(pair->new[TAIL] / WP_MAX(pair->new[MEDIAN], 1), 0));
+    WP_SET(remark, "commits stall for %s times the median, all through the run%s",
+           WP_FIXED(pair->new[TAIL] / WP_MAX(pair->new[MEDIAN], 1), 0), place_of_growth(pair));
     add_figure(pair, TAIL, "slowest 1 in 200", stalls, remark);
     add_figure(pair, MEDIAN, "median", false, "");
-    add_figure(pair, MEAN, "mean", growth(pair, MEAN) > threshold * pair->old[MEAN], "");
+    WP_SET(remark, "throughput falls with it%s", place_of_growth(pair));
+    add_figure(pair, MEAN, "mean", growth(pair, MEAN) > threshold * pair->old[MEAN], remark);
     add_figure(pair, P99, "p99", false, "");
     add_figure(pair, LONGEST, "longest", false, "");
 }

@@ -77,12 +77,14 @@ static struct wp_finding *add_row_finding(struct wp_comparison *comparison, enum
     return finding;
 }
 
+bool wp_syncs_file_time(int sync_method)
+{
+    return sync_method == WALPROBE_SYNC_FSYNC || sync_method == WALPROBE_SYNC_OPEN_SYNC;
+}
+
 static void compare_flushes(struct wp_comparison *comparison, const struct wp_timing *row,
                             const struct summary *old, const struct summary *new)
 {
-    /* These also sync the file's time, which takes a second flush whenever the clock has ticked. */
-    bool with_metadata =
-        new->sync_method == WALPROBE_SYNC_FSYNC || new->sync_method == WALPROBE_SYNC_OPEN_SYNC;
     double before = old->most_flushes;
     double after = new->fewest_flushes;
     struct wp_finding *finding;
@@ -93,7 +95,7 @@ static void compare_flushes(struct wp_comparison *comparison, const struct wp_ti
     WP_SET(finding->before, "%s", WP_FIXED(before, 1));
     WP_SET(finding->after, "%s", WP_FIXED(after, 1));
     finding->changed = strcmp(finding->before, finding->after) != 0;
-    if (after > before && after >= before * (with_metadata ? 2.5 : 1.5) &&
+    if (after > before && after >= before * (wp_syncs_file_time(new->sync_method) ? 2.5 : 1.5) &&
         new->samples >= SAMPLES_TO_JUDGE_COUNT)
         finding->outcome = WP_FAILED;
 }

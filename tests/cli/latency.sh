@@ -46,6 +46,8 @@ judges "more flushes" '.per_commit.flushes = 2' 1 "Regression: flushes: 1.0 -> 2
 judges "but not for larger commits" '.per_commit |= (.requests = 4 | .bytes_logged *= 4)' 0 "No regression"
 judges "more bytes" '.per_commit.bytes_written *= 4' 1 "larger requests"
 judges "stalls" '.tail_us = 100000' 1 "stall for 100 times the median"
+judges "that the device accounts for" '.tail_us = 100000 | .mean_us += 1000 | .per_commit.device_us += 900' 1 "run; the time goes in the device"
+judges "or does not" '.tail_us = 100000 | .mean_us += 1000' 1 "run; the time goes above the device"
 judges "one bad moment" '.max_us = 100000' 0 "longest 3.0 ms -> 100 ms"
 judges "a mean that grows" '.mean_us = 5000' 1 "Regression: mean"
 jq ".system.busy = true | .latency.tail_us = 100000 | .latency.per_commit.requests = 9" old.json >new.json
