@@ -9,7 +9,9 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
                    const struct wp_style *style)
 {
     const struct wp_settings *settings = &report->settings;
-    bool direct = wp_choice_count(settings) < WALPROBE_CHOICE_WRITE ? settings->direct : report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
+    bool direct = wp_choice_count(settings) < WALPROBE_CHOICE_WRITE
+                      ? settings->direct
+                      : report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
     char commits[WP_LINE_MAX];
 
     (void)style;
@@ -39,7 +41,8 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
     wp_put(out, ": ${walprobe_site_direct=%s}\n", direct ? "yes" : "no");
     if (settings->workload != WP_LOG && settings->log == 0)
         return;
-    wp_put(out, ": ${walprobe_site_log=%s}\n", settings->log != 0 ? wp_log(settings->log)->name : "none");
+    wp_put(out, ": ${walprobe_site_log=%s}\n",
+           settings->log != 0 ? wp_log(settings->log)->name : "none");
     wp_put(out, ": ${walprobe_site_commits=%s}\n", wp_describe_commits(commits, settings));
     wp_put(out, ": ${walprobe_site_align=%" PRIu64 "}\n", settings->align);
     wp_put(out, ": ${walprobe_site_recycled=%s}\n", settings->recycled ? "yes" : "no");

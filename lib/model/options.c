@@ -148,21 +148,8 @@ const struct wp_option *wp_option_named(const char *name)
     return NULL;
 }
 
-/* The words of a named log replace those of an earlier one. */
-static void take_log_words(struct wp_settings *settings, char *error)
-{
-    const char *words = wp_log(settings->log)->words;
-    char word[WP_NAME_MAX];
-
-    settings->recycled = false;
-    memset(settings->preferences[WALPROBE_CHOICE_WRITE].offered, 0, sizeof(int[WP_MAX_METHODS]));
-    while (wp_next_field(&words, ' ', word, sizeof word))
-        (void)wp_settings_set(settings, word, wp_split(word, '='), error);
-    for (int choice = 1; choice <= WP_CHOICES; choice++)
-        settings->preferences[choice].engine_default = settings->preferences[choice].offered[0];
-}
-
-int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error)
+static int set_option(struct wp_settings *settings, const char *name, const char *value,
+                      char *error)
 {
     const struct wp_option *option = wp_option_named(name);
     struct wp_settings changed = *settings;
@@ -175,9 +162,30 @@ int wp_settings_set(struct wp_settings *settings, const char *name, const char *
     if (!option->read((char *)&changed + option->offset, option->detail, value, wanted))
         return wp_refuse(error, "invalid --%s '%.200s': expected %s", name, value, wanted);
     *settings = changed;
-    if (strcmp(name, "log") == 0)
-        take_log_words(settings, error);
     if (strcmp(name, "commits") == 0 || strcmp(name, "align") == 0)
         settings->workload = WP_LOG;
     return 0;
+}
+
+/* The words of a named log replace those of an earlier one. */
+static void take_log_words(struct wp_settings *settings, char *error)
+{
+    const char *words = wp_log(settings->log)->words;
+    char word[WP_NAME_MAX];
+
+    settings->recycled = false;
+    memset(settings->preferences[WALPROBE_CHOICE_WRITE].offered, 0, sizeof(int[WP_MAX_METHODS]));
+    while (wp_next_field(&words, ' ', word, sizeof word))
+        (void)set_option(settings, word, wp_split(word, '='), error);
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        settings->preferences[choice].engine_default = settings->preferences[choice].offered[0];
+}
+
+int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error)
+{
+    int result = set_option(settings, name, value, error);
+
+    if (result == 0 && strcmp(name, "log") == 0)
+        take_log_words(settings, error);
+    return result;
 }

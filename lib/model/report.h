@@ -75,6 +75,7 @@ struct wp_report {
     unsigned timing_count;
     struct wp_timing timings[WP_MAX_TIMINGS];
     struct wp_latency latency;
+    bool interrupted; /* by a signal, which only a run with --duration outlives */
     struct wp_remarks warnings, notes;
     struct wp_remarks advice; /* for the engine whose log was named */
     double elapsed_s;

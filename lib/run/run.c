@@ -48,16 +48,15 @@ void wp_run_races(const struct wp_request *request, struct wp_workspace *work,
                   struct wp_report *report)
 {
     static const struct {
-        int choice;
+        int choice, percent;
         const char *stage;
-        int percent;
         double share;
         void (*run)(struct wp_workspace *work, struct wp_race *race, int64_t deadline);
     } races[] = {
-        {WALPROBE_CHOICE_SYNC, "timing sync methods", 25, 0.8, wp_race_commits},
-        {WALPROBE_CHOICE_PREALLOC, "timing preallocation", 65, 0.9, wp_race_commits},
-        {WALPROBE_CHOICE_WRITE, "timing direct writes", 75, 0.9, wp_race_commits},
-        {WALPROBE_CHOICE_TREE_SYNC, "timing file trees", 80, 0.95, wp_race_trees},
+        {WALPROBE_CHOICE_SYNC, 25, "timing sync methods", 0.8, wp_race_commits},
+        {WALPROBE_CHOICE_PREALLOC, 65, "timing preallocation", 0.9, wp_race_commits},
+        {WALPROBE_CHOICE_WRITE, 75, "timing direct writes", 0.9, wp_race_commits},
+        {WALPROBE_CHOICE_TREE_SYNC, 80, "timing file trees", 0.95, wp_race_trees},
     };
 
     for (size_t i = 0; i < WP_COUNT(races); i++) {

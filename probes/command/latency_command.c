@@ -2,7 +2,6 @@
 #include "latency_command.h"
 #include "../../lib/util/quantity.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 
 #define HOUR (3600 * WP_SECOND)
@@ -124,18 +123,17 @@ static enum cli_status run_and_judge(const struct cli_arguments *arguments)
         asked || strcmp(arguments->format, "json") == 0 ||
         (arguments->settings.effort == WP_THOROUGH && strcmp(arguments->format, "text") == 0);
     char words[WP_LINE_MAX];
-    struct wp_report report;
+    struct wp_report report = {.probed = false};
     enum wp_outcome outcome;
     enum cli_status status = wanted ? probe_with_latency(*arguments, &report)
                                     : cli_supervise(arguments, wp_run_races, &report);
 
     if (status != CLI_OK)
         return status;
-    if (cli_caught_signal() != 0)
+    if (report.interrupted)
         WP_SET(report.latency.stopped, "it was interrupted");
     status = cli_deliver_report(arguments, &report, wp_latency_writer(arguments->format));
-    if (cli_caught_signal() != 0)
-        raise(cli_caught_signal());
+    cli_end_if_signalled();
     if (status == CLI_OK && !report.probed)
         return cli_fail_for_default_sync(&report);
     if (!asked || (outcome = wp_judge_latency(&report, words)) == WP_FINE)

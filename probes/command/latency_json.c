@@ -39,7 +39,7 @@ static void put_json_latency(struct wp_text *out, const struct wp_latency *laten
     wp_put(out, ", \"broken\": %s,\n    \"per_commit\": {", latency->broken ? "true" : "false");
     for (int cost = 0, written = 0; cost < WP_COSTS; cost++)
         if (latency->costs[cost] >= 0)
-            wp_put(out, "%s\"%s\": %s", written++ > 0 ? ", " : "", wp_cost_key(cost),
+            wp_put(out, "%s\"%s\": %s", written++ > 0 ? ", " : "", wp_cost_key((enum wp_cost)cost),
                    WP_FIXED(latency->costs[cost], 2));
     wp_put(out, "},\n    \"histogram\": [");
     while (doublings > 0 && latency->histogram[doublings - 1] == 0)

@@ -9,7 +9,7 @@ static char method_mark(int method)
 {
     static const char marks[] = ".dfDSw";
 
-    return method < (int)strlen(marks) ? marks[method] : (char)('0' + method % 10);
+    return (char)(method < (int)strlen(marks) ? marks[method] : '0' + method % 10);
 }
 
 static int plot_column(const struct wp_axes *axes, uint64_t writes)

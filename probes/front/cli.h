@@ -76,9 +76,9 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
 
 /* Probes the directory that the arguments name, in a child that can hang or be killed without harm.
  * Unless it fails, REPORT is complete. A signal that ends the run ends the program, but with
- * --duration that is left to the caller, who finds it in cli_caught_signal. */
+ * --duration that is left to the caller, who calls cli_end_if_signalled. */
 enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_stage *timing,
                               struct wp_report *report);
-int cli_caught_signal(void);
+void cli_end_if_signalled(void);
 
 #endif

@@ -44,9 +44,10 @@ static void catch_signal(int number)
     caught_signal = number;
 }
 
-int cli_caught_signal(void)
+void cli_end_if_signalled(void)
 {
-    return caught_signal;
+    if (caught_signal != 0)
+        raise(caught_signal);
 }
 
 /* A signal that was ignored when we started, as under nohup, stays ignored. */
@@ -222,8 +223,8 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
     handle_ending_signals(catch_signal);
     trouble = run_children(&supervisor);
     handle_ending_signals(SIG_DFL);
-    if (caught_signal != 0 && arguments->duration == 0)
-        raise(caught_signal);
+    if (arguments->duration == 0)
+        cli_end_if_signalled();
 
     if (trouble != NULL) {
         WP_SET(shared->record.left_because, "%s", trouble);
@@ -235,6 +236,7 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
     else
         status = cli_fail(shared->result == -ECANCELED ? CLI_CANNOT_TELL : CLI_USAGE, "%s",
                           shared->error);
+    report->interrupted = caught_signal != 0;
     munmap(shared, sizeof *shared);
     return status;
 }
