@@ -8,12 +8,10 @@ test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(M
 	export SRC BUILD MAKE;
 AM_TESTS_ENVIRONMENT = $(test_environment)
 
-unit_tests = tests/bin/api tests/bin/durable \
-	tests/bin/faults tests/bin/methods tests/bin/policy tests/bin/races tests/bin/text \
-	tests/bin/verdicts
-unit_tests += tests/bin/captures tests/bin/logs tests/bin/stalls
-unit_tests += tests/bin/decide tests/bin/places tests/bin/rounds tests/bin/scratch \
-	tests/bin/search tests/bin/signals tests/bin/timing
+unit_tests = tests/bin/api tests/bin/captures tests/bin/decide tests/bin/durable tests/bin/faults \
+	tests/bin/logs tests/bin/methods tests/bin/places tests/bin/policy tests/bin/races \
+	tests/bin/rounds tests/bin/scratch tests/bin/search tests/bin/signals tests/bin/stalls \
+	tests/bin/text tests/bin/timing tests/bin/verdicts
 check_PROGRAMS = tests/bin/append-log tests/bin/old-host
 tests_bin_append_log_SOURCES = doc/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
@@ -65,10 +63,10 @@ tests_bin_decide_SOURCES = tests/unit/decide/choices.c tests/unit/decide/entries
 # Tools for the shell tests. The preloaded library takes none of the user's flags, since a
 # sanitizer's would break the programs that it is loaded into.
 if ON_LINUX
-check_PROGRAMS += tests/bin/ledger tests/bin/sandbox
+check_PROGRAMS += tests/bin/ledger tests/bin/sandbox tests/bin/ticking
 check_DATA = tests/bin/preload.so
 if HAVE_FUSE
-check_PROGRAMS += tests/bin/labdisk
+check_PROGRAMS += tests/bin/labdisk tests/bin/netfs
 endif
 endif
 tests_bin_labdisk_SOURCES = tests/lab/labdisk.c
@@ -78,13 +76,6 @@ tests_bin_ledger_SOURCES = tests/lab/ledger.c
 tests_bin_ledger_LDADD = libinternal.la
 tests_bin_sandbox_SOURCES = tests/tools/sandbox.c
 tests_bin_sandbox_LDADD = libinternal.la
-
-if ON_LINUX
-check_PROGRAMS += tests/bin/ticking
-if HAVE_FUSE
-check_PROGRAMS += tests/bin/netfs
-endif
-endif
 tests_bin_netfs_SOURCES = tests/tools/netfs.c
 tests_bin_netfs_CPPFLAGS = $(tests_bin_labdisk_CPPFLAGS)
 tests_bin_netfs_LDADD = $(FUSE_LIBS)
@@ -96,25 +87,23 @@ tests/bin/preload.so: tests/tools/preload.c
 	$(AM_V_CC)$(MKDIR_P) tests/bin && \
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
-cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/harmless.sh \
-	tests/cli/layers.sh tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
-host_tests = tests/hosts/builders.sh tests/hosts/embedding.sh \
-	tests/hosts/macros.sh tests/hosts/options.sh \
-	tests/hosts/packagers.sh tests/hosts/tables.sh tests/hosts/walprobize.sh
-lab_tests = tests/lab/durable.sh tests/lab/owners.sh \
-	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh \
-	tests/lab/liars.sh tests/lab/power-cut.sh tests/lab/server.sh
-cli_tests += tests/cli/failing.sh tests/cli/latency.sh tests/cli/learn.sh
-host_tests += tests/hosts/library.sh tests/hosts/make.sh
-lab_tests += tests/lab/regressions.sh
-lab_tests += tests/lab/devices.sh tests/lab/evidence.sh tests/lab/network.sh
+cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh \
+	tests/cli/harmless.sh tests/cli/latency.sh tests/cli/layers.sh tests/cli/learn.sh \
+	tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
+# The longest come first, so that a parallel run ends sooner.
+host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
+	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
+	tests/hosts/tables.sh tests/hosts/walprobize.sh
+lab_tests = tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
+	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh tests/lab/liars.sh \
+	tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh tests/lab/regressions.sh \
+	tests/lab/server.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
-EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/hosts/projects tests/hosts/postgres.sh \
-	tests/tap.sh tests/hosts/host.sh tests/lab/lab.sh \
-	tests/tools/preload.c tests/fixtures tests/lab/guest.sh tests/lab/matrix.sh \
-	tests/lab/postgres.sh tests/bench
-EXTRA_DIST += tests/hosts/options.table tests/mutants
+EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \
+	tests/hosts/host.sh tests/hosts/options.table tests/hosts/postgres.sh tests/hosts/projects \
+	tests/hosts/trees.sh tests/hosts/upgrade.sh tests/lab/guest.sh tests/lab/lab.sh \
+	tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 
 # One at a time: they share a disk.
@@ -124,9 +113,6 @@ check-lab: all $(check_PROGRAMS) $(check_DATA)
 # The longer suites are scripts of their own; each says at its top what it takes.
 check-postgres: all $(check_DATA)
 	@$(test_environment) PG_SOURCE="$(PG_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/postgres.sh
-
-EXTRA_DIST += tests/hosts/trees.sh tests/hosts/upgrade.sh
-.PHONY: check-trees check-upgrade
 
 check-trees: all
 	@$(test_environment) LMDB_SOURCE="$(LMDB_SOURCE)" LEVELDB_SOURCE="$(LEVELDB_SOURCE)" \
@@ -143,7 +129,7 @@ check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
 	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
-BENCHES = cost logs steadiness regressions engines
+BENCHES = cost logs steadiness margins regressions engines
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed
@@ -151,6 +137,6 @@ bench: all $(check_PROGRAMS) $(check_DATA)
 clean-local:
 	rm -rf matrix bench-results stacks
 
-.PHONY: bench check-lab check-matrix check-mutants check-postgres
+.PHONY: bench check-lab check-matrix check-mutants check-postgres check-trees check-upgrade
 
 include tests/stacks/local.mk

@@ -5,6 +5,8 @@
 need_lab_disk
 results=$BUILD/bench-results
 mkdir -p "$results"
+# shellcheck disable=SC2034
+runs=${RUNS:-100}
 
 # calc EXPRESSION: in awk, to three significant digits.
 calc() {
@@ -40,4 +42,21 @@ keep_core_busy() {
 
 keep_writing() {
     while :; do dd if=/dev/zero of=mnt/competitor bs=1M count=32 conv=fsync status=none; done
+}
+
+# series NAME COUNT COMMAND...: that many reports of ./mnt, in $results/NAME.
+series() {
+    series_dir=$results/$1 series_count=$2
+    shift 2
+    rm -rf "$series_dir"
+    "$@" mnt --repeat="$series_count" --output="$series_dir"
+}
+
+report() {
+    printf '%s/%s/report-%03d.json' "$results" "$1" "$2"
+}
+
+# count NAME FILTER: how many reports of that series it selects.
+count() {
+    jq -s "map(select($2)) | length" "$results/$1"/*.json
 }

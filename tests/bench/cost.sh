@@ -104,12 +104,21 @@ on_large_hosts() {
     done
 }
 
+# added_by_configure TURNS [OPTION]...: the median of what ./mnt/with takes more than ./mnt/without.
+added_by_configure() {
+    turns=$1
+    shift
+    for _ in $(seq "$turns"); do
+        calc "$(seconds in_directory mnt/with ./configure "$@") - $(seconds in_directory mnt/without ./configure)" && echo
+    done | median
+}
+
 loop_mount ext4
 on_large_hosts
 clear_lab
 
 loop_mount ext4
-against_peer "loop ext4" 100
+against_peer "loop ext4" 250
 target "--no-timing: $(calc "$checks") s" "$checks < 0.25"
 
 # By turns, since a run takes more spare rounds whenever the disk is quicker.
@@ -129,8 +138,10 @@ done
 
 make_plain_host mnt/with WALPROBE_CHECK
 make_plain_host mnt/without AC_PROG_CC
-added=$(calc "$(median_seconds 7 in_directory mnt/with ./configure) - $(median_seconds 7 in_directory mnt/without ./configure)")
-target "added to a host's configure: $added s" "$added <= 2"
+added=$(added_by_configure 9)
+target "added to a host's configure: $added s" "$added <= 1.2"
+added=$(added_by_configure 21 --disable-wal-probe)
+target "and when nothing is measured: $added s" "$added < 0.1"
 
 cp -R mnt/with host
 on_exit "fsfreeze --unfreeze mnt 2>/dev/null"
@@ -143,7 +154,7 @@ wait_for is_unused mnt
 clear_lab
 
 mount_slow_disk
-against_peer "8 ms disk" 20
+against_peer "8 ms disk" 30
 dd if=/dev/zero of=mnt/job bs=256k count=64 conv=fsync status=none
 fio --name=commit --filename=mnt/job --size=16m --bs=8k --rw=write --ioengine=psync --fdatasync=1 --refill_buffers \
     --number_ios=400 --output-format=json >fio.json

@@ -3,7 +3,6 @@
 # RUNS defaults to 100. PARTS may name some of: delays load drift stalls fio.
 . "$SRC/tests/bench/bench.sh"
 need mkfs.xfs mkfs.btrfs fio
-runs=${RUNS:-100}
 results=$results/regressions
 mkdir -p "$results"
 

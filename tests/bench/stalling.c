@@ -1,4 +1,4 @@
-/* A library for LD_PRELOAD: fdatasync takes 3 ms more, and fsync stalls 400 ms on every 40th call. */
+/* For LD_PRELOAD: fdatasync takes 3 ms more, and fsync stalls 400 ms on every 40th call. */
 #define _GNU_SOURCE 1
 #include <sys/syscall.h>
 #include <unistd.h>
