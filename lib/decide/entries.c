@@ -91,6 +91,9 @@ bool wp_plan_race(const struct wp_record *record, const struct wp_report *report
         if (race->roles[workload] == WP_DECIDES)
             race->deciding = workload;
     }
+    /* A long load guards against an open flag. If the default is one, it would only take time. */
+    if (wp_method_is(choice, race->default_method, WP_BY_FLAG))
+        race->roles[WP_LOAD] = WP_NOT_RUN;
     for (int method = 1; (row = wp_method(choice, method)) != NULL; method++)
         race->entered[method] = wp_is_offered(&record->settings, choice, method) &&
                                 record->platform.has[row->needs] &&

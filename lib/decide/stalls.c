@@ -9,6 +9,9 @@ enum {
 };
 /* Fewer commits must do where they are large, or they would pass the limit on bytes. */
 #define BYTES_TO_WIN (12 * WP_MIB)
+/* And where the default is far slower, or it would use up the time. A lead this long pays for any
+ * but a very long stall. */
+#define LEAD_TO_WIN_US 1.5e6
 
 double wp_mean_ratio(const struct wp_samples *samples, int choice, int method)
 {
@@ -52,7 +55,10 @@ enum wp_standing wp_weigh_stalls(const struct wp_samples *samples, int choice, i
     const struct wp_race *race = &samples->races[choice];
     const struct wp_series *ours = wp_find_series(samples, choice, method, race->deciding);
     double commits = ours->commits;
-    bool too_few = commits < COMMITS_TO_WIN && ours->count * ours->bytes < BYTES_TO_WIN;
+    double ratio = wp_time_ratio(samples, choice, method, race->deciding);
+    double lead_us = commits * ours->total_us / ours->count * (1 / ratio - 1);
+    bool too_few = commits < COMMITS_TO_WIN && ours->count * ours->bytes < BYTES_TO_WIN &&
+                   lead_us < LEAD_TO_WIN_US;
     /* A load has too few rounds to tell stalls from an accident, and each is a mean already. */
     bool is_load = wp_workload(race->deciding)->makes_segment;
     bool ahead =

@@ -32,6 +32,9 @@ is "2013: posix_fallocate creates quicker, by the time that the zeros take" \
 ratio_at_least "2013: and commits about twice as slowly" posix_fallocate write_zeros commit 1.6
 is "2013: so zeros are chosen" "$(choice prealloc)" write_zeros/measured
 
+probe -- mnt --workload=bulk --default-sync-method=open_datasync --prealloc-method=write_zeros
+is "2010: as the default, it is displaced within the time limit" "$(choice sync)" fdatasync/measured
+
 mount -o remount,nobarrier mnt
 "$walprobe" mnt --format=json --output=nobarrier.json
 run "$walprobe" compare today.json nobarrier.json

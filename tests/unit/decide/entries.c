@@ -85,6 +85,9 @@ void test_entries(void **state)
         record.settings.workload = WP_COMMIT, "commit decides, mixed is shown, bulk is shown.");
     ROW("bulk is", record.settings.workload = WP_BULK,
         "commit is shown, mixed is shown, bulk decides, load guards.");
+    ROW("and the default is an open flag",
+        (record.settings.workload = WP_BULK, sync_preference->default_method = WP_OPEN_DATASYNC),
+        "commit is shown, mixed is shown, bulk decides.");
 
     table(race_preallocation, roles);
     ROW("no workload is named", AS_IT_IS, "commit guards, mixed decides, bulk guards.");

@@ -33,6 +33,13 @@ static struct wp_series *fsync_series(void)
     return samples(WP_FSYNC, WP_MIXED, 0, 0);
 }
 
+/* Gained in ten commits. */
+static void lead(double total_us)
+{
+    samples(WP_FDATASYNC, WP_MIXED, 11, 100 + total_us / 10);
+    samples(WP_FSYNC, WP_MIXED, 11, 100)->commits = 10;
+}
+
 static void creation(int method, double time_us)
 {
     samples(method, WP_MIXED, 0, 0)->creation_us = time_us;
@@ -87,6 +94,8 @@ void test_race(void **state)
         (at(WP_MIXED, 12, 50), fsync_series()->commits = 12, fsync_series()->bytes = WP_MIB), "won");
     ROW("11 will not",
         (at(WP_MIXED, 11, 50), fsync_series()->commits = 11, fsync_series()->bytes = WP_MIB), "open");
+    ROW("so will a lead of 1.5 s", lead(1.51e6), "won");
+    ROW("but not less", lead(1.49e6), "open");
     ROW("a stall that fits 8.5 times into its gain", (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 630)), "won");
     ROW("a longer one", (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 660)), "stalls");
     ROW("the default's stalls are no risk",
