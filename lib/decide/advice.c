@@ -3,18 +3,18 @@
 
 static void advise_on_choice(struct wp_report *report, const struct wp_log *log, int choice)
 {
-    const struct wp_decision *decision = &report->choices[choice];
-    bool stays = decision->value == report->settings.preferences[choice].engine_default;
-    const char *verb = stays                                        ? "Keep"
-                       : decision->origin == WALPROBE_ORIGIN_PINNED ? "For the pinned method, set"
-                                                                    : "Set";
+    const struct wp_preference *preference = &report->settings.preferences[choice];
+    int method = report->choices[choice].value;
+    bool stays = method == preference->engine_default;
+    bool given = method == preference->pinned || method == preference->default_method;
+    const char *verb = stays ? "Keep" : given ? "To match this run, set" : "Set";
     const char *settings = log->settings;
     char row[WP_LINE_MAX];
 
     while (wp_next_field(&settings, ';', row, sizeof row)) {
         const char *setting = wp_split(row, ':');
 
-        if (wp_method_named(choice, row) == decision->value) {
+        if (wp_method_named(choice, row) == method) {
             wp_remark(&report->advice, "%s %s.", verb, setting);
             return;
         }

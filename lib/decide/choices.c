@@ -174,6 +174,7 @@ static bool settle_by_race(const struct wp_record *record, const struct wp_race 
 {
     struct race_result result = read_race(&record->samples, race, report);
     int sync = race->choice == WALPROBE_CHOICE_SYNC ? race->default_method : race->sync_method;
+    const int *offered = record->settings.preferences[race->choice].offered;
 
     if (!wp_does_sync(&report->verdicts[sync])) {
         WP_SET(decision->reason, "the syncs are unverified, so timing changes nothing; ");
@@ -182,6 +183,8 @@ static bool settle_by_race(const struct wp_record *record, const struct wp_race 
     } else if (result.winner != 0) {
         (void)MEASURED(decision, result.winner, "clearly faster: it ");
         add_ratios(decision->reason, &record->samples, race, result.winner);
+    } else if (offered[0] == race->default_method && offered[1] == 0) {
+        (void)MEASURED(decision, race->default_method, "no other method was offered");
     } else if (explain_race(decision->reason, &record->samples, race, result)) {
         decision->origin = WALPROBE_ORIGIN_MEASURED;
     }

@@ -41,13 +41,15 @@ int wp_expect(struct wp_expectations *expectations, const char *list, char *erro
     return 0;
 }
 
-/* Was the answer left open by a check or a race that could not finish? */
+/* Was the answer left open by a check or a race that could not finish? A call that fails is
+ * settled. */
 static bool is_unsettled(const struct wp_report *report, int answer)
 {
     int choice = wp_answer_choice(answer);
 
     if (!report->probed || choice == 0)
-        return !report->probed || wp_answer_value(report, answer) == WALPROBE_VERDICT_UNVERIFIED;
+        return !report->probed || (wp_answer_value(report, answer) == WALPROBE_VERDICT_UNVERIFIED &&
+                                   report->verdicts[answer + 1].error[0] == '\0');
     return choice != WALPROBE_CHOICE_EXTEND && choice != WALPROBE_CHOICE_TREE_SYNC &&
            report->choices[choice].origin == WALPROBE_ORIGIN_DEFAULT &&
            !report->settings.no_timing && wp_report_status(report) == WALPROBE_RUN_OK;

@@ -32,6 +32,7 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
         [WALPROBE_RUN_UNTESTED] = "Nothing could be tested here. These are only the defaults:",
     };
     int status = wp_report_status(report);
+    int prealloc = report->choices[WALPROBE_CHOICE_PREALLOC].value;
     bool syncs = wp_does_sync(&report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value]);
     char line[WP_LINE_MAX];
 
@@ -40,6 +41,10 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
     else if (!syncs)
         WP_SET(line, "Commits with %s were not shown to be durable here.",
                wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+    else if (prealloc == WALPROBE_PREALLOC_NONE || prealloc == WALPROBE_PREALLOC_RECYCLE)
+        WP_SET(line, "Commit with %s; %s.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
+               prealloc == WALPROBE_PREALLOC_NONE ? "do not preallocate the log"
+                                                  : "recycle old log segments");
     else
         WP_SET(line, "Commit with %s; create log segments with %s.",
                wp_chosen_name(report, WALPROBE_CHOICE_SYNC),

@@ -236,8 +236,11 @@ static void compare_tails(const struct pair *pair)
     char remark[WP_LINE_MAX];
 
     /* The short run for the costs has at most one slice. */
-    if (WP_MIN(pair->old[COMMITS], pair->new[COMMITS]) <= WP_SLICE_COMMITS)
+    if (WP_MIN(pair->old[COMMITS], pair->new[COMMITS]) <= WP_SLICE_COMMITS) {
+        wp_remark(&pair->comparison->advice,
+                  "Rare stalls were not judged: that takes --effort=thorough on both sides.");
         return;
+    }
     WP_SET(remark, "commits stall for %s times the median, all through the run%s",
            WP_FIXED(pair->new[TAIL] / WP_MAX(pair->new[MEDIAN], 1), 0), place_of_growth(pair));
     add_figure(pair, TAIL, "slowest 1 in 200", stalls, remark);

@@ -55,7 +55,7 @@ struct wp_tally {
     /* What is asked. */
     enum wp_purpose purpose;
     int64_t duration, limit;
-    int64_t extra_time; /* that was added to the run's time limit, for these commits alone */
+    int64_t reserved_time; /* of the run's time limit, for these commits alone */
     bool lifts_byte_limit;
     /* What was found. */
     bool began, ended;

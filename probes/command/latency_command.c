@@ -65,9 +65,9 @@ wp_writer *wp_latency_writer(const char *format)
 static void race_and_commit(const struct wp_request *request, struct wp_workspace *work,
                             struct wp_report *report)
 {
-    work->deadline -= shared_tally->extra_time;
+    work->deadline -= shared_tally->reserved_time;
     wp_run_races(request, work, report);
-    work->deadline += shared_tally->extra_time;
+    work->deadline += shared_tally->reserved_time;
     wp_time_latency(request, work, report, shared_tally, run_begun);
 }
 
@@ -89,13 +89,16 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
     if (tally->purpose < WP_FOR_LIMIT)
         return;
     tally->lifts_byte_limit = usual.max_bytes == 0;
+    /* A limit that was given is shared, or the races could take all of it. */
+    tally->reserved_time =
+        (int64_t)WP_MIN(usual.max_time / 2, tally->duration > 0 ? arguments->duration : UINT64_MAX);
     if (usual.max_time != 0 || wp_settings_complete(&usual, &os.platform, error) < 0)
         return;
-    tally->extra_time =
+    tally->reserved_time =
         TIME_TO_SPARE + (tally->duration > 0
                              ? tally->duration
                              : WP_MOST_LIMIT_COMMITS * WP_MIN(tally->limit, 10 * WP_SECOND));
-    arguments->settings.max_time = usual.max_time + (uint64_t)tally->extra_time;
+    arguments->settings.max_time = usual.max_time + (uint64_t)tally->reserved_time;
 }
 
 static enum cli_status probe_with_latency(struct cli_arguments arguments, struct wp_report *report)

@@ -184,7 +184,8 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
     const struct wp_latency *latency = &report->latency;
     bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
     double p99_us = latency->whole.commits > 0 ? latency->whole.p99_us : -1;
-    enum wp_outcome outcome = latency->broken ? WP_CANNOT_TELL : WP_FINE;
+    enum wp_outcome outcome =
+        latency->broken || latency->whole.commits == 0 ? WP_CANNOT_TELL : WP_FINE;
 
     for (unsigned i = 0; by_slice && i < latency->slice_count; i++)
         p99_us = WP_MAX(p99_us, latency->slices[i].p99_us);

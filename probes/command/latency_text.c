@@ -68,20 +68,21 @@ void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
     const struct wp_latency *latency = &report->latency;
     bool direct = report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
     char words[WP_LINE_MAX];
+    bool is_short = wp_judge_latency(report, words) == WP_FINE && latency->duration_s <= 0;
 
-    wp_judge_latency(report, words);
     if (is_asked_for(latency))
         wp_put_wrapped(out, "", "  ", "%s.", words);
     wp_write_terminal(out, report, style);
     if (!wp_latency_is_shown(report))
         return;
     wp_put(out, style->colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", "How long does a commit take?");
-    wp_put_wrapped(out, "  ", "  ", "With %s%s and %s. %s.%s",
-                   wp_chosen_name(report, WALPROBE_CHOICE_SYNC), direct ? ", O_DIRECT" : "",
-                   wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC), words,
-                   latency->duration_s <= 0 && latency->whole.commits > 0
-                       ? " A disk with burst credit may slow down later; --duration shows that."
-                       : "");
+    wp_put_wrapped(out, "  ", "  ", "Synced with %s; preallocation %s%s.",
+                   wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
+                   wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC),
+                   direct ? "; direct writes" : "");
+    wp_put_wrapped(out, "  ", "  ", "%s.", words);
+    if (is_short)
+        wp_put(out, "  A disk with burst credit may slow down later; --duration shows that.\n");
     if (latency->whole.commits == 0)
         return;
     put_slices(out, latency);

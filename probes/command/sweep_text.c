@@ -91,7 +91,7 @@ void wp_write_sweep_text(struct wp_text *out, const struct wp_report *report,
         wp_put_wrapped(out, "", "  ", "%s", report->notes.lines[i]);
     for (unsigned i = 0; i < report->warnings.count; i++)
         wp_put_wrapped(out, "Warning: ", "         ", "%s", report->warnings.lines[i]);
-    wp_put(out, "\n");
+    wp_put(out, "%s", out->length > 0 ? "\n" : "");
     wp_put_wrapped(out, "", "", "Median time per commit, in %swrites of %s, on %s",
                    report->settings.direct ? "O_DIRECT " : "", WP_SIZE(report->settings.block_size),
                    wp_describe_storage(storage, &report->system));

@@ -49,6 +49,7 @@ judges "stalls" '.tail_us = 100000' 1 "stall for 100 times the median"
 judges "that the device accounts for" '.tail_us = 100000 | .mean_us += 1000 | .per_commit.device_us += 900' 1 "run; the time goes in the device"
 judges "or does not" '.tail_us = 100000 | .mean_us += 1000' 1 "run; the time goes above the device"
 judges "one bad moment" '.max_us = 100000' 0 "longest 3.0 ms -> 100 ms"
+judges "too few commits for a tail" '.commits = 40 | .tail_us = 100000' 0 "Rare stalls were not judged"
 judges "a mean that grows" '.mean_us = 5000' 1 "Regression: mean"
 jq ".system.busy = true | .latency.tail_us = 100000 | .latency.per_commit.requests = 9" old.json >new.json
 check "a disk that others were using is not judged" "$walprobe" compare old.json new.json
@@ -76,6 +77,7 @@ not ok 13 - the p99 is within its limit"
 is "as is an expectation on a choice that was not offered" \
     "$(shown . --format=tap --expect=write_method=direct 2>/dev/null | grep '^1\.\.\|write_method')" "1..14
 ok 13 - write_method is buffered, but direct was expected # SKIP cannot tell"
+has "a long run with no commit cannot tell" "$(shown '{commits: 0, duration_s: 2}' --format=tap | grep '^ok 13')" "# SKIP cannot tell"
 is "the histogram" "$(shown . | sed -n '/ under /,$p' | awk 'NR > 1 { print $3 }' | paste -s -d ' ' -)" "1500 499 1"
 is "the picture has three lines" "$(shown . --format=svg | grep -c '<polyline')" 3
 is "storing it again changes nothing" "$(shown . --format=json | "$walprobe" show -)" "$(shown .)"

@@ -89,6 +89,11 @@ is "is named" "$err" "walprobe: extend_method is posix_fallocate, but write_zero
 edited '.verdicts.fsync.value = "unverified"'
 exits "one that cannot be told" 3 bad.json --expect=fsync=real
 exits "makes bisect skip" 125 bad.json --expect=fsync=real --bisect
+edited '.verdicts.fsync += {value: "unverified", error: "input/output error (EIO)"}'
+exits "but a call that fails is not real" 1 bad.json --expect=fsync=real --bisect
+is "and is named so" "$err" "walprobe: fsync is unverified, since it fails, but real was expected"
+edited '.choices.prealloc_method.value = "none"'
+is "a log that only grows" "$("$walprobe" show bad.json | head -n 1)" "Commit with fdatasync; do not preallocate the log."
 edited '.choices.sync_method.origin = "default"'
 exits "so does a race that did not finish" 125 bad.json --expect=sync_method=fsync --bisect
 exits "wrong usage makes bisect stop" 128 --wrong --bisect

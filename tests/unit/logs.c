@@ -229,7 +229,7 @@ static void advice_follows_pins_and_tells_of_a_restart(void **state)
     assert_int_equal(advice->count, 3);
     assert_string_equal(
         advice->lines[0],
-        "For the pinned method, set innodb_flush_method = O_DSYNC, and restart MariaDB.");
+        "To match this run, set innodb_flush_method = O_DSYNC, and restart MariaDB.");
     assert_string_equal(advice->lines[1], "MariaDB's InnoDB has no setting for sparse.");
     assert_contains(advice->lines[2], "innodb_log_file_buffering = ON, and restart MariaDB.");
 }
@@ -241,6 +241,8 @@ static void another_workload_foretells_nothing_for_the_engine(void **state)
     sim_option(sim, "log", "etcd");
     sim_option(sim, "workload", "commit");
     assert_choice(sim_run(sim), SYNC, "fdatasync", "measured");
+    assert_string_equal(sim->report.choices[WALPROBE_CHOICE_SYNC].reason,
+                        "no other method was offered");
     assert_int_equal(sim->report.advice.count, 1);
     assert_string_equal(sim->report.advice.lines[0], "etcd has no setting for these methods.");
 }
