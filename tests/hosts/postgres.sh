@@ -57,8 +57,9 @@ gives() {
         fail "$system: $name" "$(cat build.log)"
         return
     }
+    got=$(sed -nE 's/.*(Message: sync_method:|which sync_method to use...) [a-z_]* \(([a-z]*).*/\2/p' build.log)
     # --describe-config shows every boolean as false, so -C is asked instead.
-    got="$(sed -n 's/.*sync_method[: ][^(]*(\([a-z]*\).*/\1/p' build.log | sed 1q) $(server/bin/postgres -C wal_init_zero -D server)"
+    got="$got $(server/bin/postgres -C wal_init_zero -D server)"
     got="$got $(server/bin/postgres --describe-config | sort -r |
         awk -F '\t' '$1 == "wal_sync_method" || $1 == "file_extend_method" { print $5 }' | paste -s -d ' ' -)"
     grep -q file_extend_method postgres/src/include/storage/fd.h || wanted=${wanted% *}
@@ -66,7 +67,9 @@ gives() {
 }
 
 jobs=$(getconf _NPROCESSORS_ONLN)
-mkdir -p server/bin server/lib/postgresql && : >server/postgresql.conf
+# As much of an installation as the server needs to read its settings.
+mkdir -p server/bin server/lib/postgresql server/share && touch server/postgresql.conf server/postgresql.auto.conf
+cp -R postgres/src/timezone/tznames server/share/timezonesets
 extend=file-extend-method=write_zeros
 grep -q file_extend_method postgres/src/include/storage/fd.h || extend=
 walprobe --log=postgresql --no-timing --write-method=buffered --sync-method=fsync --prealloc-method=sparse \
