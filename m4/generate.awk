@@ -300,6 +300,7 @@ function make_header(    cell, n, i, c, names) {
         add_defines("FEATURE", "verdict_" cell[i, 3], cell[i, 2], "", cell[i, 1])
         add_row("feature")
         set("method", cell[i, 3])
+        set("choice", choice_of[cell[i, 2]])
     }
 }
 

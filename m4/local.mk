@@ -7,7 +7,7 @@ pkgdata_DATA = walprobe-probe.c walprobe.m4 stamped-walprobe.h $(other_modules)
 other_modules = meson.build meson_options.txt walprobe-config.cmake walprobe.mk walprobe-header.sh
 EXTRA_DIST += $(GENERATOR_INPUTS) probes/flatten.awk probes/walprobe-probe.c m4/README.md m4/walprobize.in \
 	m4/cmake/walprobe-config.cmake.in m4/meson/meson.build.in m4/meson/meson_options.txt.in \
-	m4/make/walprobe.mk.in m4/make/walprobe-header.sh.in
+	m4/make/walprobe.mk.in m4/make/walprobe-header.sh.in m4/make/site.in
 CLEANFILES = $(bin_SCRIPTS) $(pkgdata_DATA)
 
 # Finishes $@.tmp with its checksum, by which walprobize tells an old copy from an edited one.
@@ -37,7 +37,7 @@ meson.build meson_options.txt: m4/meson/meson.build.in m4/meson/meson_options.tx
 walprobe-config.cmake: m4/cmake/walprobe-config.cmake.in
 	$(AM_V_GEN)from=m4/cmake && $(generate)
 
-walprobe.mk walprobe-header.sh: m4/make/walprobe.mk.in m4/make/walprobe-header.sh.in
+walprobe.mk walprobe-header.sh: m4/make/walprobe.mk.in m4/make/walprobe-header.sh.in m4/make/site.in
 	$(AM_V_GEN)from=m4/make && $(generate)
 
 # Each directory goes in as text within single quotes, whatever it holds.

@@ -88,6 +88,8 @@ walprobe_fn_recall_cached ()
 {
   eval "walprobe_value=\${walprobe_cv_$walprobe_name-unset} walprobe_basis=\$walprobe_cv_basis_$walprobe_name"
   test "x$walprobe_value" != xunset || return 0
+  # A site file with CRLF leaves a carriage return.
+  walprobe_value=${walprobe_value%@<:@@<:@:cntrl:@:>@@:>@}
   test -z "$walprobe_site_block_size" || walprobe_basis=
   AS_CASE([$walprobe_basis],
     ["$walprobe_key:$walprobe_value"],
@@ -147,6 +149,19 @@ walprobe_fn_answer_by_default ()
     [fast_*], [walprobe_found=no],
     [walprobe_fn_find_default $[1]])
   walprobe_fn_answer $[1] $walprobe_found default "$walprobe_why"
+}
+
+# Adds to walprobe_needed the choices that the host uses, and the verdicts in their
+# macros.  Needing any other verdict would make older site files start the probe.
+walprobe_fn_find_needed ()
+{
+  walprobe_fn_read_options
+  for walprobe_each in $walprobe_used; do
+    AS_CASE([$walprobe_each],
+@each feature@      [@choice@], [walprobe_needed="$walprobe_needed @choice@ verdict_@method@"],
+      [tree_sync_method], [test "x$walprobe_host_effort" != xthorough || walprobe_needed="$walprobe_needed $walprobe_each"],
+      [walprobe_needed="$walprobe_needed $walprobe_each"])
+  done
 }
 
 # walprobe_fn_gather NAMES NEEDED [PROBE-OPTION]

@@ -180,7 +180,12 @@ walprobe_fn_narrow ()
       walprobe_kept="${walprobe_kept:+$walprobe_kept }$walprobe_method"
     fi
   done
-  test -n "$walprobe_dropped" && walprobe_fn_find "$walprobe_kept" "$walprobe_kept" || return 0
+  test -n "$walprobe_dropped" || return 0
+  walprobe_usable=$walprobe_kept walprobe_kept=
+  for walprobe_method in $walprobe_usable; do
+    if walprobe_fn_has $walprobe_method; then walprobe_kept="${walprobe_kept:+$walprobe_kept }$walprobe_method"; fi
+  done
+  test -n "$walprobe_kept" || return 0
   eval "walprobe_usable_$[1]=\$walprobe_kept walprobe_narrowed_$[1]=yes"
   # The probe takes no list for some choices, so those are settled here.
   walprobe_fn_is_among ${walprobe_flag}s "$walprobe_words" && return

@@ -66,13 +66,6 @@ AC_ARG_WITH([wal-probe-dir],
      [yes | ''], [AC_MSG_ERROR([--with-wal-probe-dir needs the name of a directory])])])
 _WALPROBE_OPTIONS([_WALPROBE_ARG_WITH_IF_TIME])])
 
-# What a host gains that asks for choices, and not only for verdicts.  It is
-# put off until AC_OUTPUT, since WALPROBE_HEADER may come before the words.
-AC_DEFUN([_WALPROBE_CHOICE_OPTIONS],
-[AC_REQUIRE([_WALPROBE_SETUP])dnl
-AC_CONFIG_COMMANDS_PRE([m4_divert_text([INIT_PREPARE],
-  [_WALPROBE_CHOICES([_WALPROBE_ARG_WITH_CHOICE])_WALPROBE_OPTIONS([_WALPROBE_ARG_WITH_OTHER])])])])
-
 AC_DEFUN([_WALPROBE_FUNCTIONS_OPTIONS],
 [# walprobe_fn_is_among WORD WORDS
 walprobe_fn_is_among ()

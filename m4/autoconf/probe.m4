@@ -111,13 +111,18 @@ walprobe_end
   done
 }
 
-# Sets walprobe_file to the probe's source in the host's tree.
+# Sets walprobe_file to the probe's source in the host's tree, or else to the first place searched.
 walprobe_fn_find_source ()
 {
-  walprobe_file=${ac_aux_dir:-${walprobe_aux_dir:-$srcdir}}
-  walprobe_file=${walprobe_file%/}/walprobe-probe.c
-  AS_CASE([$walprobe_host_source], [/*], [walprobe_file=$walprobe_host_source],
-    [?*], [walprobe_file=$srcdir/$walprobe_host_source])
+  AS_CASE([$walprobe_host_source], [/*], [walprobe_file=$walprobe_host_source; return],
+    [?*], [walprobe_file=$srcdir/$walprobe_host_source; return])
+  walprobe_rest=${ac_aux_dir:-$walprobe_aux_dirs}$PATH_SEPARATOR walprobe_file=
+  while test -n "$walprobe_rest" && test ! -f "$walprobe_file"; do
+    walprobe_text=${walprobe_rest%%"$PATH_SEPARATOR"*} walprobe_rest=${walprobe_rest@%:@*"$PATH_SEPARATOR"}
+    walprobe_text=${walprobe_text:-$srcdir}
+    walprobe_text=${walprobe_text%/}/walprobe-probe.c
+    if test -z "$walprobe_file" || test -f "$walprobe_text"; then walprobe_file=$walprobe_text; fi
+  done
 }
 
 # Sets walprobe_file to a copy of the installed source, or fails if that is missing or too old.

@@ -38,8 +38,9 @@ make_host() {
         walprobize --meson host
         ;;
     cmake)
-        printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host C)' 'set(CMAKE_C_STANDARD 90)' \
-            'include(cmake/walprobe/walprobe-config.cmake)' "walprobe_check(OPTIONS $1)" >host/CMakeLists.txt
+        printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host C)' 'set(CMAKE_C_STANDARD 90 CACHE STRING "")' \
+            'include(cmake/walprobe/walprobe-config.cmake)' "walprobe_check(OPTIONS $1)" \
+            'walprobe_check(HEADER second.h OPTIONS choices=tree)' >host/CMakeLists.txt
         walprobize --cmake host
         ;;
     make)
@@ -60,7 +61,7 @@ configure() {
     autoconf) run in_directory build env "$@" ../host/configure -C --with-wal-probe-dir="$work/place" ;;
     meson) run env "$@" meson setup $again build host -Dwalprobe:wal-probe-dir="$work/place" ;;
     cmake) run env "$@" cmake -S host -B build -DWAL_PROBE_DIR="$work/place" ;;
-    make) run env "$@" "$MAKE" -B -C build -f ../host/Makefile walprobe_config.h ;;
+    make) run env "$@" WAL_PROBE_DIR="$work/place" "$MAKE" -C build -f ../host/Makefile walprobe_config.h ;;
     esac
     read_result
 }
@@ -71,7 +72,11 @@ read_result() {
 }
 
 measured='0 1 "open_sync"' kept='0 0 "open_sync"' defaults='0 0 "fdatasync"'
-"$walprobe" --no-timing --sync-method=fsync --format=site >server.site
+# As an editor on Windows may save it, with a byte order mark, CRLF and Latin-1.
+{
+    printf '\357\273\277walprobe_cv_sync_method=fsync\n# caf\351\ntrue && walprobe_cv_sync_method=open_sync\n'
+    "$walprobe" --no-timing --format=site
+} | awk '{ printf "%s\r\n", $0 }' >'the server.site'
 mkdir old && ln -s . place
 printf '#!/bin/sh\necho walprobize 0.0.9\n' >old/walprobize && chmod +x old/walprobize
 
@@ -81,14 +86,12 @@ for system in autoconf meson cmake make; do
     make_host ''
     configure CFLAGS='-std=c89 -pedantic-errors'
     is "$system: a host in C90" "$result" "$measured"
-    if [ $system != make ]; then
-        configure CFLAGS='-std=c89 -pedantic-errors'
-        is "$system: the answers are kept" "$result" "$kept"
-        rm place && ln -s /dev place
-        configure CFLAGS='-std=c89 -pedantic-errors'
-        is "$system: but not once the directory is on another filesystem" "$result" "$measured"
-        rm place && ln -s . place
-    fi
+    configure CFLAGS='-std=c89 -pedantic-errors'
+    is "$system: the answers are kept" "$result" "$kept"
+    rm place && ln -s /dev place
+    configure CFLAGS='-std=c89 -pedantic-errors'
+    is "$system: but not once the directory is on another filesystem" "$result" "$measured"
+    rm place && ln -s . place
 
     # Meson and CMake themselves refuse a C++ compiler for C, and c99 refuses Meson's flag for C90.
     sed "s/'c_std=c89'//" host/meson.build >edited 2>/dev/null && mv edited host/meson.build
@@ -105,7 +108,8 @@ for system in autoconf meson cmake make; do
     has "$system: a missing C file gives the defaults and a warning" "$result $(cat stdout stderr | tr -s ' \n' ' ' | grep -o 'probe is missing')" \
         "$defaults probe is missing"
 
-    make_host installed && rm "$source"
+    make_host installed
+    is "$system: installed, so walprobize copies no C file" "$source$(walprobize --check host | grep -v current)" ""
     configure PATH="$work/old:$plain_path"
     is "$system: installed, but too old" "$result $(cat stdout stderr | grep -c 'or later is not installed')" "$defaults 1"
     if [ -z "$(PATH=$plain_path command -v walprobize)" ]; then
@@ -113,12 +117,19 @@ for system in autoconf meson cmake make; do
         configure PATH="$plain_path"
         is "$system: not installed" "$result $(cat stdout stderr | grep -c 'or later is not installed')" "$defaults 1"
     fi
+    [ $system != make ] || rm build/walprobe_config.h
     configure
     is "$system: installed" "$result" "$measured"
 
-    case $system in autoconf | make) continue ;; esac
-    configure CONFIG_SITE="$work/server.site"
+    if [ $system = autoconf ]; then
+        cp 'the server.site' server.site
+        has "$system: a byte order mark is named" "$(CONFIG_SITE=server.site host/configure --version 2>&1)" "byte order mark in server.site"
+        continue
+    fi
+    configure CONFIG_SITE="$work/the server.site"
     is "$system: CONFIG_SITE is replayed" "$result" '0 0 "fsync"'
+    has "$system: but for a line that would have to be run" "$(cat stdout stderr | tr -s ' \n' ' ')" "no plain assignment: true &&"
+    [ $system != make ] || continue
     configure
     is "$system: and remembered" "$result" '0 0 "fsync"'
 done

@@ -34,8 +34,8 @@ if can "Automake with Libtool" automake libtoolize; then
     check "autoreconf has no complaint" autoreconf -fi -Wall -Werror automake
     builds "Automake with Libtool" automake /bin/sh
     has "config.h has the choice" "$(cat automake/config.h)" "#define WALPROBE_DEFAULT_SYNC_METHOD WALPROBE_SYNC_OPEN_SYNC"
-    is "config.h has all that the header has" "$(grep ' WALPROBE_' automake/config.h | sort)" \
-        "$(grep ' WALPROBE_' measured.h | grep -v CONFIG_H | sort)"
+    is "config.h has all that the header has" "$(grep 'define WALPROBE_' automake/config.h | sort)" \
+        "$(grep 'define WALPROBE_' measured.h | grep -v CONFIG_H | sort)"
     has "the methods are substituted" "$(cat automake/Makefile)" "WALPROBE_PREALLOC_METHOD = sparse"
     check "the host's make distcheck" "$MAKE" -C automake distcheck
     is "ships both files" "$(tar tzf automake/*.tar.gz | grep -c 'm4/walprobe.m4$\|build-aux/walprobe-probe.c$')" 2

@@ -50,11 +50,12 @@ fake_probe() {
         "int main(void) { $1; }" >walprobe/walprobe-probe.c
 }
 
-fake_probe 'return puts("answer sync_method fsync measured\nwarning the disk lies\nend") < 0'
+fake_probe 'return puts("answer sync_method fsync measured\nanswer verdict_open_datasync fake measured\nwarning the disk lies\nend") < 0'
 run "$@"
-is "a new probe is run, and its warning shown" "$(./show) $err" "fsync sparse WARNING: walprobe: the disk lies"
+is "a new probe is run, its warning is shown, and pins stand" "$(./show) $(macro . O_DSYNC_VERDICT) $err" \
+    "open_sync sparse WALPROBE_VERDICT_FAKE WARNING: walprobe: the disk lies"
 "$MAKE" -n WAL_PROBE=no >/dev/null
-is "make -n leaves the header" "$(macro . DEFAULT_SYNC_METHOD_NAME)" '"fsync"'
+is "make -n leaves the header" "$(macro . O_DSYNC_VERDICT)" WALPROBE_VERDICT_FAKE
 "$MAKE" WAL_PROBE=no WALPROBE_OPTIONS=sync-method=open_datasync >/dev/null
 is "other options rebuild the host" "$(./show)" "open_datasync write_zeros"
 

@@ -80,8 +80,8 @@ make_site() {
 # shellcheck disable=SC2086
 expect_row() {
     set -- ${defaults:-fdatasync write_zeros}
-    if [ -f "${options#wal-site=}.h" ]; then
-        cat "${options#wal-site=}.h"
+    if [ -f "${options#*wal-site=}.h" ]; then
+        cat "${options#*wal-site=}.h"
     elif [ -n "$arguments" ]; then
         "$walprobe" --no-timing ${arguments%-} --format=header | without_unused >$row.measured.h
         "$walprobe" --no-timing ${arguments%-} --format=configure | grep -v '^warning' >"$(echo $arguments | cksum).reply"
@@ -116,11 +116,12 @@ build_autoconf() {
     off) set -- --disable-wal-probe ;;
     cross) set -- --build=x86_64-pc-linux-gnu --host=aarch64-unknown-linux-gnu CC=cc ;;
     esac
-    site=
+    # Autoconf 2.69 reads only one site file.
+    cp "$system/compiler.site" "$result/site"
     for option in $options; do
-        case $option in wal-site=*) site=../${option#*=} ;; *) set -- "$@" "--with-$option" ;; esac
+        case $option in wal-site=*) cat "${option#*=}" >>"$result/site" ;; *) set -- "$@" "--with-$option" ;; esac
     done
-    in_directory "$result" env CONFIG_SITE="../compiler.site $site" ../configure "$@" >>"$result/log" 2>&1
+    in_directory "$result" env CONFIG_SITE=./site ../configure "$@" >>"$result/log" 2>&1
 }
 
 # Meson is slow to start, so every row is an optional subproject of one host.
@@ -181,7 +182,7 @@ build_cmake() {
         case $option in wal-site=*) option=wal-site=$work/${option#*=} ;; esac
         set -- "$@" "-D$(echo "${option%%=*}" | tr '[:lower:]-' '[:upper:]_')=${option#*=}"
     done
-    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U '*_METHOD' -U WALPROBE_KEY -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
+    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U '*_METHOD' -U 'WALPROBE_*_KEY' -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
         "$@" >"$result/log" 2>&1
     built=$?
     mv "$dir/walprobe_config.h" "$dir/arguments" "$result" 2>/dev/null
@@ -205,13 +206,7 @@ build_make() {
     return $built
 }
 
-# The module for make reads no site file.
-is_for_system() {
-    case $system:$options in make:wal-site=*) return 1 ;; esac
-}
-
 build_row() {
-    is_for_system || return 0
     for mode in native $idle_mode; do
         result=$system/$row.$mode
         mkdir "$result"
@@ -238,7 +233,6 @@ differences() {
 }
 
 judge_row() {
-    is_for_system || return 0
     is "$system, native and $idle_mode: ${given:-no words}" \
         "$(differences native "$native" "$arguments" 2>&1 && differences "$idle_mode" "$idle" '' 2>&1 || echo differs)" ""
 }
@@ -250,7 +244,8 @@ make_probe
 make_site postgresql --log=postgresql --sync-method=open_sync --prealloc-method=sparse --write-method=direct
 make_site redis --log=redis-aof
 make_site own --commits=400:90,6kx2:9 --recycled --sync-method=fsync
-printf '%s\n' "export walprobe_cv_verdict_fdatasync='fake' # seen on the server" '#walprobe_cv_sync_method=open_sync' >bad.site
+printf '%s\r\n' "export walprobe_cv_verdict_fdatasync='fake' # seen on the server" '#walprobe_cv_sync_method=open_sync' \
+    walprobe_cv_fast_open_datasync=no >bad.site
 for_each_row expect_row
 
 systems=

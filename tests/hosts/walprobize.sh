@@ -79,6 +79,8 @@ has "with source=" "$out" "WALPROBE_CHECK([source=../aux/walprobe-probe.c])"
 in_parent "the parent's install-sh shows the aux directory" '' install-sh \
     'AC_PROG_INSTALL m4_include([m4/walprobe.m4]) WALPROBE_FUNC_O_DSYNC AC_OUTPUT' ./walprobe-probe.c
 if can "and configure runs the probe from there" autoconf; then
+    # Without other aux files, configure has no aux directory and must search by itself.
+    sed 's/AC_PROG_INSTALL//' parent/sub/configure.ac >edited && mv edited parent/sub/configure.ac
     has "and configure runs the probe from there" "$(cd parent/sub && autoconf && ./configure 2>&1)" "with walprobe... done"
 fi
 
