@@ -103,6 +103,12 @@ try_glibc() {
     try_libc "glibc-$version" "$dsync" emulated "$@"
 }
 
+# sends_tree_blocks_singly REPORT: on btrfs, besides its data, the superblock and a flush, does a commit
+# take one request for each 16 KiB of metadata?
+sends_tree_blocks_singly() {
+    jq -e '.latency.per_commit | .requests - 3 - (.bytes_written - .bytes_logged - 4096) / 16384 | fabs < 0.1' "$1" >/dev/null
+}
+
 # compare_kernels OLD NEW: on the counts alone, since emulation distorts every time.
 compare_kernels() {
     for cell in $counted; do
@@ -112,8 +118,13 @@ compare_kernels() {
                 "$results/$name/$cell.json" >"$name.json"
         done
         run "$walprobe" compare "$1.json" "$2.json" --format=json
-        is "$1 to $2, $cell: $(json '[.costs[] | "\(.name) \(.old) -> \(.new)"] | join(", ")')" \
-            "$(json '"\(.result) \(.costs | length)"')" "ok 3"
+        counts=$(json '[.costs[] | "\(.name) \(.old) -> \(.new)"] | join(", ")')
+        found=$(json '[.costs[] | select(.result == "regression").name] | join(" ")')
+        if [ "${cell%-*} $found" = "btrfs requests" ] && ! sends_tree_blocks_singly "$1.json"; then
+            check "$1 to $2, $cell: $counts, since tree blocks now go singly" sends_tree_blocks_singly "$2.json"
+        else
+            is "$1 to $2, $cell: $counts" "$(json '"\(.result) \(.costs | length)"')" "ok 3"
+        fi
     done
 }
 
