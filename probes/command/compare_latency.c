@@ -126,6 +126,9 @@ static double added_above(const struct pair *pair, double commit)
             ? asleep + working > rounded && both_have(pair, WP_COST_ABOVE)
             : asleep > 2 * rounded + sleep_noise * commit)
         return asleep + working;
+    /* More requests take more work, and btrfs makes more as its log grows during a run. */
+    working -= pair->old[WP_COST_CPU] * WP_MAX(growth(pair, WP_COST_REQUESTS), 0) /
+               WP_MAX(pair->old[WP_COST_REQUESTS], 1);
     return working > WP_MAX(processor_drift * pair->old[WP_COST_CPU],
                             processor_noise * (commit - working))
                ? working

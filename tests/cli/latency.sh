@@ -32,6 +32,8 @@ asleep='more(.above_device_us; 300) | .per_commit.waits = 3'
 judges "a sleep above the device" "$asleep" 1 "30% of a commit more, which the kernel or libc spends asleep"
 judges "which --threshold can allow" "$asleep" 0 "No regression" --threshold=50%
 judges "work above the device" 'more(.above_device_us; 300) | .per_commit.cpu_us += 300' 1 "spends on the processor"
+judges "but not work that more requests explain" \
+    'more(.above_device_us; 190) | .per_commit |= (.cpu_us += 190 | .requests = 3.5)' 0 "No regression"
 cp old.json serial.json
 jq '.latency.per_commit |= (.device_us = 1400 | .above_device_us = 90)' serial.json >old.json
 judges "a sleep that overlapping requests hide" 'more(.asleep_us; 300) | .per_commit.waits = 3' 1 "Regression: sleeps: 2 -> 3"
