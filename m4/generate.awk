@@ -105,6 +105,14 @@ function fill(text, name, value) {
     return replace(replace(text, "{" name "}", value), "{" toupper(name) "}", toupper(value))
 }
 
+# answer: a row for each of the blank-separated VALUES that a verdict or a choice can take.
+function add_answers(values,    names, i) {
+    for (i = split(values, names, " "); i > 0; i--) {
+        add_row("answer")
+        set("name", names[i])
+    }
+}
+
 # method: one row for each that not every target has, with the symbol that shows it.
 # Sets these fields of the current choice: "methods"; "usual", those that have macros though the host
 # did not name them; "unasked", those that may be chosen though it did not list them; "ranking", whose
@@ -137,6 +145,7 @@ function make_methods(stem,    choice, cell, n, i, name, all, preferred, others,
         set("symbol", symbol_of[cell[i, 4]])
         set("presumed", cell[i, 5] ~ /WP_PREFERRED/ ? "absent" : "present")
     }
+    add_answers(all)
     current = choice
     set("methods", methods_of[stem] = all)
     set("ranking", preferred others)
@@ -161,6 +170,7 @@ function make_choices(    cell, n, i, short) {
         set("short", short)
         set("optional", i == n ? "yes" : "no")
         set("option", cell[i, 3])
+        set("option_variable", replace(cell[i, 3], "-", "_"))
         set("stem", cell[i, 1])
         set("name", cell[i, 2])
         set("word", replace(cell[i, 2], "_", "-"))
@@ -310,6 +320,7 @@ function make_project(    cell, n, i, checks) {
     n = rows_of("WP_OTHER_CHECK_ROWS", cell)
     for (i = 1; i <= n; i++)
         checks = join(checks, cell[i, 2])
+    add_answers(words_of("WP_VERDICT_WORDS"))
     add_row("project")
     set("checks", checks)
     set("shorts", shorts)

@@ -50,9 +50,11 @@ walprobe_fn_is_open ()
   test -z "$walprobe_value" || test "x$walprobe_detail" = xcached
 }
 
+# walprobe_fn_checksum VARIABLE TEXT
 walprobe_fn_checksum ()
 {
-  printf '%s\n' "$[*]" | cksum | sed 's/@<:@^0-9@:>@.*//'
+  set x $[1] `printf '%s\n' "$[2]" | cksum`
+  eval "$[2]=\$[3]"
 }
 
 # A verdict depends on the place and its filesystem alone, and a choice on the words and pins too.
@@ -71,9 +73,9 @@ walprobe_fn_make_keys ()
   done
   walprobe_text=
   test "x$cache_file" = x/dev/null || walprobe_text=`(cd "$walprobe_place" && { @filesystem_id@; }) 2>/dev/null`
-  walprobe_place_key=`walprobe_fn_checksum "$walprobe_place" "$walprobe_text" "$walprobe_host_direct"`
+  walprobe_fn_checksum walprobe_place_key "$walprobe_place $walprobe_text $walprobe_host_direct"
   # A recheck keeps its answers even if the build directory has moved.
-  walprobe_recheck_key=`walprobe_fn_checksum "$with_wal_probe_dir" "$walprobe_settings"`
+  walprobe_fn_checksum walprobe_recheck_key "$with_wal_probe_dir $walprobe_settings"
 }
 
 walprobe_fn_uncache ()
@@ -123,7 +125,7 @@ walprobe_fn_recall_all ()
     walprobe_fn_recall $walprobe_each
   done
   walprobe_fn_find_ruled_out
-  walprobe_choice_key=`walprobe_fn_checksum "$walprobe_place_key" "$walprobe_settings" "$walprobe_ruled_out"`
+  walprobe_fn_checksum walprobe_choice_key "$walprobe_place_key $walprobe_settings $walprobe_ruled_out"
   for walprobe_each
   do
     AS_CASE([$walprobe_each],

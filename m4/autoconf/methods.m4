@@ -4,15 +4,26 @@
 
 # For each CHOICE, walprobe_valid_CHOICE holds the methods that it can be given,
 # and walprobe_usable_CHOICE those among which the probe is to choose, or
-# nothing if it is not restricted.  The target is asked about a method only when
-# that matters, since each question costs a link.
+# nothing if it is not restricted.  Each question to the target costs a link.  So
+# the first is whether it has just the methods that the rows presume, as Linux
+# does, and any other is asked only when it matters.
 AC_DEFUN([_WALPROBE_FUNCTIONS_METHODS],
-[# Links a program that needs the function or macro given.
+[# walprobe_fn_links SYMBOL:present|SYMBOL:absent...
+# Links a program that needs each function or macro that is to be present, and
+# fails on a macro that is to be absent.
 walprobe_fn_links ()
 {
-  printf '%s\n' '@%:@define _GNU_SOURCE 1' '@%:@define _DARWIN_C_SOURCE 1' '@%:@include <fcntl.h>' \
-    '@%:@include <unistd.h>' 'int main (void) {' "@%:@ifndef $[1]" \
-    "void (*volatile used) (void) = (void (*) (void)) $[1]; used ();" '@%:@endif' 'return 0; }' >conftest.c
+  {
+    printf '%s\n' '@%:@define _GNU_SOURCE 1' '@%:@define _DARWIN_C_SOURCE 1' '@%:@include <fcntl.h>' \
+      '@%:@include <unistd.h>' 'int main (void) {' 'void (*volatile used) (void);'
+    for walprobe_pair
+    do
+      AS_CASE([$walprobe_pair],
+        [*:absent], [printf '%s\n' "@%:@ifdef ${walprobe_pair%:*}" '@%:@error present' '@%:@endif'],
+        [printf '%s\n' "@%:@ifndef ${walprobe_pair%:*}" "used = (void (*) (void)) ${walprobe_pair%:*}; used ();" '@%:@endif'])
+    done
+    echo 'return 0; }'
+  } >conftest.c
   walprobe_fn_link :
 }
 
@@ -20,12 +31,18 @@ walprobe_fn_links ()
 walprobe_fn_has ()
 {
   walprobe_fn_load_method "$[1]" || return 0
+  if test -z "$walprobe_as_presumed"; then
+    walprobe_as_presumed=no
+    if walprobe_fn_links $walprobe_presumptions; then walprobe_as_presumed=yes; fi
+  fi
   eval "walprobe_state=\$walprobe_state_$walprobe_symbol"
   if test -n "$walprobe_state"; then
     :
-  elif walprobe_fn_links $walprobe_symbol; then
+  elif test $walprobe_as_presumed = yes; then
+    walprobe_state=$walprobe_presumed
+  elif walprobe_fn_links $walprobe_symbol:present; then
     walprobe_state=present
-  elif test $walprobe_presumed = absent || walprobe_fn_links __LINE__; then
+  elif test $walprobe_presumed = absent || walprobe_fn_links; then
     walprobe_state=absent
   else
     walprobe_state=present
@@ -83,9 +100,8 @@ walprobe_fn_read_offered ()
 walprobe_fn_settle_unused ()
 {
   walprobe_fn_load_choice $[1]
-  walprobe_text=`echo "${walprobe_with@%:@--}" | tr - _`
-  eval "walprobe_option_$[1]= walprobe_text=\$$walprobe_text"
-  test -z "$walprobe_text" || AC_MSG_WARN([walprobe: this package has no use for $walprobe_with])
+  eval "walprobe_option_$[1]="
+  test -z "$walprobe_withval" || AC_MSG_WARN([walprobe: this package has no use for $walprobe_with])
   walprobe_fn_read_pin $[1]
   walprobe_fn_check_choice $[1]
   test -z "$walprobe_value" || return 0

@@ -91,7 +91,7 @@ walprobe_fn_check_verdicts ()
 walprobe_fn_macro_value ()
 {
   eval "walprobe_value=\$walprobe_value_$[2]"
-  AS_CASE([$[1]], [*{ANSWER}*], [walprobe_value=`echo "$walprobe_value" | tr "$as_cr_letters" "$as_cr_LETTERS"`])
+  AS_CASE([$[1]], [*{ANSWER}*], [eval "walprobe_value=\$walprobe_capitals_$walprobe_value"])
   AS_CASE([$[1]], [*{*], [walprobe_text=$[]{1%\{*}$walprobe_value$[]{1@%:@*\}}], [walprobe_text=$[1]])
   test "x$[]{3:-$walprobe_value}" = "x$walprobe_value" || walprobe_text=
 }

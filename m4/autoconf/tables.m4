@@ -39,8 +39,10 @@ AC_DEFUN([_WALPROBE_DEFINES],
 # The rest is needed only when configure runs.
 AC_DEFUN([_WALPROBE_TABLES],
 [walprobe_verdicts='verdict_@checks/ verdict_@'
-walprobe_choices= walprobe_races= walprobe_words=
+walprobe_choices= walprobe_races= walprobe_words= walprobe_presumptions= walprobe_as_presumed=
+@each method@walprobe_presumptions="$walprobe_presumptions @symbol@:@presumed@"
 @each choice@walprobe_choices="$walprobe_choices @name@" walprobe_option_@name@= walprobe_given_@name@=
+@each answer@walprobe_capitals_@name@=@NAME@
 @each feature@walprobe_races="$walprobe_races fast_@method@"
 @each word@walprobe_words="$walprobe_words @word@" walprobe_host_@variable@= walprobe_logged_@variable@=
 
@@ -69,7 +71,7 @@ walprobe_fn_load_quantity ()
 walprobe_fn_load_choice ()
 {
   case $[1] in
-@each choice@    @name@) walprobe_flag=@word@ walprobe_short=@short@ walprobe_optional=@optional@ walprobe_with=--with-@option@ walprobe_portable=@portable@ walprobe_methods='@methods@' walprobe_ranking='@ranking@' walprobe_unasked='@unasked@' ;;
+@each choice@    @name@) walprobe_flag=@word@ walprobe_short=@short@ walprobe_optional=@optional@ walprobe_with=--with-@option@ walprobe_withval=$with_@option_variable@ walprobe_portable=@portable@ walprobe_methods='@methods@' walprobe_ranking='@ranking@' walprobe_unasked='@unasked@' ;;
   esac
 }
 
