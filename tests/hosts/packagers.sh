@@ -39,6 +39,13 @@ write_zeros (default: --disable-wal-probe was given)
 posix_fallocate (default: --disable-wal-probe was given)
 syncfs (preset: from walprobe_cv_tree_sync_method)"
 
+configure --disable-wal-probe CPPFLAGS=-DF_FULLFSYNC=51
+is "a target with F_FULLFSYNC gets it by default" "$(macro host DEFAULT_SYNC_METHOD)" WALPROBE_SYNC_FSYNC_WRITETHROUGH
+# The linker renames the call, so that nothing defines it.
+configure --disable-wal-probe LDFLAGS=-Wl,--wrap=posix_fallocate
+is "a target without posix_fallocate loses that alone" "$(macro host DEFAULT_SYNC_METHOD) $(macro host DEFAULT_EXTEND_METHOD)" \
+    "WALPROBE_SYNC_FDATASYNC WALPROBE_EXTEND_WRITE_ZEROS"
+
 configure --disable-wal-probe
 cp host/walprobe_config.h unmeasured.h
 # reproduces NAME DIR [WRAPPER]...
