@@ -119,9 +119,9 @@ static int sync_segment(const struct writing *writing)
                                                writing->method));
 }
 
-/* Adds BYTES to the log in one write, which is padded at both ends. As a server does, it syncs a
- * segment that is full before it goes on in the next; creation is charged elsewhere. */
-static int write_record(struct writing *writing, uint64_t bytes, bool begins_commit)
+/* Adds to the log as much of *LEFT as fits one write, which is padded at both ends. As a server
+ * does, it syncs a full segment before it goes on in the next; creation is charged elsewhere. */
+static int write_part(struct writing *writing, uint64_t *left, bool begins_commit)
 {
     struct wp_segment *segment = writing->segment;
     struct wp_workspace *work = segment->work;
@@ -136,8 +136,8 @@ static int write_record(struct writing *writing, uint64_t bytes, bool begins_com
         wp_start_stopwatch(work, writing->sample);
     }
     from = segment->position;
-    segment->position += WP_MIN(bytes, WP_MIN(segment->size - from, WP_MAX(LONGEST_WRITE, align)));
-    bytes -= segment->position - from;
+    segment->position += WP_MIN(*left, WP_MIN(segment->size - from, WP_MAX(LONGEST_WRITE, align)));
+    *left -= segment->position - from;
     to = round_up(WP_MAX(segment->position, 1), align);
     from = WP_MIN(begins_commit ? from - from % align : round_up(from, align), to - align);
     if (writing->data_used + (to - from) > writing->data_size)
@@ -148,9 +148,16 @@ static int write_record(struct writing *writing, uint64_t bytes, bool begins_com
         result = wp_write_all(work->os, segment->fds[writing->method],
                               writing->data + writing->data_used, (size_t)(to - from), from);
     writing->data_used += to - from;
-    return result == -EIO             ? note_failure(writing, result)
-           : result < 0 || bytes == 0 ? result
-                                      : write_record(writing, bytes, false);
+    return result == -EIO ? note_failure(writing, result) : result;
+}
+
+static int write_record(struct writing *writing, uint64_t bytes, bool begins_commit)
+{
+    int result = write_part(writing, &bytes, begins_commit);
+
+    while (result == 0 && bytes > 0)
+        result = write_part(writing, &bytes, false);
+    return result;
 }
 
 static int write_commit(struct writing *writing, const struct wp_plan *plan,
