@@ -129,7 +129,7 @@ check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
 	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
-BENCHES = cost logs steadiness margins regressions engines
+BENCHES = cost logs steadiness busy-disk margins regressions engines
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed

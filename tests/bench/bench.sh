@@ -60,3 +60,16 @@ report() {
 count() {
     jq -s "map(select($2)) | length" "$results/$1"/*.json
 }
+
+# busy_series NAME: on ./mnt, where the defaults are the right choices. Unmounts it.
+busy_series() {
+    in_background keep_core_busy
+    in_background keep_core_busy
+    in_background keep_writing
+    series "busy-$1" "$runs" "$walprobe"
+    stop_background
+    wait_for is_unused mnt
+    clear_lab
+    wrong=$(count "busy-$1" 'any(.choices[]; .value != .default)')
+    target "$1 with a competing writer and busy cores: $wrong non-default choices in $runs runs" "$wrong == 0"
+}

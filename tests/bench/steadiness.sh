@@ -1,5 +1,6 @@
 #!/bin/sh
 # How often the same machine gives the same answer, idle and under load. RUNS defaults to 100.
+# The 8 ms disk under load takes as long as all of these, and is in busy-disk.sh.
 . "$SRC/tests/bench/bench.sh"
 need mkfs.xfs mkfs.btrfs
 
@@ -16,21 +17,6 @@ for type in ext4 xfs btrfs; do
     clear_lab
 done
 
-# busy_series NAME: on ./mnt, where the defaults are the right choices. Unmounts it.
-busy_series() {
-    in_background keep_core_busy
-    in_background keep_core_busy
-    in_background keep_writing
-    series "busy-$1" "$runs" "$walprobe"
-    stop_background
-    wait_for is_unused mnt
-    clear_lab
-    wrong=$(count "busy-$1" 'any(.choices[]; .value != .default)')
-    target "$1 with a competing writer and busy cores: $wrong non-default choices in $runs runs" "$wrong == 0"
-}
-
-mount_slow_disk
-busy_series 8ms-disk
 loop_mount xfs
 busy_series xfs
 loop_mount ext4
