@@ -14,7 +14,7 @@
 #include "../../lib/run/run.h"
 
 enum wp_purpose {
-    WP_FOR_COSTS,    /* a twenty-fifth of the time that the run has taken so far */
+    WP_FOR_COSTS,    /* a twenty-fifth of the time that the run has taken so far, or 60 ms */
     WP_FOR_TAIL,     /* --effort=thorough: WP_TAIL_COMMITS */
     WP_FOR_LIMIT,    /* --max-p99: until the answer is clear */
     WP_FOR_DURATION, /* --duration */

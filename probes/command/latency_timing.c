@@ -5,6 +5,8 @@
 
 /* A short run cannot afford to fill a long file. */
 #define SHORT_SEGMENT (256 * WP_KIB)
+/* A virtual machine is often held up for some milliseconds, which must not be most of the run. */
+#define LEAST_TIME_FOR_COSTS (60 * WP_MILLISECOND)
 
 struct latency_run {
     const struct wp_request *request;
@@ -80,10 +82,11 @@ static int commit_until_full(struct latency_run *run, int64_t costs_until)
     double time_us = 0;
     int result = commit_once(run, &time_us); /* to warm up */
     int64_t start = wp_now(run->work);
+    int64_t for_costs = WP_MAX(costs_until - start, LEAST_TIME_FOR_COSTS);
     int64_t elapsed = 0;
 
     run->meter.count = 0;
-    while (result == 0 && !wp_tally_is_full(tally, elapsed, costs_until - start)) {
+    while (result == 0 && !wp_tally_is_full(tally, elapsed, for_costs)) {
         if (tally->purpose != WP_FOR_COSTS)
             wp_progress(run->request, "committing with the chosen methods",
                         percent_done(tally, elapsed));

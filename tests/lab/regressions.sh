@@ -20,6 +20,7 @@ lab_mount ext4
 disk flush_us=1000
 probe -- mnt --sync-methods=fdatasync
 cp stdout old.json
+is "the commits for the costs outlast a short hold-up" "$(json '.latency.end_s >= 0.06')" true
 probe_bent PRELOAD_SLEEP=500 -- mnt --sync-methods=fdatasync
 compared
 has "a delay above the device" "$out" "1 Regression: above the device"
