@@ -63,7 +63,7 @@ tests_bin_decide_SOURCES = tests/unit/decide/choices.c tests/unit/decide/entries
 # Tools for the shell tests. The preloaded library takes none of the user's flags, since a
 # sanitizer's would break the programs that it is loaded into.
 if ON_LINUX
-check_PROGRAMS += tests/bin/ledger tests/bin/sandbox tests/bin/ticking
+check_PROGRAMS += tests/bin/ledger tests/bin/neighbour tests/bin/sandbox tests/bin/ticking
 check_DATA = tests/bin/preload.so
 if HAVE_FUSE
 check_PROGRAMS += tests/bin/labdisk tests/bin/netfs
@@ -74,6 +74,8 @@ tests_bin_labdisk_CPPFLAGS = $(FUSE_CFLAGS) -D_FILE_OFFSET_BITS=64
 tests_bin_labdisk_LDADD = libinternal.la $(FUSE_LIBS)
 tests_bin_ledger_SOURCES = tests/lab/ledger.c
 tests_bin_ledger_LDADD = libinternal.la
+tests_bin_neighbour_SOURCES = tests/tools/neighbour.c
+tests_bin_neighbour_LDADD =
 tests_bin_sandbox_SOURCES = tests/tools/sandbox.c
 tests_bin_sandbox_LDADD = libinternal.la
 tests_bin_netfs_SOURCES = tests/tools/netfs.c
@@ -103,7 +105,7 @@ TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \
 	tests/hosts/host.sh tests/hosts/options.table tests/hosts/postgres.sh tests/hosts/projects \
 	tests/hosts/trees.sh tests/hosts/upgrade.sh tests/lab/guest.sh tests/lab/lab.sh \
-	tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c
+	tests/lab/crowd.sh tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 
 # One at a time: they share a disk.
@@ -129,7 +131,7 @@ check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
 	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
-BENCHES = cost logs steadiness busy-disk margins regressions engines
+BENCHES = cost logs steadiness busy-disk sight margins regressions engines
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed

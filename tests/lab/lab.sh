@@ -86,15 +86,20 @@ need_lab_disk() {
     [ -c /dev/fuse ] || skip_all "needs /dev/fuse"
 }
 
+# Serves ram/platter as fuse/disk.
+start_lab_disk() {
+    mkdir -p fuse
+    "$built/labdisk" ram/platter fuse &
+    on_exit "umount -l fuse; wait $!"
+    wait_for test -f fuse/control
+}
+
 # lab_mount TYPE [MOUNT-OPTIONS [MKFS-OPTION]...]: at ./mnt, on the lab disk.
 lab_mount() {
     lab_type=$1 lab_options=${2:-rw}
     shift $(($# < 2 ? $# : 2))
     make_image ram/platter "$lab_type" "$@"
-    mkdir -p fuse
-    "$built/labdisk" ram/platter fuse &
-    on_exit "umount -l fuse; wait $!"
-    wait_for test -f fuse/control
+    start_lab_disk
     mount_at mnt -t "$lab_type" -o "loop,$lab_options" fuse/disk
 }
 
