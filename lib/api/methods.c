@@ -37,7 +37,9 @@ int walprobe_sync(int fd, int sync_method)
     if (flags < 0 || opened < 0)
         return WP_MIN(flags, opened);
     /* Without the flag nothing has been synced yet, and bare success would lose commits. */
-    return (opened & flags) == flags ? wp_sync(&os, fd, sync_method) : wp_sync_fully(&os, fd);
+    if ((opened & flags) != flags || sync_method == wp_full_sync_method(&os.platform))
+        return wp_sync_fully(&os, fd);
+    return wp_sync(&os, fd, sync_method);
 }
 
 int walprobe_segment_create_at(int dir, const char *path, uint64_t size, unsigned mode,

@@ -2,14 +2,17 @@
  * file from the control, which reserves and writes nothing, is not used. */
 #include "decide.h"
 
-static void weigh_space(const struct wp_evidence *evidence, const struct wp_space_evidence *seen,
+static void weigh_space(const struct wp_record *record, const struct wp_space_evidence *seen,
                         struct wp_verdict *verdict)
 {
+    const struct wp_evidence *evidence = &record->evidence;
     const struct wp_space_signals *control = &seen->control;
     const struct wp_space_signals *got = &seen->got;
     uint64_t half = seen->length / 2;
     bool by_blocks = control->allocated < half;
     bool by_map = control->has_map && got->has_map && control->mapped < half;
+    /* On FreeBSD's UFS no signal shows it: ftruncate gives the control a last block of data. */
+    bool known_to_write = record->platform.allocates_by_writing && !evidence->mount.remote;
     bool wrote = seen->kernel_refuses || (got->dirtied >= half && control->dirtied < half) ||
                  (got->has_data == 1 && control->has_data == 0);
 
@@ -19,7 +22,7 @@ static void weigh_space(const struct wp_evidence *evidence, const struct wp_spac
     else if ((by_blocks && got->allocated < (seen->kernel_refuses ? half : seen->length)) ||
              (by_map && got->mapped < seen->length))
         wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "it succeeds without reserving the space");
-    else if (seen == &evidence->posix_fallocate && wrote)
+    else if (seen == &evidence->posix_fallocate && (wrote || known_to_write))
         wp_verdict_set(verdict, WALPROBE_VERDICT_EMULATED, "%s",
                        seen->kernel_refuses
                            ? "the filesystem cannot reserve space, so libc writes to every block"
@@ -56,7 +59,7 @@ void wp_judge_space(const struct wp_record *record, const struct wp_space_eviden
             wp_verdict_fail(verdict, attempt.error);
         return;
     }
-    weigh_space(&record->evidence, seen, verdict);
+    weigh_space(record, seen, verdict);
     WP_SET(verdict->evidence, "asked for %s%s", WP_SIZE(seen->length),
            seen->kernel_refuses ? ", which the bare system call refuses" : "");
     describe_space_signals(verdict, "got", &seen->got);

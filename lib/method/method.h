@@ -13,9 +13,11 @@
 
 /* The flags that a sync method adds to open: 0 if it syncs with a call. */
 int wp_sync_open_flags(const struct wp_os *os, int method);
-/* Ends a commit. Never retried: after a failure the kernel may have dropped the data. */
+/* Ends a commit with the method's bare call, so that a probe sees a refusal. Never retried: after a
+ * failure the kernel may have dropped the data. */
 int wp_sync(const struct wp_os *os, int fd, int method);
-/* Syncs a file or directory with all its metadata, as far as the platform can. */
+/* Syncs a file or directory with all its metadata, as far as the platform can: with fsync where
+ * the call that flushes the drive is absent or refused. */
 int wp_sync_fully(const struct wp_os *os, int fd);
 
 /* Grows FD to SIZE with a METHOD of the preallocation or the extension CHOICE. Returns the method

@@ -37,5 +37,8 @@ int wp_sync(const struct wp_os *os, int fd, int method)
 
 int wp_sync_fully(const struct wp_os *os, int fd)
 {
-    return wp_sync(os, fd, wp_full_sync_method(&os->platform));
+    int result = os->sync_through(os, fd);
+
+    /* Only a refusal: after an I/O error, fsync could report success for data that is lost. */
+    return wp_error_is_refusal(result) ? os->sync_all(os, fd) : result;
 }

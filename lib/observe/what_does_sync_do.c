@@ -225,7 +225,7 @@ static void look_for_stub(struct sync_test *test)
         test->seen->stub = (kept & flags) != flags;
         test->seen->full_sync =
             (kept & os->platform.flags[WP_O_SYNC]) == os->platform.flags[WP_O_SYNC];
-    } else if (flags == 0 && os->make_pipe(os, ends) == 0) {
+    } else if (flags == 0 && !os->platform.syncs_pipes && os->make_pipe(os, ends) == 0) {
         test->seen->stub = wp_sync(os, ends[1], test->method) == 0;
         wp_close(os, &ends[0]);
         wp_close(os, &ends[1]);

@@ -39,6 +39,17 @@ WP_OS_DEFINE(allocate_some, (WP_OS, int fd, uint64_t size, uint64_t *got),
 #endif
 #ifdef F_FULLFSYNC
 WP_OS_DEFINE(sync_through, (WP_OS, int fd), fcntl(fd, F_FULLFSYNC))
+#elif defined(FDISKSYNC)
+/* NetBSD gives EBADF unless FD is open for writing. That counts as a refusal, so fsync follows. */
+static int sync_to_drive(int fd)
+{
+    int result = fsync_range(fd, FFILESYNC | FDISKSYNC, 0, 0);
+
+    if (result < 0 && errno == EBADF)
+        errno = ENOTSUP;
+    return result;
+}
+WP_OS_DEFINE(sync_through, (WP_OS, int fd), sync_to_drive(fd))
 #endif
 WP_OS_DEFINE(make_pipe, (WP_OS, int *ends), pipe(ends))
 
@@ -51,6 +62,14 @@ void wp_os_add_system(struct wp_os *os)
 #ifdef F_FULLFSYNC
     os->platform.has[WP_HAS_FULL_FSYNC] = true;
     os->sync_through = native_sync_through;
+#elif defined(FDISKSYNC)
+    os->platform.leaves_drive_cache = true;
+    os->sync_through = native_sync_through;
+#endif
+#if defined(__FreeBSD__)
+    os->platform.allocates_by_writing = true;
+#elif defined(__sun)
+    os->platform.syncs_pipes = true;
 #endif
 }
 #endif

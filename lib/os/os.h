@@ -21,6 +21,7 @@ struct wp_stat {
     enum wp_file_kind kind;
     unsigned major, minor; /* of a block device itself, otherwise of the filesystem */
     uint64_t inode, size, allocated;
+    uint64_t changed; /* its ctime, in nanoseconds */
 };
 
 struct wp_volume {
@@ -97,7 +98,7 @@ struct wp_os;
     X(sync_all, (WP_OS, int fd), (os, fd)) \
     /* fdatasync: the data, and the metadata needed to read it back. */ \
     X(sync_data, (WP_OS, int fd), (os, fd)) \
-    /* F_FULLFSYNC. Where it exists, no other sync flushes the drive. */ \
+    /* F_FULLFSYNC, or NetBSD's FDISKSYNC. Where it exists, no other sync flushes the drive. */ \
     X(sync_through, (WP_OS, int fd), (os, fd)) \
     /* syncfs: the one filesystem that holds FD, with all other programs' data. */ \
     X(sync_volume, (WP_OS, int fd), (os, fd)) \

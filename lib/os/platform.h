@@ -21,7 +21,10 @@ enum wp_open_flag { WP_NO_FLAG, WP_O_DSYNC, WP_O_SYNC, WP_O_DIRECT, WP_OPEN_FLAG
 
 struct wp_platform {
     bool has[WP_FEATURES];
-    int flags[WP_OPEN_FLAGS]; /* their values here; 0 for one that is absent */
+    int flags[WP_OPEN_FLAGS];  /* their values here; 0 for one that is absent */
+    bool syncs_pipes;          /* illumos: a real fsync succeeds on a pipe */
+    bool allocates_by_writing; /* FreeBSD: the kernel's posix_fallocate writes zeros */
+    bool leaves_drive_cache;   /* NetBSD: fsync, fdatasync and the open flags ask for no flush */
 };
 
 struct wp_identity {

@@ -15,6 +15,8 @@
 #ifdef __linux__
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#elif defined(__APPLE__) && defined(__MACH__)
+#define st_ctim st_ctimespec
 #endif
 #ifdef __GLIBC__
 #include <gnu/libc-version.h>
@@ -84,6 +86,7 @@ static int describe_file(int fd, const char *name, int flags, struct wp_stat *ou
     out->inode = (uint64_t)in.st_ino;
     out->size = (uint64_t)in.st_size;
     out->allocated = (uint64_t)in.st_blocks * 512;
+    out->changed = (uint64_t)in.st_ctim.tv_sec * WP_SECOND + (uint64_t)in.st_ctim.tv_nsec;
     return 0;
 }
 

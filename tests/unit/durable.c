@@ -199,6 +199,35 @@ static void a_failed_sync_is_not_retried(void **state)
     assert_int_equal(bench.counts[WP_CALL_sync_data], 1);
 }
 
+static void a_full_sync_falls_back_only_if_refused(void **state)
+{
+    static const struct {
+        int error, result;
+        unsigned fsyncs;
+    } cases[] = {{0, 0, 0},      {ENOTSUP, 0, 1},      {ENOTTY, 0, 1},    {EINVAL, 0, 1},
+                 {EIO, -EIO, 0}, {ENOSPC, -ENOSPC, 0}, {EINTR, -EINTR, 0}};
+
+    (void)state;
+    bench.sim->os.platform.has[WP_HAS_FULL_FSYNC] = true;
+    for (size_t i = 0; i < WP_COUNT(cases); i++) {
+        bench.sim->full_sync_error = cases[i].error;
+        bench.counts[WP_CALL_sync_all] = 0;
+        assert_int_equal(attempt_commit(WALPROBE_SYNC_FSYNC_WRITETHROUGH), cases[i].result);
+        assert_int_equal(bench.counts[WP_CALL_sync_all], cases[i].fsyncs);
+    }
+}
+
+static void on_netbsd_the_method_fsync_flushes_the_drive(void **state)
+{
+    (void)state;
+    bench.sim->os.platform.leaves_drive_cache = true;
+    bench.sim->calls = SIM_NO_FLUSH;
+    assert_int_equal(attempt_commit(WALPROBE_SYNC_FDATASYNC), 0);
+    assert_int_equal(bench.sim->flushes, 0);
+    assert_int_equal(attempt_commit(WALPROBE_SYNC_FSYNC), 0);
+    assert_true(bench.sim->flushes > 0);
+}
+
 static int interruptions;
 
 static int be_interrupted(int fd)
@@ -437,6 +466,8 @@ int main(void)
         TEST(each_call_of_a_creation_fails_in_turn),
         TEST(each_call_of_an_extension_and_its_sync_fails_in_turn),
         TEST(a_failed_sync_is_not_retried),
+        TEST(a_full_sync_falls_back_only_if_refused),
+        TEST(on_netbsd_the_method_fsync_flushes_the_drive),
         TEST(the_table_repeats_an_interrupted_allocation_but_no_sync),
         TEST(cached_attributes_do_not_mislead_an_extension),
         TEST(an_extension_is_synced_where_the_commit_makes_no_call),

@@ -211,6 +211,46 @@ static void on_macos_only_the_full_sync_can_be_real(void **state)
     assert_int_equal(try_segment(sim, FALLOCATE, NO_FAILURE), ZEROS);
 }
 
+static void a_refused_full_sync_is_seen_by_the_probe(void **state)
+{
+    struct sim *sim = *state;
+
+    become_bsd(sim, "exfat");
+    sim->os.platform.has[WP_HAS_FULL_FSYNC] = true;
+    sim->full_sync_error = ENOTSUP;
+    assert_verdict(sim_run(sim), WP_FSYNC_WRITETHROUGH, "unsupported");
+    assert_string_not_equal(wp_word(WP_VERDICTS, sim->report.verdicts[WP_DIRECTORY_SYNC].value),
+                            "real");
+    assert_int_equal(try_segment(sim, ZEROS, NO_FAILURE), ZEROS);
+}
+
+static void on_illumos_a_sync_that_takes_a_pipe_is_no_stub(void **state)
+{
+    struct sim *sim = *state;
+
+    become_bsd(sim, "zfs");
+    sim_option(sim, "no-timing", NULL);
+    sim->no_accounting = sim->no_cachestat = sim->syncs_pipes = true;
+    assert_verdict(sim_run(sim), WP_FSYNC, "fake");
+    sim->os.platform.syncs_pipes = true;
+    assert_verdict(sim_run(sim), WP_FSYNC, "unverified");
+    assert_verdict(&sim->report, WP_FDATASYNC, "unverified");
+}
+
+static void on_freebsd_the_kernel_emulates_preallocation(void **state)
+{
+    struct sim *sim = *state;
+
+    become_bsd(sim, "ufs");
+    sim_option(sim, "no-timing", NULL);
+    sim->no_accounting = sim->no_cachestat = sim->os.platform.allocates_by_writing = true;
+    sim->allocation = SIM_KERNEL_WRITES;
+    assert_verdict(sim_run(sim), WP_POSIX_FALLOCATE, "emulated");
+    assert_int_equal(sim->record.evidence.posix_fallocate.control.has_data, 1);
+    sim->allocation = SIM_REFUSES;
+    assert_verdict(sim_run(sim), WP_POSIX_FALLOCATE, "unsupported");
+}
+
 static void zfs_refuses_or_pretends(void **state)
 {
     static const struct {
@@ -244,6 +284,9 @@ int main(void)
         SIM_TEST(trees_are_raced_when_thorough),
         SIM_TEST(a_direct_write_with_fua_needs_no_flush),
         SIM_TEST(on_macos_only_the_full_sync_can_be_real),
+        SIM_TEST(a_refused_full_sync_is_seen_by_the_probe),
+        SIM_TEST(on_illumos_a_sync_that_takes_a_pipe_is_no_stub),
+        SIM_TEST(on_freebsd_the_kernel_emulates_preallocation),
         SIM_TEST(zfs_refuses_or_pretends),
     };
 

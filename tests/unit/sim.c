@@ -174,7 +174,7 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
     if (how == SIM_STUB)
         return 0;
     if (file == NULL)
-        return -EINVAL;
+        return sim->syncs_pipes ? 0 : -EINVAL;
     if (how == SIM_IDLE ||
         (sim->syncs_own_writes_only && (sim->fd_flags[fd] & O_ACCMODE) == O_RDONLY))
         return 0;
@@ -259,6 +259,11 @@ static int sim_set_size(WP_OS, int fd, uint64_t size)
 {
     assert_true(size <= sim_of(os)->size_limit);
     sim_of(os)->fd_files[fd]->unwritten = true;
+    /* As FreeBSD's UFS, which gives the file its last block. */
+    if (sim_of(os)->allocation == SIM_KERNEL_WRITES && size >= PAGE) {
+        sim_of(os)->fd_files[fd]->data_end = size;
+        sim_of(os)->fd_files[fd]->allocated += PAGE;
+    }
     return sim_of(os)->real.set_size(os, fd, size);
 }
 
@@ -276,9 +281,12 @@ static int sim_sync_all(WP_OS, int fd)
 
 static int sim_sync_through(WP_OS, int fd)
 {
+    if (!os->platform.has[WP_HAS_FULL_FSYNC] && !os->platform.leaves_drive_cache)
+        return -ENOSYS;
     sim_of(os)->full_syncs++;
-    return os->platform.has[WP_HAS_FULL_FSYNC] ? model_sync(sim_of(os), fd, SIM_HONEST, false)
-                                               : -ENOSYS;
+    if (sim_of(os)->full_sync_error != 0)
+        return -sim_of(os)->full_sync_error;
+    return model_sync(sim_of(os), fd, SIM_HONEST, false);
 }
 
 static int sim_sync_volume(WP_OS, int fd)
@@ -310,7 +318,7 @@ static int sim_allocate_libc(WP_OS, int fd, uint64_t at, uint64_t size)
 {
     struct sim *sim = sim_of(os);
 
-    if (sim->allocation != SIM_LIBC_WRITES)
+    if (sim->allocation != SIM_LIBC_WRITES && sim->allocation != SIM_KERNEL_WRITES)
         return sim_allocate_raw(os, fd, at, size);
     dirty_range(sim, sim->fd_files[fd], at, size);
     return sim->real.set_size(os, fd, at + size);

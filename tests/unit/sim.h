@@ -18,7 +18,13 @@ enum sim_sync {
     SIM_DATA_ONLY,
     SIM_FUA
 };
-enum sim_allocation { SIM_RESERVES, SIM_LIBC_WRITES, SIM_ONLY_GROWS, SIM_REFUSES };
+enum sim_allocation {
+    SIM_RESERVES,
+    SIM_LIBC_WRITES,
+    SIM_KERNEL_WRITES,
+    SIM_ONLY_GROWS,
+    SIM_REFUSES
+};
 
 struct sim_file {
     uint64_t inode, allocated, data_end;
@@ -33,7 +39,9 @@ struct sim {
     /* The machine; a test changes these after sim_start. */
     enum sim_sync calls, flags; /* how sync calls and open flags behave */
     enum sim_allocation allocation;
-    int refusal;                    /* the errno of SIM_REFUSES */
+    int refusal;         /* the errno of SIM_REFUSES */
+    int full_sync_error; /* the errno of every F_FULLFSYNC, or 0 */
+    bool syncs_pipes;
     uint64_t most_reserved;         /* by one F_PREALLOCATE */
     int64_t flush_time, call_delay; /* the delay is on fsync and fdatasync only */
     int64_t byte_time;              /* to send one byte to the disk */
