@@ -79,6 +79,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/latency_svg.c probes/command/latency_tally.c probes/command/latency_text.c \
 	probes/command/latency_timing.c probes/command/svg.c probes/command/svg.h \
 	probes/command/stored.h probes/command/stored_json.c probes/command/stored_load.c \
+	probes/command/stored_doubt.c \
 	probes/command/stored_parse.c probes/command/sweep.h probes/command/sweep_axes.c \
 	probes/command/sweep_command.c probes/command/sweep_command.h probes/command/sweep_svg.c \
 	probes/command/sweep_text.c probes/command/sweep_timing.c

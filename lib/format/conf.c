@@ -42,6 +42,8 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
                        ? segments->value
                        : report->settings.preferences[WALPROBE_CHOICE_PREALLOC].default_method;
     int tree_method = report->choices[WALPROBE_CHOICE_TREE_SYNC].value;
+    bool unsafe = report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value].value ==
+                  WALPROBE_VERDICT_FAKE;
     bool unfilled =
         wp_is_fast(report, WALPROBE_CHOICE_SYNC, sync) && timed_in != WALPROBE_PREALLOC_WRITE_ZEROS;
 
@@ -51,7 +53,8 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
     put_conf_reason(out, report, WALPROBE_CHOICE_SYNC);
     if (unfilled)
         WP_PUT_COMMENT(out, "That was not measured in segments of zeros, which a server uses.");
-    wp_put(out, "%swal_sync_method = %s\n", unfilled || report->settings.direct ? "#" : "", sync);
+    wp_put(out, "%swal_sync_method = %s\n",
+           unsafe || unfilled || report->settings.direct ? "#" : "", sync);
     if (report->settings.direct) {
         WP_PUT_COMMENT(out, "That was measured with O_DIRECT, so set it only together with this "
                             "(PostgreSQL 16 and later):");

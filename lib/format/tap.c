@@ -1,5 +1,5 @@
-/* One test point for each verdict and choice. Only an expectation can fail one; a fake method that
- * none names is shown as a known failure. */
+/* One test point for each verdict and choice. Only an expectation can fail one; a fake or failing
+ * method that none names is shown as a known failure. */
 #include "formats.h"
 
 void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome outcome,
@@ -30,7 +30,8 @@ void wp_write_tap(struct wp_text *out, const struct wp_report *report, const str
         int value = wp_answer_value(report, answer);
 
         wp_describe_answer(words, report, answer, expected);
-        if (is_free_verdict && value == WALPROBE_VERDICT_FAKE) {
+        if (is_free_verdict &&
+            (value == WALPROBE_VERDICT_FAKE || report->verdicts[answer + 1].error[0] != '\0')) {
             WP_ADD(words, " # TODO no expectation was given");
             outcome = WP_FAILED;
         } else if (is_free_verdict && value == WALPROBE_VERDICT_UNVERIFIED) {

@@ -33,11 +33,15 @@ static void put_answer(struct wp_text *out, const struct wp_report *report,
     };
     int status = wp_report_status(report);
     int prealloc = report->choices[WALPROBE_CHOICE_PREALLOC].value;
-    bool syncs = wp_does_sync(&report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value]);
+    const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
+    bool syncs = wp_does_sync(sync);
     char line[WP_LINE_MAX];
 
     if (status != WALPROBE_RUN_OK)
         WP_SET(line, "%s", troubles[status]);
+    else if (sync->value == WALPROBE_VERDICT_FAKE)
+        WP_SET(line, "Commits with %s are NOT durable here.",
+               wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
     else if (!syncs)
         WP_SET(line, "Commits with %s were not shown to be durable here.",
                wp_chosen_name(report, WALPROBE_CHOICE_SYNC));

@@ -2,6 +2,8 @@
 #include "compare.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 enum { SETTINGS = 7 };
 static const char *const setting_names[SETTINGS] = {
@@ -32,7 +34,7 @@ const char *wp_differing_setting(const struct wp_report *a, const struct wp_repo
     describe_settings(b, second);
     for (int i = 0; i < SETTINGS; i++)
         if (strcmp(first[i], second[i]) != 0)
-            return setting_names[i];
+            return a->settings.log != b->settings.log ? "log" : setting_names[i];
     return NULL;
 }
 
@@ -44,6 +46,34 @@ struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topi
     finding->topic = topic;
     WP_SET(finding->name, "%s", name);
     return finding;
+}
+
+void wp_add_timing_gap(struct wp_comparison *comparison, const char *format, ...)
+{
+    char line[WP_LINE_MAX];
+    va_list arguments;
+
+    if (!comparison->wants_timing)
+        return;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    wp_remark(&comparison->gaps, "%s", line);
+}
+
+bool wp_batch_is_busy(const struct wp_batch *batch)
+{
+    for (unsigned i = 0; i < batch->count; i++)
+        if (!batch->reports[i].system.busy)
+            return false;
+    return true;
+}
+
+bool wp_work_differs(const struct wp_verdict *old, const struct wp_verdict *new)
+{
+    if (wp_does_sync(old) && new->value == WALPROBE_VERDICT_UNVERIFIED)
+        return false;
+    return old->value != new->value;
 }
 
 static struct wp_finding *add_pair(struct wp_comparison *comparison, enum wp_topic topic,
@@ -156,7 +186,7 @@ static void compare_verdict(struct wp_comparison *comparison, const char *name,
         bool old_is_open = old->value == WALPROBE_VERDICT_UNVERIFIED;
 
         finding->outcome = WP_CANNOT_TELL;
-        WP_SET(finding->remark, "%s; to settle it, remove that cause and make the %s report again",
+        WP_SET(finding->remark, "%s; to settle it, make the %s report again without that cause",
                (old_is_open ? old : new)->reason, old_is_open ? "old" : "new");
     } else {
         if (old->value != new->value &&
@@ -164,6 +194,44 @@ static void compare_verdict(struct wp_comparison *comparison, const char *name,
             finding->outcome = WP_FAILED;
         WP_SET(finding->remark, "%s", new->reason);
     }
+}
+
+static bool is_open(const struct wp_verdict *verdict)
+{
+    return verdict->value == WALPROBE_VERDICT_UNVERIFIED && verdict->error[0] == '\0';
+}
+
+/* A verdict that is unverified on both sides could hide any change. For a sync that is a gap,
+ * unless the tester expects the chosen method to be unverified, as on a network mount. */
+static void note_open_verdicts(struct wp_comparison *comparison, const struct wp_batch *old,
+                               const struct wp_batch *new,
+                               const struct wp_expectations *expectations)
+{
+    int chosen = new->reports->choices[WALPROBE_CHOICE_SYNC].value;
+    bool accepted = expectations->values[chosen - 1] == WALPROBE_VERDICT_UNVERIFIED;
+    char gaps[WP_LINE_MAX] = "";
+    char unseen[WP_LINE_MAX] = "";
+    const char *reason = "";
+
+    for (int check = 1; check < WP_CHECKS_END; check++) {
+        const struct wp_verdict *before = wp_batch_verdict(old, check);
+        const struct wp_verdict *after = wp_batch_verdict(new, check);
+        char *names = unseen;
+
+        if (before->omitted && after->omitted)
+            continue;
+        if (!before->omitted && !after->omitted && !(is_open(before) && is_open(after)))
+            continue;
+        if (check <= WP_SYNC_METHODS && !accepted) {
+            names = gaps;
+            reason = before->omitted ? before->reason : after->reason;
+        }
+        wp_append(names, WP_LINE_MAX, "%s%s", names[0] != '\0' ? ", " : "", wp_check_name(check));
+    }
+    if (gaps[0] != '\0')
+        wp_remark(&comparison->gaps, "a lost flush would not show in %s: %s", gaps, reason);
+    if (unseen[0] != '\0')
+        wp_remark(&comparison->unseen, "%s, for want of a verdict on both sides", unseen);
 }
 
 /* The report whose choice is the commonest in its batch. */
@@ -220,21 +288,21 @@ static bool any_probed(const struct wp_batch *batch)
     return false;
 }
 
-void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
-                const struct wp_batch *new, double threshold,
-                const struct wp_expectations *expectations)
+static bool any_wants_timing(const struct wp_batch *batch)
 {
-    const char *differing = wp_differing_setting(old->reports, new->reports);
+    for (unsigned i = 0; i < batch->count; i++)
+        if (!batch->reports[i].settings.no_timing)
+            return true;
+    return false;
+}
+
+static void compare_verdicts(struct wp_comparison *comparison, const struct wp_batch *old,
+                             const struct wp_batch *new)
+{
     bool unflushed = false;
 
     for (unsigned i = 0; i < new->count; i++)
         unflushed |= flushes_stopped(old->reports, &new->reports[i]);
-    memset(comparison, 0, sizeof *comparison);
-    comparison->old_count = old->count;
-    comparison->new_count = new->count;
-    comparison->threshold = threshold >= 0 ? threshold : WP_DEFAULT_THRESHOLD;
-    comparison->cost_threshold = threshold >= 0 ? threshold : WP_DEFAULT_COST_THRESHOLD;
-    compare_setup(comparison, old->reports, new->reports);
     for (int check = 1; check < WP_CHECKS_END; check++)
         if (!old->reports->verdicts[check].omitted && !new->reports->verdicts[check].omitted)
             compare_verdict(comparison, wp_check_name(check), wp_batch_verdict(old, check),
@@ -242,35 +310,69 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     if (old->reports->second_descriptor.value != 0 && new->reports->second_descriptor.value != 0)
         compare_verdict(comparison, "second_descriptor", &old->reports->second_descriptor,
                         &new->reports->second_descriptor, unflushed);
-    if (differing == NULL)
+}
+
+/* Says what keeps the times of the two sides from being judged in full. */
+static void note_timing_gaps(struct wp_comparison *comparison, const struct wp_batch *old,
+                             const struct wp_batch *new)
+{
+    const char *differing = wp_differing_setting(old->reports, new->reports);
+
+    if (!comparison->wants_timing)
+        wp_remark(&comparison->unseen, "speed, costs and tails, since neither side was timed");
+    else if (differing != NULL)
+        wp_add_timing_gap(
+            comparison,
+            "speed and flush counts were not compared; make both reports with the same --%s%s",
+            differing,
+            strcmp(differing, "direct") == 0
+                ? ", or see both speeds side by side with --write-methods=buffered,direct"
+                : "");
+    else if (wp_batch_is_busy(old) || wp_batch_is_busy(new))
+        wp_add_timing_gap(comparison,
+                          "other programs were using the disk in the %s run, so only a large "
+                          "delay could show; run it again without them",
+                          wp_batch_is_busy(new) ? "new" : "old");
+}
+
+void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
+                const struct wp_batch *new, double threshold,
+                const struct wp_expectations *expectations)
+{
+    bool same_settings = wp_differing_setting(old->reports, new->reports) == NULL;
+
+    memset(comparison, 0, sizeof *comparison);
+    comparison->old_count = old->count;
+    comparison->new_count = new->count;
+    comparison->threshold = threshold >= 0 ? threshold : WP_DEFAULT_THRESHOLD;
+    comparison->cost_threshold = threshold >= 0 ? threshold : WP_DEFAULT_COST_THRESHOLD;
+    comparison->wants_timing = any_wants_timing(old) || any_wants_timing(new);
+    if (!any_probed(old) || !any_probed(new))
+        wp_remark(&comparison->gaps,
+                  "the %s side could not probe; remove the cause that its warning names, and run "
+                  "it again",
+                  any_probed(old) ? "new" : "old");
+    note_timing_gaps(comparison, old, new);
+    note_open_verdicts(comparison, old, new, expectations);
+
+    compare_setup(comparison, old->reports, new->reports);
+    compare_verdicts(comparison, old, new);
+    if (same_settings)
         wp_compare_timings(comparison, old, new, WP_FLUSH_COUNT);
     for (int choice = 1; choice <= WP_MIN(wp_choice_count(&old->reports->settings),
                                           wp_choice_count(&new->reports->settings));
          choice++)
         compare_choice(comparison, old, new, choice);
-    if (differing == NULL)
+    if (same_settings) {
         wp_compare_latency(comparison, old, new);
-    if (differing == NULL)
         wp_compare_timings(comparison, old, new, WP_SPEED);
-    else
-        wp_remark(
-            &comparison->advice,
-            "Speed and flush counts were not compared: make both reports with the same --%s.%s",
-            differing,
-            strcmp(differing, "direct") == 0
-                ? " To see both speeds side by side, run with --write-methods=buffered,direct."
-                : "");
+    }
     for (int answer = 0; answer < WP_ANSWERS; answer++)
         if (expectations->values[answer] != 0)
             check_expectation(comparison, new, expectations, answer);
 
-    if (!any_probed(old) || !any_probed(new)) {
+    if (comparison->gaps.count > 0)
         comparison->outcome = WP_CANNOT_TELL;
-        wp_remark(&comparison->advice,
-                  "The %s side could not probe: remove the cause that its warning names, and run "
-                  "it again.",
-                  any_probed(old) ? "new" : "old");
-    }
     for (unsigned i = 0; i < comparison->finding_count; i++)
         comparison->outcome = WP_MAX(comparison->outcome, comparison->findings[i].outcome);
 }

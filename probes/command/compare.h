@@ -8,6 +8,8 @@
 #define WP_DEFAULT_THRESHOLD 3.0
 /* The share of a commit by which its time above the device may grow. */
 #define WP_DEFAULT_COST_THRESHOLD 0.1
+/* Beside other programs, a delay of our own counts once it is as long as a whole commit was. */
+#define WP_BUSY_THRESHOLD 1.0
 /* A commit of this many medians is a stall, and not the scatter of any disk. */
 #define WP_STALL 20.0
 
@@ -47,9 +49,11 @@ struct wp_comparison {
     enum wp_outcome outcome;
     unsigned old_count, new_count;
     double threshold, cost_threshold;
-    const char *where;        /* the chosen methods lost their time, or NULL if that is not known */
-    int where_method;         /* the chosen sync method */
-    struct wp_remarks advice; /* what could not be compared, and what would settle it */
+    const char *where;      /* the chosen methods lost their time, or NULL if that is not known */
+    int where_method;       /* the chosen sync method */
+    bool wants_timing;      /* at least one side asked for it */
+    struct wp_remarks gaps; /* what could not be judged, and what would settle it: "cannot tell" */
+    struct wp_remarks unseen; /* what these reports are not made to show */
     unsigned finding_count;
     struct wp_finding findings[WP_MAX_FINDINGS];
 };
@@ -66,6 +70,14 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
 /* For the parts of wp_compare. */
 struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topic topic,
                                   const char *name);
+/* Records timing that could not be judged. That is no gap if neither side asked for timing. */
+void wp_add_timing_gap(struct wp_comparison *comparison, const char *format, ...) WP_PRINTF(2, 3);
+/* Were other programs using the disk in every report? If not, only the quiet ones are timed. */
+bool wp_batch_is_busy(const struct wp_batch *batch);
+/* Could a sync with the verdict NEW be slower than one with OLD merely because it does more of its
+ * job, or quicker because it does less? One that only went out of sight does no more than before.
+ */
+bool wp_work_differs(const struct wp_verdict *old, const struct wp_verdict *new);
 /* The verdict of a batch: the worst that any report saw, passing over those that could not tell. */
 const struct wp_verdict *wp_batch_verdict(const struct wp_batch *batch, int check);
 /* Such a method takes another write and flush in each commit in which the clock has ticked. */

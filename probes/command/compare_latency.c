@@ -22,13 +22,13 @@ static double figure_of(const struct wp_latency *latency, int figure)
     return figure < WP_COSTS ? latency->costs[figure] : others[figure - WP_COSTS];
 }
 
-/* Were the commits of both made in the same way? */
+/* Were the commits of A made in the same way as those of B, an old report? */
 static bool is_alike(const struct wp_report *a, const struct wp_report *b)
 {
     int sync = a->choices[WALPROBE_CHOICE_SYNC].value;
 
     return sync == b->choices[WALPROBE_CHOICE_SYNC].value &&
-           a->verdicts[sync].value == b->verdicts[sync].value &&
+           !wp_work_differs(&b->verdicts[sync], &a->verdicts[sync]) &&
            a->choices[WALPROBE_CHOICE_PREALLOC].value ==
                b->choices[WALPROBE_CHOICE_PREALLOC].value &&
            a->choices[WALPROBE_CHOICE_WRITE].value == b->choices[WALPROBE_CHOICE_WRITE].value;
@@ -36,7 +36,7 @@ static bool is_alike(const struct wp_report *a, const struct wp_report *b)
 
 static struct side summarise_side(const struct wp_batch *batch, const struct wp_report *model)
 {
-    struct side side = {{0}, false, false};
+    struct side side = {{0}, wp_batch_is_busy(batch), false};
 
     for (int figure = 0; figure < FIGURES; figure++) {
         double values[WP_MAX_BATCH];
@@ -44,11 +44,11 @@ static struct side summarise_side(const struct wp_batch *batch, const struct wp_
 
         for (const struct wp_report *report = batch->reports;
              report < batch->reports + batch->count; report++) {
-            if (report->latency.whole.commits == 0 || !is_alike(report, model))
+            if (report->latency.whole.commits == 0 || !is_alike(report, model) ||
+                report->system.busy != side.busy)
                 continue;
             values[count] = figure_of(&report->latency, figure);
             count += values[count] >= 0;
-            side.busy |= report->system.busy;
             side.unverified |=
                 report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value].value ==
                 WALPROBE_VERDICT_UNVERIFIED;
@@ -62,7 +62,8 @@ static struct side summarise_side(const struct wp_batch *batch, const struct wp_
 struct pair {
     struct wp_comparison *comparison;
     const double *old, *new;
-    bool busy, unverified;
+    bool unverified;
+    const char *doubt; /* why a figure that is worse may not be a regression, or NULL */
 };
 
 static bool both_have(const struct pair *pair, int figure)
@@ -83,7 +84,7 @@ static const char *describe_figure(char *to, int figure, double value)
     return figure == WP_COST_WRITTEN ? wp_size(to, (uint64_t)value) : wp_duration(to, value);
 }
 
-/* Shows a figure if both sides have it. WORSE makes it a regression, unless the disk was shared. */
+/* Shows a figure if both sides have it. WORSE makes it a regression, unless it is in doubt. */
 static void add_figure(const struct pair *pair, int figure, const char *name, bool worse,
                        const char *remark)
 {
@@ -97,11 +98,14 @@ static void add_figure(const struct pair *pair, int figure, const char *name, bo
     finding->unverified = pair->unverified;
     WP_SET(finding->before, "%s", describe_figure(number, figure, pair->old[figure]));
     WP_SET(finding->after, "%s", describe_figure(number, figure, pair->new[figure]));
-    if (worse && pair->busy)
-        WP_SET(finding->remark, "not judged: other programs were using the disk");
-    else if (worse || figure == WP_COST_DEVICE)
+    if (worse && pair->doubt != NULL) {
+        finding->outcome = WP_CANNOT_TELL;
+        WP_SET(finding->remark, "not judged: %s", pair->doubt);
+        return;
+    }
+    if (worse || figure == WP_COST_DEVICE)
         WP_SET(finding->remark, "%s", remark);
-    finding->outcome = worse && !pair->busy ? WP_FAILED : WP_FINE;
+    finding->outcome = worse ? WP_FAILED : WP_FINE;
 }
 
 /* How far the count of whole milliseconds can put a side's time per commit out. */
@@ -151,11 +155,11 @@ static bool has_hidden_sleep(const struct pair *pair)
 
 /* A processor's caches cool while a slow device works, so the growth is held to the slower side's
  * commit. */
-static void compare_above(const struct pair *pair, bool same_work)
+static void compare_above(const struct pair *pair)
 {
     double added = added_above(pair, WP_MAX(pair->old[MEDIAN], pair->new[MEDIAN]));
     double commit = WP_MAX(WP_MAX(pair->old[MEDIAN], pair->new[MEDIAN] - added), 1);
-    bool slower = same_work && added > pair->comparison->cost_threshold * commit;
+    bool slower = added > pair->comparison->cost_threshold * commit;
     bool asleep = growth(pair, WP_COST_WAITS) >= 1 || 2 * growth(pair, WP_COST_CPU) < added;
     char remark[WP_LINE_MAX];
 
@@ -164,7 +168,7 @@ static void compare_above(const struct pair *pair, bool same_work)
     add_figure(pair, WP_COST_ABOVE, "above the device", slower, remark);
     add_figure(pair, WP_COST_CPU, "on the processor", slower && !both_have(pair, WP_COST_ABOVE),
                remark);
-    add_figure(pair, WP_COST_WAITS, "sleeps", same_work && !slower && has_hidden_sleep(pair),
+    add_figure(pair, WP_COST_WAITS, "sleeps", !slower && has_hidden_sleep(pair),
                "the time goes above the device, in a sleep that each commit now has; requests "
                "overlap here, so its length cannot be told");
 }
@@ -174,8 +178,6 @@ static const char *describe_device_change(const struct pair *pair)
     double old = pair->old[WP_COST_DEVICE] / WP_MAX(pair->old[WP_COST_REQUESTS], 1);
     double new = pair->new[WP_COST_DEVICE] / WP_MAX(pair->new[WP_COST_REQUESTS], 1);
 
-    if (pair->busy)
-        return "other programs were using the disk";
     if (new > (1 + WP_DEFAULT_THRESHOLD) * old)
         return "the device itself is much slower: it is another disk, is throttled or shared, or "
                "has ceased to ignore flushes";
@@ -190,21 +192,30 @@ static bool has_grown(const struct pair *pair, int figure, double by)
     return growth(pair, figure) > WP_MAX(by, pair->comparison->cost_threshold) * pair->old[figure];
 }
 
+static bool is_same_work(const struct pair *pair, int sync_method)
+{
+    /* A short run of a log with rare large commits may have had more of them on one side. */
+    const double most_logged = 1.25;
+    /* The clock's ticks decide how many commits also write the file's time. */
+    const double most_added_requests = 0.1;
+
+    if (!both_have(pair, WP_COST_LOGGED) ||
+        pair->new[WP_COST_LOGGED] >= most_logged * pair->old[WP_COST_LOGGED])
+        return false;
+    return !wp_syncs_file_time(sync_method) ||
+           growth(pair, WP_COST_REQUESTS) <= most_added_requests * pair->old[WP_COST_REQUESTS];
+}
+
 /* btrfs merges more or fewer of its requests from run to run, hence the wide margins. */
-static void compare_costs(const struct pair *pair, int sync_method)
+static void compare_costs(const struct pair *pair)
 {
     struct wp_comparison *comparison = pair->comparison;
-    /* A short run of a log with rare large commits may have had more of them on one side. */
-    bool same_work = both_have(pair, WP_COST_LOGGED) &&
-                     pair->new[WP_COST_LOGGED] < 1.25 * pair->old[WP_COST_LOGGED] &&
-                     !(wp_syncs_file_time(sync_method) &&
-                       growth(pair, WP_COST_REQUESTS) > 0.1 * pair->old[WP_COST_REQUESTS]);
     bool more_flushes =
-        same_work && has_grown(pair, WP_COST_FLUSHES, 0.45) && growth(pair, WP_COST_FLUSHES) > 0.75;
-    bool more_requests = same_work && has_grown(pair, WP_COST_REQUESTS, 0.9);
-    bool more_bytes = same_work && has_grown(pair, WP_COST_WRITTEN, 1.5);
+        has_grown(pair, WP_COST_FLUSHES, 0.45) && growth(pair, WP_COST_FLUSHES) > 0.75;
+    bool more_requests = has_grown(pair, WP_COST_REQUESTS, 0.9);
+    bool more_bytes = has_grown(pair, WP_COST_WRITTEN, 1.5);
 
-    compare_above(pair, same_work);
+    compare_above(pair);
     add_figure(pair, WP_COST_FLUSHES, "flushes", more_flushes,
                "the time goes in more requests to the device");
     add_figure(pair, WP_COST_REQUESTS, "requests", more_requests,
@@ -212,11 +223,47 @@ static void compare_costs(const struct pair *pair, int sync_method)
     add_figure(pair, WP_COST_WRITTEN, "bytes written", more_bytes,
                "the time goes in larger requests to the device");
     add_figure(pair, WP_COST_DEVICE, "in the device", false, describe_device_change(pair));
-    if (both_have(pair, WP_COST_ABOVE) && !pair->busy && growth(pair, MEDIAN) > 0)
+    if (!both_have(pair, WP_COST_ABOVE)) {
+        wp_remark(&comparison->unseen, "the time above the device, for want of its counters");
+        return;
+    }
+    if (growth(pair, MEDIAN) > 0)
         comparison->where = growth(pair, WP_COST_ABOVE) > growth(pair, WP_COST_DEVICE)
                                 ? "above the device"
                             : more_flushes || more_requests || more_bytes ? "in more requests"
                                                                           : "in the device itself";
+}
+
+/* Does a commit write only over its own blocks? Any other also waits for a journal or a log tree
+ * that it shares with other programs. */
+static bool overwrites_in_place(const struct wp_report *report)
+{
+    int prealloc = report->choices[WALPROBE_CHOICE_PREALLOC].value;
+
+    if (report->system.copy_on_write ||
+        wp_syncs_file_time(report->choices[WALPROBE_CHOICE_SYNC].value))
+        return false;
+    return report->settings.recycled || prealloc == WALPROBE_PREALLOC_WRITE_ZEROS ||
+           prealloc == WALPROBE_PREALLOC_RECYCLE;
+}
+
+/* On a busy disk the device's counters hold everyone's work, and only our thread's figures are
+ * ours. Other programs make each of its sleeps longer, but add none to a commit that overwrites in
+ * place. They also cool the processor's caches, which can double its time there. */
+static void compare_own_costs(struct pair pair, const struct wp_report *model)
+{
+    double delay = WP_MAX(WP_BUSY_THRESHOLD, pair.comparison->cost_threshold) * pair.old[MEDIAN];
+    double working = growth(&pair, WP_COST_CPU);
+
+    add_figure(&pair, WP_COST_CPU, "on the processor",
+               working > WP_MAX(delay, WP_DEFAULT_THRESHOLD * pair.old[WP_COST_CPU]),
+               "the kernel or libc works that long in our own thread, whoever else uses the disk");
+    if (pair.doubt == NULL && !overwrites_in_place(model))
+        pair.doubt = "these commits also wait for other programs' changes to the filesystem";
+    add_figure(&pair, WP_COST_WAITS, "sleeps",
+               growth(&pair, WP_COST_WAITS) >= 1 && growth(&pair, MEDIAN) > delay,
+               "each commit is much slower and sleeps more often, which other programs on the "
+               "disk do not cause");
 }
 
 /* Where the growth of the mean went, as the end of a sentence; "" if the counters do not tell. */
@@ -238,12 +285,13 @@ static void compare_tails(const struct pair *pair)
                   pair->new[TAIL] > (1 + WP_MAX(threshold, 1)) * drift * pair->old[TAIL];
     char remark[WP_LINE_MAX];
 
+    if (!both_have(pair, TAIL) ||
+        WP_MIN(pair->old[COMMITS], pair->new[COMMITS]) <= WP_SLICE_COMMITS)
+        wp_remark(&pair->comparison->unseen,
+                  "tails and rare stalls, which take --effort=thorough on both sides");
     /* The short run for the costs has at most one slice. */
-    if (WP_MIN(pair->old[COMMITS], pair->new[COMMITS]) <= WP_SLICE_COMMITS) {
-        wp_remark(&pair->comparison->advice,
-                  "Rare stalls were not judged: that takes --effort=thorough on both sides.");
+    if (WP_MIN(pair->old[COMMITS], pair->new[COMMITS]) <= WP_SLICE_COMMITS)
         return;
-    }
     WP_SET(remark, "commits stall for %s times the median, all through the run%s",
            WP_FIXED(pair->new[TAIL] / WP_MAX(pair->new[MEDIAN], 1), 0), place_of_growth(pair));
     add_figure(pair, TAIL, "slowest 1 in 200", stalls, remark);
@@ -256,10 +304,26 @@ static void compare_tails(const struct pair *pair)
 
 static const struct wp_report *first_with_latency(const struct wp_batch *batch)
 {
+    bool busy = wp_batch_is_busy(batch);
+
     for (unsigned i = 0; i < batch->count; i++)
-        if (batch->reports[i].latency.whole.commits > 0)
+        if (batch->reports[i].latency.whole.commits > 0 && batch->reports[i].system.busy == busy)
             return &batch->reports[i];
     return NULL;
+}
+
+/* An error or a hang that ends the commits leaves only the good ones in the figures. */
+static void note_broken_commits(struct wp_comparison *comparison, const struct wp_batch *new)
+{
+    for (unsigned i = 0; i < new->count; i++) {
+        const struct wp_latency *latency = &new->reports[i].latency;
+
+        if (latency->broken) {
+            wp_add_timing_gap(comparison, "the new side's commits ended early: %s",
+                              latency->stopped);
+            return;
+        }
+    }
 }
 
 void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch *old,
@@ -268,22 +332,37 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
     const struct wp_report *model = first_with_latency(old);
     struct side before;
     struct side after;
-    struct pair pair = {comparison, before.figures, after.figures, false, false};
+    struct pair pair = {comparison, before.figures, after.figures, false, NULL};
 
-    if (model == NULL || first_with_latency(new) == NULL)
+    note_broken_commits(comparison, new);
+    if (model == NULL || first_with_latency(new) == NULL) {
+        if (comparison->wants_timing)
+            wp_remark(&comparison->unseen,
+                      "tails and the cost of a commit, which the %s side lacks",
+                      model == NULL ? "old" : "new");
         return;
+    }
     before = summarise_side(old, model);
     after = summarise_side(new, model);
-    pair.busy = after.busy;
     pair.unverified = before.unverified || after.unverified;
     if (!both_have(&pair, COMMITS)) {
-        wp_remark(&comparison->advice,
-                  "Costs and tails were not compared, since the sides did not commit alike. To "
-                  "compare them, pin the methods with --sync-method and --prealloc-method.");
+        wp_add_timing_gap(comparison,
+                          "costs and tails were not compared, since the sides did not commit "
+                          "alike; pin the methods with --sync-method and --prealloc-method");
         return;
     }
     comparison->where_method = model->choices[WALPROBE_CHOICE_SYNC].value;
+    pair.doubt = after.busy ? "other programs were using the disk" : NULL;
     compare_tails(&pair);
-    pair.busy |= before.busy;
-    compare_costs(&pair, comparison->where_method);
+    if (!both_have(&pair, WP_COST_LOGGED)) {
+        wp_add_timing_gap(comparison, "a side made too few commits to tell their cost; raise "
+                                      "--max-time or --max-bytes");
+        return;
+    }
+    pair.doubt =
+        is_same_work(&pair, comparison->where_method) ? NULL : "the new commits had more to write";
+    if (before.busy || after.busy)
+        compare_own_costs(pair, model);
+    else
+        compare_costs(&pair);
 }

@@ -36,6 +36,12 @@ static const char *describe_change(char *to, const struct wp_finding *finding)
     return to;
 }
 
+static void put_lines(struct wp_text *out, const char *label, const struct wp_remarks *remarks)
+{
+    for (unsigned i = 0; i < remarks->count; i++)
+        wp_put_wrapped(out, "", "  ", "%s: %s.", label, remarks->lines[i]);
+}
+
 static void put_headline(struct wp_text *out, const struct wp_comparison *comparison)
 {
     const struct wp_finding *first = NULL;
@@ -91,16 +97,18 @@ static void put_topic(struct wp_text *out, const struct wp_comparison *compariso
 
 void wp_write_comparison_text(struct wp_text *out, const struct wp_comparison *comparison)
 {
-    put_headline(out, comparison);
+    if (comparison->outcome == WP_CANNOT_TELL && comparison->gaps.count > 0) {
+        put_lines(out, outcome_table[WP_CANNOT_TELL].headline, &comparison->gaps);
+    } else {
+        put_headline(out, comparison);
+        put_lines(out, "Not judged", &comparison->gaps);
+    }
+    put_lines(out, "Not looked at", &comparison->unseen);
     if (comparison->old_count + comparison->new_count > 2)
         wp_put(out, "Compared %u old report%s with %u new.\n", comparison->old_count,
                wp_plural(comparison->old_count), comparison->new_count);
     for (enum wp_topic topic = 0; topic < WP_TOPICS; topic++)
         put_topic(out, comparison, topic);
-    for (unsigned i = 0; i < comparison->advice.count; i++) {
-        wp_put(out, "\n");
-        wp_put_wrapped(out, "", "", "%s", comparison->advice.lines[i]);
-    }
 }
 
 static void put_json_finding(struct wp_text *out, const struct wp_finding *finding)
@@ -133,7 +141,8 @@ void wp_write_comparison_json(struct wp_text *out, const struct wp_comparison *c
         }
         wp_put(out, "%s],\n", shown > 0 ? "\n  " : "");
     }
-    wp_put_json_remarks(out, "advice", &comparison->advice);
+    wp_put_json_remarks(out, "advice", &comparison->gaps);
+    wp_put_json_remarks(out, "not_looked_at", &comparison->unseen);
     wp_put(out, "  \"threshold_percent\": %s\n}\n", WP_FIXED(100 * comparison->threshold, 1));
 }
 
@@ -144,6 +153,8 @@ void wp_write_comparison_tap(struct wp_text *out, const struct wp_comparison *co
     unsigned number = 0;
 
     wp_put(out, "TAP version 13\n");
+    for (unsigned i = 0; i < comparison->unseen.count; i++)
+        WP_PUT_COMMENT(out, "Not looked at: %s", comparison->unseen.lines[i]);
     for (const struct wp_finding *finding = comparison->findings;
          finding < comparison->findings + comparison->finding_count; finding++) {
         char words[WP_LINE_MAX];
@@ -159,7 +170,9 @@ void wp_write_comparison_tap(struct wp_text *out, const struct wp_comparison *co
         WP_PUT_COMMENT(out, "%s%s%s", describe_change(change, finding),
                        finding->remark[0] != '\0' ? ": " : "", finding->remark);
     }
-    for (unsigned i = 0; i < comparison->advice.count; i++)
-        WP_PUT_COMMENT(out, "%s", comparison->advice.lines[i]);
+    for (unsigned i = 0; i < comparison->gaps.count; i++) {
+        wp_put_test_point(out, ++number, WP_CANNOT_TELL, "everything was judged");
+        WP_PUT_COMMENT(out, "%s", comparison->gaps.lines[i]);
+    }
     wp_put(out, "1..%u\n", number);
 }

@@ -50,12 +50,14 @@ static void note_crossover(struct wp_report *report, int method, int default_met
                wp_sweep_writes(report, ours[last_win]),
                wp_plural(wp_sweep_writes(report, ours[last_win])));
     else
-        WP_ADD(line, "%s", first_loss < count ? "at best ties" : "ties");
+        WP_ADD(line, "%s", first_loss < count ? "at best ties" : "has no clear win");
     if (first_loss < count)
         WP_ADD(line, "; %s is faster from %" PRIu64 " writes", rival,
                wp_sweep_writes(report, ours[first_loss]));
     else
-        WP_ADD(line, "; %s is never clearly faster", rival);
+        WP_ADD(line, "; %s is not clearly faster up to %" PRIu64 " write%s", rival,
+               wp_sweep_writes(report, ours[count - 1]),
+               wp_plural(wp_sweep_writes(report, ours[count - 1])));
     wp_remark(&report->notes, "%s.", line);
 }
 

@@ -179,33 +179,64 @@ static void describe_fall(const struct wp_latency *latency, char *words)
                   WP_FIXED(fallen[-1].end_s, 0));
 }
 
+/* With --duration, that of the worst slice. Negative if there were too few commits. */
+static double judged_p99(const struct wp_latency *latency)
+{
+    double p99_us = latency->whole.commits > 0 ? latency->whole.p99_us : -1;
+
+    for (unsigned i = 0; latency->duration_s > 0 && i < latency->slice_count; i++)
+        p99_us = WP_MAX(p99_us, latency->slices[i].p99_us);
+    return p99_us;
+}
+
+/* A p99 within the limit passes only if the commits were durable, and all that were planned. */
+static enum wp_outcome judge_limit(const struct wp_latency *latency, const struct wp_verdict *sync,
+                                   char *words)
+{
+    bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
+    double p99_us = judged_p99(latency);
+    enum wp_outcome outcome = WP_FINE;
+
+    if (p99_us < 0) {
+        wp_format(words, WP_LINE_MAX, "A p99 takes %d commits, and there were %" PRIu64,
+                  WP_P99_COMMITS, latency->whole.commits);
+        return WP_CANNOT_TELL;
+    }
+    if (p99_us > latency->limit_us)
+        outcome = WP_FAILED;
+    else if (latency->broken || latency->stopped[0] != '\0' || !wp_does_sync(sync))
+        outcome = WP_CANNOT_TELL;
+    wp_format(words, WP_LINE_MAX, "%s p99%s is %s, %s the limit of %s",
+              outcome == WP_CANNOT_TELL ? "Cannot tell: the" : "The",
+              by_slice ? " of the worst slice" : "", WP_DURATION(p99_us),
+              outcome == WP_FAILED ? "above" : "within", WP_DURATION(latency->limit_us));
+    return outcome;
+}
+
+static enum wp_outcome judge_duration(const struct wp_latency *latency, char *words)
+{
+    wp_format(words, WP_LINE_MAX, "%" PRIu64 " commit%s in %s s", latency->whole.commits,
+              wp_plural(latency->whole.commits), WP_FIXED(latency->whole.end_s, 1));
+    return latency->broken || latency->whole.commits == 0 ? WP_CANNOT_TELL : WP_FINE;
+}
+
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
 {
     const struct wp_latency *latency = &report->latency;
-    bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
-    double p99_us = latency->whole.commits > 0 ? latency->whole.p99_us : -1;
-    enum wp_outcome outcome =
-        latency->broken || latency->whole.commits == 0 ? WP_CANNOT_TELL : WP_FINE;
+    const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
+    bool has_limit = latency->limit_us > 0;
+    enum wp_outcome outcome;
 
-    for (unsigned i = 0; by_slice && i < latency->slice_count; i++)
-        p99_us = WP_MAX(p99_us, latency->slices[i].p99_us);
-    if (latency->limit_us <= 0) {
-        wp_format(words, WP_LINE_MAX, "%" PRIu64 " commit%s in %s s", latency->whole.commits,
-                  wp_plural(latency->whole.commits), WP_FIXED(latency->whole.end_s, 1));
-    } else if (p99_us < 0) {
-        outcome = WP_CANNOT_TELL;
-        wp_format(words, WP_LINE_MAX, "A p99 takes %d commits, and there were %" PRIu64,
-                  WP_P99_COMMITS, latency->whole.commits);
-    } else {
-        outcome = p99_us > latency->limit_us ? WP_FAILED : outcome;
-        wp_format(words, WP_LINE_MAX, "The p99%s is %s, %s the limit of %s",
-                  by_slice ? " of the worst slice" : "", WP_DURATION(p99_us),
-                  outcome == WP_FAILED ? "above" : "within", WP_DURATION(latency->limit_us));
+    if (wp_report_status(report) == WALPROBE_RUN_FAKE)
+        sync = wp_default_sync_verdict(report);
+    if (sync->value == WALPROBE_VERDICT_FAKE) {
+        wp_format(words, WP_LINE_MAX, "Commits are NOT durable here, however quick they are: %s",
+                  sync->reason);
+        return has_limit ? WP_FAILED : WP_CANNOT_TELL;
     }
-    if (latency->whole.commits > 0 &&
-        report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value].value ==
-            WALPROBE_VERDICT_UNVERIFIED)
-        wp_append(words, WP_LINE_MAX, ", with unverified syncs");
+    outcome = has_limit ? judge_limit(latency, sync, words) : judge_duration(latency, words);
+    if (latency->whole.commits > 0 && sync->value == WALPROBE_VERDICT_UNVERIFIED)
+        wp_append(words, WP_LINE_MAX, ", with unverified syncs (%s)", sync->reason);
     if (latency->stopped[0] != '\0')
         wp_append(words, WP_LINE_MAX, "; the run ended early: %s", latency->stopped);
     describe_fall(latency, words);

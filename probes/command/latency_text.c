@@ -102,7 +102,8 @@ void wp_write_latency_tap(struct wp_text *out, const struct wp_report *report,
         return;
     /* The words may come from a stored report, so they go in a comment. */
     wp_put_test_point(out, (unsigned)wp_tap_points(report, style) + 1, outcome,
-                      report->latency.limit_us > 0 ? "the p99 is within its limit"
-                                                   : "the commits went on without an error");
+                      report->latency.limit_us > 0
+                          ? "the p99 of durable commits is within its limit"
+                          : "the commits went on without an error");
     WP_PUT_COMMENT(out, "%s", words);
 }

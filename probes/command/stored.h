@@ -15,6 +15,9 @@ json_t *stored_json(char *bytes, size_t size, char *error);
  * out, if anything. Both have WP_LINE_MAX bytes. */
 bool stored_parse(char *bytes, size_t size, struct wp_report *report, char *error, char *skipped);
 
+/* Makes unverified whatever REPORT calls real without having seen its flush. */
+void stored_doubt_unseen_flushes(struct wp_report *report);
+
 /* Both print the error if they fail. PATH may be "-". */
 enum cli_status stored_load(const char *path, struct wp_report *report);
 /* PATH may also be a directory of *.json. The caller frees BATCH->reports, even on failure. */

@@ -428,6 +428,7 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     read_devices(reader, root, report);
     read_timings(reader, root, report);
     read_latency(reader, root, &report->latency);
+    stored_doubt_unseen_flushes(report);
 }
 
 bool stored_parse(char *bytes, size_t size, struct wp_report *report, char *error, char *skipped)

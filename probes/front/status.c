@@ -12,6 +12,17 @@ enum cli_status cli_fail_for_default_sync(const struct wp_report *report)
                     wp_default_sync_verdict(report)->reason);
 }
 
+/* A file for a server is seldom read, so doubt about its sync method is also said aloud. */
+static void warn_of_sync(const struct wp_report *report)
+{
+    const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
+
+    if (wp_does_sync(sync))
+        return;
+    cli_fail(CLI_OK, "warning: %s is %s: %s", wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
+             wp_word(WP_VERDICTS, sync->value), sync->reason);
+}
+
 enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
                                    const struct wp_report *report, wp_writer *write)
 {
@@ -40,5 +51,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
     }
     if (worst == WP_FINE && lacks_advice)
         return cli_fail_for_default_sync(report);
+    if (format != NULL && format->advises_server && !lacks_advice)
+        warn_of_sync(report);
     return cli_status_of(worst);
 }

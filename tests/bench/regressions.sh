@@ -1,6 +1,6 @@
 #!/bin/sh
 # How often compare finds a regression between two single reports, and how often it invents one.
-# RUNS defaults to 100. PARTS may name some of: delays load drift stalls fio.
+# RUNS defaults to 100. PARTS may name some of: delays load neighbour drift stalls fio.
 . "$SRC/tests/bench/bench.sh"
 need mkfs.xfs mkfs.btrfs fio
 results=$results/regressions
@@ -83,6 +83,28 @@ part_load() {
     false_alarms load "ext4 with a competing writer and busy cores"
 }
 
+# Each trial has a report of the idle disk, and two beside a neighbour: one as it is, and one with
+# three idle commits' length added to each sync. Neighbours that flush and that only write take turns.
+part_neighbour() {
+    loop_mount ext4
+    for number in $(seq "$runs"); do
+        job=flush
+        [ $((number / 4 % 2)) -eq 0 ] || job="write"
+        store "alone-$number"
+        in_background "$built/neighbour" "$job" mnt/neighbour
+        store "beside-$number"
+        delayed alone "$number" 300
+        stop_background
+    done
+    clear_lab
+    for number in $(seq "$runs"); do judged "alone-$number" "alone-300%-$number"; done >statuses
+    count=$(grep -c 1 statuses) passed=$(grep -c 0 statuses)
+    target "a delay of three commits beside a neighbour: found in $count of $runs" "$count >= 0.95 * $runs"
+    target "and called no regression in $passed" "$passed == 0"
+    alarms=$(for number in $(seq "$runs"); do judged "alone-$number" "beside-$number"; done | grep -c 1)
+    target "the neighbour alone: $alarms false alarms in $runs" "$alarms <= $runs / 100"
+}
+
 part_drift() {
     lab_mount ext4
     for number in $(seq 0 "$runs"); do
@@ -128,5 +150,5 @@ part_fio() {
     target "--max-p99 finds $ours us, and fio $theirs us" "$ours >= 0.9 * $theirs && $ours <= 1.1 * $theirs"
 }
 
-for part in ${PARTS:-delays load drift stalls fio}; do "part_$part"; done
+for part in ${PARTS:-delays load neighbour drift stalls fio}; do "part_$part"; done
 finish

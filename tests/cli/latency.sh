@@ -45,18 +45,27 @@ judges "a device that is much faster" 'more(.device_us; -800)' 0 "has begun to i
 judges "or much slower" 'more(.device_us; 9000)' 1 "has ceased to ignore flushes"
 judges "more requests" '.per_commit.requests = 4' 1 "Regression: requests: 2.0 -> 4.0"
 judges "more flushes" '.per_commit.flushes = 2' 1 "Regression: flushes: 1.0 -> 2.0"
-judges "but not for larger commits" '.per_commit |= (.requests = 4 | .bytes_logged *= 4)' 0 "No regression"
+judges "but not for larger commits" '.per_commit |= (.requests = 4 | .bytes_logged *= 4)' 3 "had more to write"
 judges "more bytes" '.per_commit.bytes_written *= 4' 1 "larger requests"
 judges "stalls" '.tail_us = 100000' 1 "stall for 100 times the median"
 judges "that the device accounts for" '.tail_us = 100000 | .mean_us += 1000 | .per_commit.device_us += 900' 1 "run; the time goes in the device"
 judges "or does not" '.tail_us = 100000 | .mean_us += 1000' 1 "run; the time goes above the device"
 judges "one bad moment" '.max_us = 100000' 0 "longest 3.0 ms -> 100 ms"
-judges "too few commits for a tail" '.commits = 40 | .tail_us = 100000' 0 "Rare stalls were not judged"
+judges "too few commits for a tail" '.commits = 40 | .tail_us = 100000' 0 "No regression. Not looked at: tails and rare stalls"
 judges "a mean that grows" '.mean_us = 5000' 1 "Regression: mean"
-jq ".system.busy = true | .latency.tail_us = 100000 | .latency.per_commit.requests = 9" old.json >new.json
-check "a disk that others were using is not judged" "$walprobe" compare old.json new.json
+
+# beside_others NAME EDIT STATUS PART: as judges, but other programs were using the disk in the new run.
+beside_others() {
+    judges "$1" "$2) | .system.busy = (true" "$3" "$4"
+}
+beside_others "the device's figures are not ours on a busy disk" '.tail_us = 100000 | .per_commit.requests = 9' 3 "other programs"
+beside_others "nor is a longer sleep" 'more(.asleep_us; 9000)' 3 "other programs"
+beside_others "but a new sleep is" 'more(.asleep_us; 3000) | .per_commit.waits = 3' 1 "Regression: sleeps: 2 -> 3"
+beside_others "and so is work" 'more(.cpu_us; 3000)' 1 "Regression: on the processor"
+beside_others "though not what cold caches add" 'more(.cpu_us; 200)' 3 "other programs"
+judges "commits that an error ended" '.broken = true | .stopped = "EIO"' 3 "ended early: EIO"
 jq '.choices.sync_method.value = "fsync" | .latency.per_commit.requests = 9' old.json >new.json
-has "nor are other methods" "$("$walprobe" compare old.json new.json | tr '\n' ' ')" "did not commit alike"
+has "other methods are not compared" "$("$walprobe" compare old.json new.json | tr -s '\n ' '  ')" "did not commit alike"
 check "a report without latency compares with one that has it" "$walprobe" compare "$SRC/tests/fixtures/format-1.json" old.json
 
 # shown EDIT [OPTION]...
@@ -73,9 +82,16 @@ has "and beside a limit" "$(shown '.limit_us = 2000 | .slices[1] |= (.p50_us = 9
 has "a short run warns of burst credit" "$(shown '.limit_us = 2000 | del(.duration_s)' | tr -s '\n ' '  ')" "--duration shows that"
 has "unverified syncs are named with the answer" \
     "$(jq '.latency.limit_us = 2000 | .verdicts.fdatasync.value = "unverified"' old.json | "$walprobe" show - | head -n 2 | tr -s '\n ' '  ')" \
-    "limit of 2.0 ms, with unverified syncs."
+    "Cannot tell: the p99 of the worst slice is 1.5 ms, within the limit of 2.0 ms, with unverified syncs"
+has "nor does a run that was cut short pass" "$(shown '.limit_us = 2000 | .stopped = "time ran out"' | head -n 1)" "Cannot tell"
+if [ -f "$tools/preload.so" ]; then
+    run preloaded PRELOAD_SYNC=stub "$walprobe" --max-p99=1s
+    has "an unsafe place fails any limit, and that comes first" "$status $(head -n 1 stdout)" "1 Commits are NOT durable"
+else
+    skip "an unsafe place fails any limit" "needs preload.so"
+fi
 is "the limit is a test point" "$(shown '.limit_us = 1200' --format=tap | grep '^1\.\.\|^not ok')" "1..13
-not ok 13 - the p99 is within its limit"
+not ok 13 - the p99 of durable commits is within its limit"
 is "as is an expectation on a choice that was not offered" \
     "$(shown . --format=tap --expect=write_method=direct 2>/dev/null | grep '^1\.\.\|write_method')" "1..14
 ok 13 - write_method is buffered, but direct was expected # SKIP cannot tell"

@@ -34,7 +34,7 @@ is "a disk that is too slow fails at once" "$status $(json .latency.commits)" "1
 quickly -- --max-p99=1s --log=etcd
 is "one that is quick enough passes" "$status $(json '.latency | .commits >= 100 and .p99_us >= 1000')" "0 true"
 quickly env LD_PRELOAD="$tools/preload.so" PRELOAD_SYNC=stub -- --max-p99=1s
-has "a fake sync passes no limit" "$status $err" "3 walprobe: A p99 takes 100 commits, and there were 0"
+has "a fake sync fails any limit" "$status $err" "1 walprobe: Commits are NOT durable"
 
 disk flush_us=0 credit=1500 spent_us=5000
 quickly -- --duration=3s
