@@ -68,21 +68,26 @@ walprobe_SOURCES = probes/command/main.c
 walprobe_LDADD = libcommand.la libinternal.la
 libcommand_la_LIBADD = $(JANSSON_LIBS)
 libcommand_la_SOURCES = $(front_sources) \
-	probes/command/compare.c probes/command/compare.h probes/command/compare_command.c \
-	probes/command/compare_timings.c probes/command/comparison.c probes/command/comparison.h \
-	probes/command/crossover.c probes/command/crossover.h probes/command/show_command.c \
-	probes/command/learn.h probes/command/learn_calls.c probes/command/learn_command.c \
-	probes/command/learn_files.c probes/command/learn_lines.c probes/command/learn_logs.c \
-	probes/command/learn_words.c \
-	probes/command/compare_latency.c probes/command/latency.h probes/command/latency_command.c \
-	probes/command/latency_command.h probes/command/latency_json.c probes/command/latency_meter.c \
-	probes/command/latency_svg.c probes/command/latency_tally.c probes/command/latency_text.c \
-	probes/command/latency_timing.c probes/command/svg.c probes/command/svg.h \
-	probes/command/stored.h probes/command/stored_json.c probes/command/stored_load.c \
-	probes/command/stored_doubt.c \
-	probes/command/stored_parse.c probes/command/sweep.h probes/command/sweep_axes.c \
-	probes/command/sweep_command.c probes/command/sweep_command.h probes/command/sweep_svg.c \
-	probes/command/sweep_text.c probes/command/sweep_timing.c
+	probes/command/probing.h probes/command/reports.h \
+	probes/command/chart/axes.c probes/command/chart/chart.h probes/command/chart/frame.c \
+	probes/command/compare/command.c probes/command/compare/command.h \
+	probes/command/compare/compare.c probes/command/compare/compare.h \
+	probes/command/compare/costs.c probes/command/compare/figures.h \
+	probes/command/compare/findings.c probes/command/compare/findings.h \
+	probes/command/compare/sides.c probes/command/compare/sides.h probes/command/compare/timings.c \
+	probes/command/compare/writers.c \
+	probes/command/latency/command.c probes/command/latency/command.h probes/command/latency/json.c \
+	probes/command/latency/latency.h probes/command/latency/meter.c probes/command/latency/svg.c \
+	probes/command/latency/tally.c probes/command/latency/text.c probes/command/latency/timing.c \
+	probes/command/learn/calls.c probes/command/learn/command.c probes/command/learn/files.c \
+	probes/command/learn/learn.h probes/command/learn/lines.c probes/command/learn/logs.c \
+	probes/command/learn/words.c \
+	probes/command/stored/batch.c probes/command/stored/batch.h probes/command/stored/command.c \
+	probes/command/stored/doubt.c probes/command/stored/json.c probes/command/stored/load.c \
+	probes/command/stored/parse.c probes/command/stored/stored.h \
+	probes/command/sweep/command.c probes/command/sweep/command.h probes/command/sweep/crossover.c \
+	probes/command/sweep/svg.c probes/command/sweep/sweep.h probes/command/sweep/text.c \
+	probes/command/sweep/timing.c
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
 dist_doc_DATA = doc/append-log.c doc/architecture.md doc/logs.md doc/stacks.md \

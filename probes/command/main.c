@@ -1,12 +1,12 @@
 /* command/: the walprobe command, and all that only it needs. None of it is in the single file.
  *
- * A *_command.c is a subcommand. stored_* read reports back from JSON; compare* judge two sets of
- * them, and comparison.c writes that; sweep_* time and draw a sweep, which crossover.c reads;
- * latency_* time the chosen methods commit by commit; learn_* describe the log in a trace. */
-#include "latency_command.h"
-#include "learn.h"
-#include "stored.h"
-#include "sweep_command.h"
+ * Each folder has one job, and a header that opens with an account of it. A command.c is a
+ * subcommand. The folders reach the library through reports.h and probing.h, and front/cli.h. */
+#include "compare/command.h"
+#include "latency/command.h"
+#include "learn/learn.h"
+#include "stored/stored.h"
+#include "sweep/command.h"
 
 int main(int argc, char **argv)
 {

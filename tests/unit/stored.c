@@ -2,10 +2,9 @@
 #include "unit.h"
 #include "sim.h"
 #include "../../lib/util/random.h"
-#include "../../probes/command/comparison.h"
-#include "../../probes/command/sweep.h"
-#include "../../probes/command/stored.h"
-#include "../../probes/command/sweep_command.h"
+#include "../../probes/command/compare/compare.h"
+#include "../../probes/command/sweep/sweep.h"
+#include "../../probes/command/stored/stored.h"
 
 static char *written(wp_writer *write, const struct wp_report *report)
 {

@@ -1,0 +1,27 @@
+#include "findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topic topic,
+                                  const char *name)
+{
+    struct wp_finding *finding = &comparison->findings[comparison->finding_count++];
+
+    finding->topic = topic;
+    WP_SET(finding->name, "%s", name);
+    return finding;
+}
+
+void wp_add_timing_gap(struct wp_comparison *comparison, const char *format, ...)
+{
+    char line[WP_LINE_MAX];
+    va_list arguments;
+
+    if (!comparison->wants_timing)
+        return;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    wp_remark(&comparison->gaps, "%s", line);
+}

@@ -1,0 +1,173 @@
+/* walprobe run, as the command has it: the probe's own run, and then the latency of its choices. */
+#include "command.h"
+
+#include <sys/mman.h>
+
+#define HOUR (3600 * WP_SECOND)
+/* For making the segment and for the last commit, and for all those that --max-p99 may need. */
+#define TIME_TO_SPARE (60 * WP_SECOND)
+
+/* A timing stage takes no data of the caller's, so the child finds the tally here. */
+static struct wp_tally *shared_tally;
+static int64_t run_begun;
+
+static enum cli_status take_time(uint64_t *to, const char *name, const char *value, int64_t least,
+                                 const char *expected)
+{
+    if (wp_parse_time(value, to) && *to >= (uint64_t)least && *to <= (uint64_t)(1000 * HOUR))
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "invalid --%s '%s': expected a time from %s", name, value, expected);
+}
+
+static enum cli_status take_duration(struct cli_arguments *arguments, const char *value)
+{
+    return take_time(&arguments->duration, "duration", value, WP_MILLISECOND,
+                     "1ms to 1000h, such as 10min");
+}
+
+static enum cli_status take_max_p99(struct cli_arguments *arguments, const char *value)
+{
+    return take_time(&arguments->max_p99, "max-p99", value, WP_MICROSECOND,
+                     "1us to 1000h, such as 10ms");
+}
+
+static const struct cli_option latency_options[] = {
+    {"duration", "TIME", "go on committing for that long", CLI_LATENCY, take_duration},
+    {"max-p99", "TIME", "exit 1 if commits are unsafe or their p99 above it", CLI_LATENCY,
+     take_max_p99},
+    {0},
+};
+
+/* NULL if FORMAT has no place for the latency. */
+static wp_writer *writer_with_latency(const char *format)
+{
+    static const struct {
+        const char *name;
+        wp_writer *write;
+    } writers[] = {{"text", wp_write_latency_text},
+                   {"json", wp_write_latency_json},
+                   {"svg", wp_write_latency_svg},
+                   {"tap", wp_write_latency_tap}};
+
+    for (size_t i = 0; i < WP_COUNT(writers); i++)
+        if (strcmp(writers[i].name, format) == 0)
+            return writers[i].write;
+    return NULL;
+}
+
+wp_writer *wp_latency_writer(const char *format)
+{
+    wp_writer *write = writer_with_latency(format);
+
+    return write != NULL ? write : wp_format_named(format)->write;
+}
+
+static void race_and_commit(const struct wp_request *request, struct wp_workspace *work,
+                            struct wp_report *report)
+{
+    work->deadline -= shared_tally->reserved_time;
+    wp_run_races(request, work, report);
+    work->deadline += shared_tally->reserved_time;
+    wp_time_latency(request, work, report, shared_tally, run_begun);
+}
+
+/* Limits that the user did not give are lifted for the commits that the user asked for. */
+static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally)
+{
+    struct wp_settings usual = arguments->settings;
+    char error[WP_LINE_MAX];
+    struct wp_os os;
+
+    wp_os_native(&os);
+    (void)os.now(&os, &run_begun);
+    tally->duration = (int64_t)arguments->duration;
+    tally->limit = (int64_t)arguments->max_p99;
+    tally->purpose = tally->duration > 0           ? WP_FOR_DURATION
+                     : tally->limit > 0            ? WP_FOR_LIMIT
+                     : usual.effort == WP_THOROUGH ? WP_FOR_TAIL
+                                                   : WP_FOR_COSTS;
+    if (tally->purpose < WP_FOR_LIMIT)
+        return;
+    tally->lifts_byte_limit = usual.max_bytes == 0;
+    /* A limit that was given is shared, or the races could take all of it. */
+    tally->reserved_time =
+        (int64_t)WP_MIN(usual.max_time / 2, tally->duration > 0 ? arguments->duration : UINT64_MAX);
+    if (usual.max_time != 0 || wp_settings_complete(&usual, &os.platform, error) < 0)
+        return;
+    tally->reserved_time =
+        TIME_TO_SPARE + (tally->duration > 0
+                             ? tally->duration
+                             : WP_MOST_LIMIT_COMMITS * WP_MIN(tally->limit, 10 * WP_SECOND));
+    arguments->settings.max_time = usual.max_time + (uint64_t)tally->reserved_time;
+}
+
+static enum cli_status probe_with_latency(struct cli_arguments arguments, struct wp_report *report)
+{
+    enum cli_status status;
+
+    shared_tally =
+        mmap(NULL, sizeof *shared_tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (shared_tally == MAP_FAILED)
+        return cli_fail(CLI_CANNOT_TELL, "cannot share memory with the probe: %s",
+                        WP_ERROR_TEXT(-errno));
+    plan_latency(&arguments, shared_tally);
+    status = cli_supervise(&arguments, race_and_commit, report);
+    if (status == CLI_OK)
+        wp_summarise_tally(shared_tally, &report->latency);
+    munmap(shared_tally, sizeof *shared_tally);
+    return status;
+}
+
+static enum cli_status run_and_judge(const struct cli_arguments *arguments)
+{
+    bool asked = arguments->duration > 0 || arguments->max_p99 > 0;
+    /* Only compare reads the costs, so a run that is not stored does without them. */
+    bool wanted =
+        asked || strcmp(arguments->format, "json") == 0 ||
+        (arguments->settings.effort == WP_THOROUGH && strcmp(arguments->format, "text") == 0);
+    char words[WP_LINE_MAX];
+    struct wp_report report = {.probed = false};
+    enum wp_outcome outcome;
+    enum cli_status status = wanted ? probe_with_latency(*arguments, &report)
+                                    : cli_supervise(arguments, wp_run_races, &report);
+
+    if (status != CLI_OK)
+        return status;
+    if (report.interrupted)
+        WP_SET(report.latency.stopped, "it was interrupted");
+    status = cli_deliver_report(arguments, &report, wp_latency_writer(arguments->format));
+    cli_end_if_signalled();
+    if (status == CLI_OK && !report.probed)
+        return cli_fail_for_default_sync(&report);
+    if (!asked || (outcome = wp_judge_latency(&report, words)) == WP_FINE)
+        return status;
+    return cli_fail(status == CLI_OK || outcome == WP_FAILED ? cli_status_of(outcome) : status,
+                    "%s", words);
+}
+
+static enum cli_status run_with_latency(const struct cli_arguments *arguments)
+{
+    if (arguments->settings.no_timing && (arguments->duration > 0 || arguments->max_p99 > 0))
+        return cli_fail(CLI_USAGE, "--%s times commits, so it cannot go with --no-timing",
+                        arguments->duration > 0 ? "duration" : "max-p99");
+    if (strcmp(arguments->format, "svg") == 0 && arguments->duration == 0)
+        return cli_fail(CLI_USAGE, "--format=svg draws a long run, and needs --duration");
+    if (arguments->duration > 0 && arguments->max_p99 == 0 &&
+        writer_with_latency(arguments->format) == NULL)
+        return cli_fail(
+            CLI_USAGE,
+            "--format=%s would show nothing of --duration; store the run with --format=json",
+            arguments->format);
+    return cli_repeat(arguments, run_and_judge);
+}
+
+const struct cli_command cli_latency_command = {
+    .name = "run",
+    .operands = "[DIR]",
+    .summary = "probe DIR, by default the current directory",
+    .formats = "text, json, header, site, conf, tap, svg",
+    .most_operands = 1,
+    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_LATENCY,
+    .own_options = latency_options,
+    .run = run_with_latency,
+};

@@ -1,0 +1,150 @@
+/* learn/: walprobe learn, from the output of "strace -f -y" to the options that describe a log.
+ *
+ *   lines.c   bytes to lines; joins the halves of a call that strace printed apart
+ *   calls.c   a line to a call
+ *   files.c   calls to commits: what was written to one file between two syncs
+ *   logs.c    commits to logs: the totals of all files whose names differ only in numbers
+ *   words.c   the busiest log to options
+ *
+ * Every table has a fixed size, so a trace of any length takes the same memory. */
+#ifndef WP_LEARN_H
+#define WP_LEARN_H
+
+#include "../../front/cli.h"
+
+#include <stdio.h>
+
+extern const struct cli_command cli_learn_command;
+
+/* The flags of a call that matter here, as bits. */
+enum learn_flag {
+    LEARN_WRITABLE = 1 << 0,
+    LEARN_CREATE = 1 << 1,
+    LEARN_EMPTY = 1 << 2, /* the file is empty once it is open */
+    LEARN_APPEND = 1 << 3,
+    LEARN_DIRECT = 1 << 4,
+    LEARN_DSYNC = 1 << 5,
+    LEARN_SYNC = 1 << 6,
+    LEARN_KEEP_SIZE = 1 << 7,
+    LEARN_WRITE_ZEROES = 1 << 8,
+    LEARN_FROM_END = 1 << 9
+};
+
+enum learn_call_kind {
+    LEARN_OTHER, /* any call that failed, or that tells nothing about a file */
+    LEARN_OPEN,
+    LEARN_SET_FLAGS,
+    LEARN_READ,
+    LEARN_WRITE,
+    LEARN_SEEK,
+    LEARN_FSYNC,
+    LEARN_FDATASYNC,
+    LEARN_ALLOCATE,
+    LEARN_TRUNCATE,
+    LEARN_RENAME,
+    LEARN_UNLINK
+};
+
+struct learn_call {
+    enum learn_call_kind kind;
+    unsigned flags;
+    uint64_t fd;
+    uint64_t offset, size; /* of a seek, OFFSET is where it ended */
+    bool has_offset;
+    bool zeros;             /* no byte that the trace shows of a write is other than zero */
+    bool lacks_path;        /* it has a descriptor, and strace did not say of what */
+    char path[WP_PATH_MAX]; /* relative only in a rename or an unlink */
+    char new_path[WP_PATH_MAX];
+};
+
+/* Where the call begins in LINE, past the process and the time; NULL if the line has none. */
+const char *learn_skip_prefix(const char *line, uint64_t *pid);
+/* The kind that a call of this name has if it succeeds. TEXT is "name(...". */
+enum learn_call_kind learn_kind_of(const char *text);
+/* TEXT is "name(arguments) = result". */
+void learn_parse_call(const char *text, struct learn_call *call);
+
+/* How the space that a commit went to was made. */
+enum learn_space {
+    LEARN_UNSEEN,
+    LEARN_GROWN,
+    LEARN_ZEROED,
+    LEARN_ALLOCATED,
+    LEARN_SPARSE,
+    LEARN_SPACES
+};
+
+enum learn_sync {
+    LEARN_BY_FDATASYNC,
+    LEARN_BY_FSYNC,
+    LEARN_BY_O_DSYNC,
+    LEARN_BY_O_SYNC,
+    LEARN_SYNCS
+};
+
+struct learn_commit {
+    uint64_t writes, written;
+    uint64_t added;   /* WRITTEN, less what only repeats the end of the write before */
+    uint64_t edges;   /* every offset and size, or-ed: its lowest bit is their alignment */
+    uint64_t end;     /* in the file; 0 if the trace does not show it */
+    uint64_t segment; /* the size of the file when it is full, or 0 */
+    bool continues;   /* it began where an earlier one had ended */
+    bool reuses;      /* it went over older commits */
+    bool starts_file, direct, open_seen;
+    enum learn_space space;
+    enum learn_sync sync;
+};
+
+enum {
+    LEARN_LEAST_COMMITS = 3, /* fewer make no log */
+    LEARN_SIZE_CLASSES = 54, /* 0, and two for each doubling up to 64 MiB */
+    LEARN_WRITE_CLASSES = 13,
+    LEARN_ALIGNMENTS = 21, /* the powers of two up to 1 MiB */
+    LEARN_MAX_LOGS = 32
+};
+
+/* Commits of about one size and number of writes: how many, and their sums. */
+struct learn_class {
+    double count, bytes, writes;
+};
+
+struct learn_log {
+    char pattern[WP_PATH_MAX];
+    uint64_t commits;
+    uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
+    uint64_t rank;        /* the log with the lowest gives way when the table is full */
+    uint64_t direct, open_seen, repeating;
+    uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];
+    uint64_t reuses_in_a_row;
+    bool recycled;
+    uint64_t files, furthest, segment;
+    /* Size class 0 has the commits that added nothing, with the bytes that they wrote. */
+    struct learn_class classes[LEARN_WRITE_CLASSES][LEARN_SIZE_CLASSES];
+};
+
+struct learn_logs {
+    const char *glob; /* if given, the files that match it are the only log */
+    unsigned count;
+    struct learn_log logs[LEARN_MAX_LOGS];
+};
+
+unsigned learn_size_class(uint64_t bytes);
+void learn_count_commit(struct learn_logs *logs, const char *path,
+                        const struct learn_commit *commit);
+/* The log with the most commits in sequence, BESIDES aside; NULL if none has enough. */
+const struct learn_log *learn_busiest_log(const struct learn_logs *logs,
+                                          const struct learn_log *besides);
+
+/* The files of a trace, which report their commits to LOGS. NULL if memory ran out. */
+struct learn_files *learn_files_new(struct learn_logs *logs);
+void learn_files_free(struct learn_files *files);
+void learn_follow(struct learn_files *files, const struct learn_call *call);
+
+/* Adds the commits in TRACE to LOGS. Unless it found a log, returns false with the cause in ERROR,
+ * of WP_LINE_MAX bytes. */
+bool learn_read(FILE *trace, struct learn_logs *logs, char *error);
+
+/* The options that describe LOG, as one line. */
+void learn_put_words(struct wp_text *out, const struct learn_log *log);
+
+#endif

@@ -1,0 +1,18 @@
+/* sweep/: walprobe sweep. timing.c times each sync method from 1 to 256 writes per commit,
+ * crossover.c finds where the methods cross, and text.c and svg.c show that. */
+#ifndef WP_SWEEP_SWEEP_H
+#define WP_SWEEP_SWEEP_H
+
+#include "../probing.h"
+
+wp_timing_stage wp_run_sweep;
+
+/* The timings of METHOD (0: the floor), as stored: from the fewest writes up. Returns how many. */
+unsigned wp_sweep_curve(const struct wp_report *report, int method,
+                        const struct wp_timing **points);
+/* Adds a note for each method: up to how many writes per commit it beats the default. */
+void wp_note_crossovers(struct wp_report *report);
+
+wp_writer wp_write_sweep_text, wp_write_sweep_csv, wp_write_sweep_svg;
+
+#endif
