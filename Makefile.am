@@ -21,6 +21,7 @@ libinternal_la_SOURCES = \
 	lib/model/answers.c lib/model/evidence.h lib/model/latency.h lib/model/logs.h \
 	lib/model/methods.c lib/model/methods.h \
 	lib/model/names.c lib/model/names.h lib/model/options.c lib/model/record.h \
+	lib/model/reasons.h \
 	lib/model/report.c lib/model/report.h lib/model/samples.c lib/model/samples.h \
 	lib/model/settings.c lib/model/settings.h lib/model/workloads.h \
 	lib/method/draft.c lib/method/method.h lib/method/prealloc.c lib/method/sync.c \
@@ -29,8 +30,8 @@ libinternal_la_SOURCES = \
 	lib/observe/observe.h lib/observe/what_did_the_disks_do.c \
 	lib/observe/what_does_directory_sync_do.c lib/observe/what_does_prealloc_do.c \
 	lib/observe/what_does_sync_do.c lib/observe/which_devices.c \
-	lib/observe/which_disks_move.c lib/observe/which_filesystem.c lib/observe/workspace.c \
-	lib/observe/workspace.h \
+	lib/observe/which_disks_move.c lib/observe/which_filesystem.c \
+	lib/observe/whose_work_is_it.c lib/observe/workspace.c lib/observe/workspace.h \
 	lib/measure/commits.c lib/measure/measure.h lib/measure/plan.c \
 	lib/measure/rounds.c lib/measure/segment.c \
 	lib/measure/stopwatch.c lib/measure/trees.c \
@@ -38,6 +39,7 @@ libinternal_la_SOURCES = \
 	lib/decide/choices.c lib/decide/decide.c lib/decide/decide.h lib/decide/entries.c \
 	lib/decide/expect.c lib/decide/flush.c lib/decide/race.c lib/decide/remarks.c \
 	lib/decide/space_verdict.c lib/decide/sync_verdict.c lib/decide/system.c \
+	lib/decide/whose_work.c lib/decide/words.c \
 	lib/format/conf.c lib/format/configure.c lib/format/formats.c lib/format/formats.h \
 	lib/format/header.c lib/format/header_text.h lib/format/json.c lib/format/log.c \
 	lib/format/site.c lib/format/tap.c lib/format/terminal.c \

@@ -14,14 +14,6 @@ static bool is_real(const struct wp_verdict *verdict)
      WP_SET((decision)->reason, __VA_ARGS__), true)
 #define KEEP_DEFAULT(decision, ...) (WP_SET((decision)->reason, __VA_ARGS__), true)
 
-/* Could a challenger be chosen, if it won? */
-static bool is_eligible(const struct wp_report *report, int choice, int method)
-{
-    const struct wp_verdict *verdict = wp_verdict_on(report, choice, method);
-
-    return is_real(verdict) && (verdict->flush == 0 || wp_is_flush_confirmed(verdict));
-}
-
 /* The choices that are timed with the chosen sync method. */
 static bool settle_after_sync(const struct wp_report *report, int choice,
                               struct wp_decision *decision)
@@ -125,7 +117,7 @@ static struct race_result read_race(const struct wp_samples *samples, const stru
             result.nearest = method;
             best = ratio;
         }
-        if (standing == WP_WON && !is_eligible(report, race->choice, method))
+        if (standing == WP_WON && !is_real(wp_verdict_on(report, race->choice, method)))
             result.ineligible = result.ineligible != 0 ? result.ineligible : method;
         else if (standing == WP_WON &&
                  (result.winner == 0 ||

@@ -2,29 +2,33 @@
 #include "decide.h"
 #include "../util/stats.h"
 
-bool wp_judge_attempt(const struct wp_record *record, const struct wp_attempt *attempt,
-                      struct wp_verdict *verdict)
+void wp_give(struct wp_verdict *verdict, int value, enum wp_why why)
+{
+    verdict->value = value;
+    verdict->cause.why = why;
+}
+
+/* These say nothing against the call that met them. */
+static bool is_passing_error(int error)
+{
+    return error == -EINTR || error == -ENOSPC || error == -EDQUOT;
+}
+
+bool wp_judge_attempt(const struct wp_attempt *attempt, struct wp_verdict *verdict)
 {
     int error = attempt->error;
 
     if (!attempt->finished)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "could not be tested: %s",
-                       record->left_because);
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_NOT_REACHED);
     else if (attempt->call_failed && wp_error_is_refusal(error))
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNSUPPORTED, "refused: %s", WP_ERROR_TEXT(error));
-    else if (attempt->call_failed && error != -EINTR && error != -ENOSPC && error != -EDQUOT)
-        wp_verdict_fail(verdict, error);
+        wp_give(verdict, WALPROBE_VERDICT_UNSUPPORTED, WP_REFUSED);
+    else if (attempt->call_failed && !is_passing_error(error))
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_CALL_FAILS);
     else if (error != 0)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "could not be tested: %s",
-                       WP_ERROR_TEXT(error));
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_NOT_TESTED);
+    verdict->cause.error = error;
     verdict->untested = !attempt->finished || error != 0;
     return !verdict->untested;
-}
-
-void wp_verdict_fail(struct wp_verdict *verdict, int error)
-{
-    WP_SET(verdict->error, "%s", WP_ERROR_TEXT(error));
-    wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "it fails: %s", WP_ERROR_TEXT(error));
 }
 
 static void give_verdicts(const struct wp_record *record, struct wp_report *report)
@@ -35,7 +39,7 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
 
     for (int value = 1; value <= WP_SYNC_METHODS; value++) {
         wp_judge_sync(record, &evidence->sync[value], value, &verdicts[value]);
-        report->probed |= !verdicts[value].untested || verdicts[value].error[0] != '\0' ||
+        report->probed |= !verdicts[value].untested || verdicts[value].cause.why == WP_CALL_FAILS ||
                           verdicts[value].value == WALPROBE_VERDICT_UNSUPPORTED;
     }
     if (evidence->second_descriptor.attempt.finished)
@@ -51,8 +55,9 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
             if (!record->platform.has[method->needs] && wp_check_named(method->name) != 0)
-                wp_verdict_set(&verdicts[wp_check_named(method->name)],
-                               WALPROBE_VERDICT_UNSUPPORTED, "this system does not have it");
+                wp_give(&verdicts[wp_check_named(method->name)], WALPROBE_VERDICT_UNSUPPORTED,
+                        WP_NOT_ON_THIS_SYSTEM);
+    wp_explain_verdicts(record, report);
 }
 
 /* Each figure is rounded as JSON stores it, so that a stored report prints as the original did. */

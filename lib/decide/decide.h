@@ -20,8 +20,8 @@ bool wp_plan_race(const struct wp_record *record, const struct wp_report *report
                   struct wp_race *race);
 
 /* The stopping rules; observe/workspace.h has their contracts. */
-enum wp_write_kind wp_wants_round(const struct wp_record *record,
-                                  const struct wp_sync_evidence *seen, int method);
+struct wp_round_plan wp_wants_round(const struct wp_record *record,
+                                    const struct wp_sync_evidence *seen, int method);
 unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int method, int workload);
 bool wp_has_winner(const struct wp_samples *samples, int choice);
 
@@ -31,9 +31,9 @@ enum wp_outcome wp_judge_answer(const struct wp_report *report, int answer, int 
 
 /* The parts of wp_decide. wp_judge_attempt is true if the check ran to its end, and otherwise gives
  * the verdict itself. */
-bool wp_judge_attempt(const struct wp_record *record, const struct wp_attempt *attempt,
-                      struct wp_verdict *verdict);
-void wp_verdict_fail(struct wp_verdict *verdict, int error);
+bool wp_judge_attempt(const struct wp_attempt *attempt, struct wp_verdict *verdict);
+void wp_give(struct wp_verdict *verdict, int value, enum wp_why why);
+void wp_explain_verdicts(const struct wp_record *record, struct wp_report *report);
 void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence *seen, int method,
                    struct wp_verdict *verdict);
 void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
@@ -41,7 +41,7 @@ void wp_judge_space(const struct wp_record *record, const struct wp_space_eviden
 void wp_judge_directory_sync(const struct wp_record *record, const struct wp_verdict *full,
                              struct wp_verdict *verdict);
 void wp_describe_system(const struct wp_record *record, struct wp_report *report);
-/* The sync method that is best shown to work, or 0. One must be flushed to stand in for a fake. */
+/* The sync method that is best shown to work, or else one not known to fail; 0 if there is none. */
 int wp_sound_sync_method(const struct wp_report *report);
 /* The method that stays unless another clearly wins: the default, or what stands in for it. */
 int wp_baseline(const struct wp_record *record, const struct wp_report *report, int choice);
@@ -54,21 +54,26 @@ void wp_advise(const struct wp_record *record, struct wp_report *report);
 /* What the devices' counters say of one method. */
 struct wp_flush_finding {
     int value; /* a WALPROBE_FLUSH_* */
-    char why[2 * WP_NAME_MAX];
-    int fault;                 /* the device at fault, or -1 */
-    enum wp_write_kind wanted; /* for a round that could settle it */
-    /* In how many commits: the counters were read; a disk wrote; one flushed; none did, though one
-     * had to; one took data and did not flush. */
-    unsigned counted, wrote, flushed, bare, exposed;
-    unsigned idle, idle_wrote, idle_flushed, idle_exposed; /* the same for idle periods */
-    wp_device_set written, unflushed;
-    enum wp_write_kind exposed_by;
-    bool used_fua;
+    struct wp_reason cause;
+    bool blames_storage;         /* it is missing, and the method is not why */
+    struct wp_round_plan wanted; /* for a round that could settle it */
+    struct wp_round_counts counts;
 };
 struct wp_flush_finding wp_find_flush(const struct wp_record *record,
                                       const struct wp_sync_evidence *seen, int method);
 /* The highest layer that drops the flushes of a device AMONG these that has a cache, or -1. */
 int wp_find_cut(const struct wp_stack *stack, wp_device_set among);
+
+/* Is some work that comes with our commits our own? whose_work.c says how that is shown. */
+enum wp_proof { WP_SHOWN_WHEN_QUIET, WP_SHOWN_BY_TRIALS, WP_OTHERS_HIDE_IT, WP_TOO_FEW_ROUNDS };
+enum { WP_LEAST_ROUNDS = 6 };
+/* STRAYS is the idle periods that had such work too. TRIAL is the kind of commit whose imitation
+ * lacks it, or WP_NO_WRITE. Sets *WANTED if another round could show it. */
+enum wp_proof wp_prove_own_work(const struct wp_round_counts *counts, unsigned strays,
+                                enum wp_write_kind trial, struct wp_round_plan *wanted);
+void wp_count_trial(const struct wp_round *round, struct wp_round_counts *counts);
+/* Can an imitation tell whether this filesystem's disk was flushed for us? */
+bool wp_can_imitate_flush(const struct wp_evidence *evidence);
 
 /* A challenger must take at most this share of the default's time on the deciding workload. */
 #define WP_CLEARLY_FASTER 0.85

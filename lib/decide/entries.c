@@ -5,22 +5,31 @@ bool wp_may_time(const struct wp_report *report, const struct wp_verdict *verdic
 {
     if (verdict->value != WALPROBE_VERDICT_UNVERIFIED)
         return verdict->value == WALPROBE_VERDICT_REAL;
-    return !verdict->untested && wp_default_sync_verdict(report)->value != WALPROBE_VERDICT_REAL;
+    return !verdict->untested && (verdict->left_page_cache ||
+                                  wp_default_sync_verdict(report)->value != WALPROBE_VERDICT_REAL);
+}
+
+/* How well a sync method could stand in for another; 0 if not at all. */
+static int trust_in(const struct wp_verdict *verdict)
+{
+    if (wp_does_sync(verdict))
+        return verdict->value == WALPROBE_VERDICT_REAL ? 4 : 3;
+    if (verdict->value != WALPROBE_VERDICT_UNVERIFIED || verdict->untested)
+        return 0;
+    return verdict->left_page_cache ? 2 : 1;
 }
 
 int wp_sound_sync_method(const struct wp_report *report)
 {
     int best = 0;
-    int best_rank = wp_default_sync_verdict(report)->value == WALPROBE_VERDICT_FAKE ? 2 : 0;
+    int most_trust = 0;
 
     for (int method = 1; method <= WP_SYNC_METHODS; method++) {
-        const struct wp_verdict *verdict = &report->verdicts[method];
-        int rank = verdict->value == WALPROBE_VERDICT_REAL ? 2 + wp_is_flush_confirmed(verdict)
-                                                           : wp_may_time(report, verdict);
+        int trust = trust_in(&report->verdicts[method]);
 
-        if (rank > best_rank && wp_is_offered(&report->settings, WALPROBE_CHOICE_SYNC, method)) {
+        if (trust > most_trust && wp_is_offered(&report->settings, WALPROBE_CHOICE_SYNC, method)) {
             best = method;
-            best_rank = rank;
+            most_trust = trust;
         }
     }
     return best;
@@ -34,10 +43,14 @@ int wp_baseline(const struct wp_record *record, const struct wp_report *report, 
 
     if (!wp_is_unsound(wp_verdict_on(report, choice, method)))
         return method;
-    if (choice == WALPROBE_CHOICE_SYNC)
-        return record->evidence.sync[method].stub || wp_sound_sync_method(report) == 0
-                   ? method
-                   : wp_sound_sync_method(report);
+    if (choice == WALPROBE_CHOICE_SYNC) {
+        int sound = wp_sound_sync_method(report);
+
+        if (record->evidence.sync[method].stub ||
+            trust_in(&report->verdicts[sound]) <= trust_in(&report->verdicts[method]))
+            return method;
+        return sound;
+    }
     for (int value = 1; (other = wp_method(choice, value)) != NULL; value++)
         if (other->caveat == NULL && wp_is_offered(&report->settings, choice, value) &&
             wp_verdict_on(report, choice, value)->value == WALPROBE_VERDICT_REAL)

@@ -14,24 +14,23 @@ static void warn_of_default_sync(struct wp_report *report)
 
     if (sound != 0 && report->choices[WALPROBE_CHOICE_SYNC].value != method)
         WP_SET(advice, "%s is used instead.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
-    else if (sound != 0 && verdict->value == WALPROBE_VERDICT_FAKE)
+    else if (sound != 0 && wp_does_sync(&report->verdicts[sound]))
         WP_ADD(advice, "%s works here.", wp_check_name(sound));
+    else if (verdict->value == WALPROBE_VERDICT_FAKE)
+        WP_ADD(advice,
+               "Probe a directory on the server's own storage, with nothing that disables syncs.");
+    else if (verdict->untested)
+        WP_ADD(advice, "Remove the cause, or probe another directory on the server's storage.");
     else
-        WP_ADD(
-            advice, "%s",
-            verdict->value == WALPROBE_VERDICT_FAKE
-                ? "Probe a directory on the server's own storage, with nothing that disables syncs."
-                : "Remove the cause, or probe another directory on the server's storage.");
+        WP_SET(advice, "It stays the default.");
     wp_remark(&report->warnings, "%s is %s here%s%s%s: %s. %s", wp_check_name(method),
               wp_word(WP_VERDICTS, verdict->value), filesystem[0] != '\0' ? " (" : "", filesystem,
               filesystem[0] != '\0' ? ")" : "", verdict->reason, advice);
 }
 
 /* What the choices do not show, though it may cost the host its data or its disk. */
-static void warn_of_place(const struct wp_record *record, struct wp_report *report)
+static void warn_of_place(struct wp_report *report)
 {
-    int cut = wp_find_cut(&record->evidence.stack, ~(wp_device_set)0);
-
     for (int check = 1; check < WP_CHECKS_END; check++)
         if (report->verdicts[check].error[0] != '\0' &&
             wp_does_sync(wp_default_sync_verdict(report)))
@@ -43,10 +42,6 @@ static void warn_of_place(const struct wp_record *record, struct wp_report *repo
         report->verdicts[WP_FSYNC].value != WALPROBE_VERDICT_UNSUPPORTED)
         wp_remark(&report->warnings,
                   "directories cannot be synced here, so a new file may not outlast a crash.");
-    if (cut >= 0 && wp_does_sync(wp_default_sync_verdict(report)))
-        wp_remark(&report->warnings,
-                  "%s gets no flushes. It took none of our commits, but a log may grow onto it.",
-                  record->evidence.stack.devices[cut].name);
     if (report->system.copy_on_write)
         wp_remark(&report->notes,
                   "This filesystem is copy-on-write. Zeros reserve no space for later commits, so "
@@ -109,7 +104,7 @@ void wp_add_remarks(const struct wp_record *record, struct wp_report *report)
     else if (record->abandoned)
         wp_remark(&report->warnings, "the run did not finish: %s.", record->left_because);
     warn_of_pins(report);
-    warn_of_place(record, report);
+    warn_of_place(report);
     if (report->settings.direct && report->system.direct_ignored)
         wp_remark(&report->warnings, "O_DIRECT is accepted but ignored here, so nothing was timed: "
                                      "the figures would be those of buffered writes.");

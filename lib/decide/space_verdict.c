@@ -17,33 +17,19 @@ static void weigh_space(const struct wp_record *record, const struct wp_space_ev
                  (got->has_data == 1 && control->has_data == 0);
 
     if (got->size != seen->length || !got->reads_as_zeros)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE,
-                       "it succeeds but does not give the file its length in zeros");
+        wp_give(verdict, WALPROBE_VERDICT_FAKE, WP_WRONG_CONTENTS);
     else if ((by_blocks && got->allocated < (seen->kernel_refuses ? half : seen->length)) ||
              (by_map && got->mapped < seen->length))
-        wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "it succeeds without reserving the space");
+        wp_give(verdict, WALPROBE_VERDICT_FAKE, WP_SPACE_NOT_RESERVED);
     else if (seen == &evidence->posix_fallocate && (wrote || known_to_write))
-        wp_verdict_set(verdict, WALPROBE_VERDICT_EMULATED, "%s",
-                       seen->kernel_refuses
-                           ? "the filesystem cannot reserve space, so libc writes to every block"
-                           : "it writes the blocks instead of reserving them");
+        wp_give(verdict, WALPROBE_VERDICT_EMULATED,
+                seen->kernel_refuses ? WP_LIBC_WRITES : WP_BLOCKS_WRITTEN);
     else if (evidence->mount.remote)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
-                       "whether the server behind this %s mount reserved the space cannot be seen",
-                       evidence->system.filesystem);
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_SPACE_ON_SERVER);
     else if (!by_blocks && !by_map)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
-                       "nothing here tells reserved space from a hole");
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_NO_SPACE_SIGNAL);
     else
-        wp_verdict_set(verdict, WALPROBE_VERDICT_REAL, "the filesystem reserved the whole length");
-}
-
-static void describe_space_signals(struct wp_verdict *verdict, const char *label,
-                                   const struct wp_space_signals *signals)
-{
-    WP_ADD(verdict->evidence, "; %s: %s allocated, %s mapped, %s dirtied", label,
-           WP_SIZE(signals->allocated), signals->has_map ? WP_SIZE(signals->mapped) : "?",
-           WP_SIZE(signals->dirtied));
+        wp_give(verdict, WALPROBE_VERDICT_REAL, WP_SPACE_RESERVED);
 }
 
 void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
@@ -54,14 +40,8 @@ void wp_judge_space(const struct wp_record *record, const struct wp_space_eviden
                                  seen->attempt.call_failed &&
                                      wp_error_is_refusal(seen->attempt.error)};
 
-    if (!wp_judge_attempt(record, &attempt, verdict)) {
-        if (seen->zeros_fit)
-            wp_verdict_fail(verdict, attempt.error);
-        return;
-    }
-    weigh_space(record, seen, verdict);
-    WP_SET(verdict->evidence, "asked for %s%s", WP_SIZE(seen->length),
-           seen->kernel_refuses ? ", which the bare system call refuses" : "");
-    describe_space_signals(verdict, "got", &seen->got);
-    describe_space_signals(verdict, "control", &seen->control);
+    if (wp_judge_attempt(&attempt, verdict))
+        weigh_space(record, seen, verdict);
+    else if (seen->zeros_fit)
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_CALL_FAILS);
 }

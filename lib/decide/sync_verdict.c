@@ -1,19 +1,27 @@
 /* Does a sync method make data durable? What was seen to happen counts for more than what a call
- * claims. The data must leave the page cache, its metadata must follow, and flush.c must find no
- * device left unflushed. */
+ * claims. The data must leave the page cache, its metadata must follow, and flush.c must confirm
+ * that every device was flushed. */
 #include "decide.h"
 
 enum page_finding { PAGES_UNKNOWN, PAGES_LEFT, PAGES_STAYED };
 
-/* ZFS has its own cache. It has sent a commit on if it committed its intent log, and disks that are
- * shown to be ours did the rest. */
-static enum page_finding find_zfs_commits(const struct wp_sync_evidence *seen,
-                                          const struct wp_flush_finding *flush)
+/* All that is found of one method. */
+struct sync_findings {
+    const struct wp_record *record;
+    const struct wp_sync_evidence *seen;
+    int method;
+    struct wp_flush_finding flush;
+    enum page_finding pages;
+    enum wp_why metadata; /* WP_NO_REASON if it follows the data */
+    struct wp_round_plan metadata_wants;
+};
+
+static bool skips_zfs_log(const struct wp_sync_evidence *seen)
 {
     for (unsigned i = 0; i < seen->rounds; i++)
         if (seen->round[i].commit.zfs_counted && !seen->round[i].commit.zfs_committed)
-            return PAGES_STAYED;
-    return flush->value != WALPROBE_FLUSH_UNOBSERVED ? PAGES_LEFT : PAGES_UNKNOWN;
+            return true;
+    return false;
 }
 
 /* A signal counts only if its control showed an unsynced page as dirty. */
@@ -21,145 +29,185 @@ static enum page_finding find_pages(const struct wp_evidence *evidence,
                                     const struct wp_sync_evidence *seen,
                                     const struct wp_flush_finding *flush)
 {
+    const struct wp_round_counts *counts = &flush->counts;
     bool by_charge = seen->charging && seen->charge.controls > 0;
     bool by_cache = seen->cache.controls > 0;
 
     if ((by_charge && seen->charge.cleaned < seen->charge.rounds) ||
-        (by_cache && seen->cache.cleaned < seen->cache.rounds))
+        (by_cache && seen->cache.cleaned < seen->cache.rounds) || skips_zfs_log(seen))
         return PAGES_STAYED;
+    /* ZFS has its own cache. It has sent a commit on if disks that are shown to be ours took it. */
     if (evidence->stack.on_zfs)
-        return find_zfs_commits(seen, flush);
+        return flush->value != WALPROBE_FLUSH_UNOBSERVED ? PAGES_LEFT : PAGES_UNKNOWN;
     if ((by_charge && seen->charge.rounds == seen->control_rounds) ||
         (by_cache && seen->cache.rounds == seen->rounds))
         return PAGES_LEFT;
     /* No page stays dirty under "mount -o sync", nor under data=journal on older kernels, where any
      * journal commit carries the data. There the disk's writes tell, against the idle periods. */
     if ((seen->charge.cleaned == seen->control_rounds || evidence->mount.journals_data) &&
-        flush->wrote == seen->rounds && flush->idle == seen->rounds &&
-        2 * flush->idle_wrote < seen->rounds)
+        counts->wrote == seen->rounds && counts->idle == counts->rested &&
+        2 * counts->idle_wrote < counts->rested)
         return PAGES_LEFT;
     return PAGES_UNKNOWN;
 }
 
-/* A commit that gives a file more size or space must write more than its data. A copy-on-write
- * filesystem may pack both into one block, and a journal that we did not find hides the rest. */
-static bool leaves_out_metadata(const struct wp_evidence *evidence,
-                                const struct wp_sync_evidence *seen)
+/* A commit that gives a file more size or space must write more than its data, and the surplus must
+ * be ours. Where the data itself goes through a journal or is copied on write, the two are one. */
+static enum wp_why find_metadata(struct sync_findings *found)
 {
-    if (evidence->system.copy_on_write || evidence->stack.guessed || evidence->stack.partial)
-        return false;
-    for (const struct wp_round *round = seen->round; round < seen->round + seen->rounds; round++)
+    const struct wp_evidence *evidence = &found->record->evidence;
+    const struct wp_round_counts *counts = &found->flush.counts;
+    const struct wp_round *end = found->seen->round + found->seen->rounds;
+    bool may_miss_journal = evidence->stack.guessed || evidence->stack.partial;
+    enum wp_proof proof;
+
+    if (evidence->system.copy_on_write || evidence->stack.on_zfs)
+        return WP_NO_REASON;
+    for (const struct wp_round *round = found->seen->round; round < end; round++)
         if (round->grown_data > 0 && round->commit.bytes == round->grown_data)
-            return true;
-    return false;
+            return may_miss_journal ? WP_METADATA_NOT_SEEN : WP_METADATA_LEFT_OUT;
+    if (evidence->mount.journals_data || (counts->idle > 0 && counts->idle_wrote == 0))
+        return WP_NO_REASON;
+    proof = wp_prove_own_work(counts, counts->idle_wrote, WP_APPEND, &found->metadata_wants);
+    return proof == WP_OTHERS_HIDE_IT ? WP_OTHERS_WRITE : WP_NO_REASON;
 }
 
-/* NULL unless no sync of any kind can work here. */
-static const char *why_all_fake(const struct wp_evidence *evidence)
+static struct sync_findings find_all(const struct wp_record *record,
+                                     const struct wp_sync_evidence *seen, int method)
+{
+    struct sync_findings found = {record, seen, method,
+                                  .flush = wp_find_flush(record, seen, method)};
+
+    found.pages = find_pages(&record->evidence, seen, &found.flush);
+    found.metadata = find_metadata(&found);
+    return found;
+}
+
+/* Is there a reason why no sync of any kind can work here? */
+static enum wp_why why_all_fake(const struct wp_evidence *evidence)
 {
     for (unsigned i = 0; i < evidence->stack.count; i++)
         if (evidence->stack.devices[i].cache == WP_CACHE_MEMORY)
-            return "the filesystem lives in memory, in whole or in part";
+            return WP_PARTLY_IN_MEMORY;
     if (evidence->mount.in_memory)
-        return "the filesystem lives in memory";
-    return evidence->mount.is_volatile ? "the overlay is mounted volatile" : NULL;
+        return WP_IN_MEMORY;
+    return evidence->mount.is_volatile ? WP_VOLATILE_OVERLAY : WP_NO_REASON;
 }
 
-/* NULL if nothing shows the method to be fake. */
-static const char *why_fake(const struct wp_record *record, const struct wp_sync_evidence *seen,
-                            int method, const struct wp_flush_finding *flush)
+/* On some systems the usual calls are known to stop short of the drive's cache. */
+static enum wp_why why_platform_falls_short(const struct wp_record *record, int method)
 {
-    const struct wp_evidence *evidence = &record->evidence;
-    enum page_finding pages = find_pages(evidence, seen, flush);
+    const struct wp_attempt *full = &record->evidence.sync[WP_FSYNC_WRITETHROUGH].attempt;
 
-    if (why_all_fake(evidence) != NULL)
-        return why_all_fake(evidence);
+    if (record->evidence.mount.remote || method == WALPROBE_SYNC_FSYNC_WRITETHROUGH)
+        return WP_NO_REASON;
+    if (record->platform.leaves_drive_cache)
+        return WP_ASKS_FOR_NO_FLUSH;
+    if (full->call_failed && wp_error_is_refusal(full->error))
+        return WP_NO_REASON;
+    return record->platform.has[WP_HAS_FULL_FSYNC] ? WP_NEEDS_FULL_FSYNC : WP_NO_REASON;
+}
+
+static enum wp_why why_fake(const struct sync_findings *found)
+{
+    const struct wp_sync_evidence *seen = found->seen;
+
+    if (why_all_fake(&found->record->evidence) != WP_NO_REASON)
+        return why_all_fake(&found->record->evidence);
     if (seen->data_lost)
-        return "what was written did not read back";
+        return WP_DATA_LOST;
     /* A direct write leaves no page behind whatever the sync does. */
-    if (seen->stub && flush->value != WALPROBE_FLUSH_SEEN &&
-        (pages != PAGES_LEFT || wp_is_direct(record, seen)))
-        return wp_method_is(WALPROBE_CHOICE_SYNC, method, WP_BY_FLAG)
-                   ? "open drops the flag, as under eatmydata"
-                   : "the call is a stub that succeeds on anything, as under eatmydata";
-    if (evidence->stack.on_zfs && find_zfs_commits(seen, flush) == PAGES_STAYED)
-        return "ZFS does not commit its intent log, as with sync=disabled";
-    if (pages == PAGES_STAYED)
-        return "it returns with the data still in the page cache";
-    if (flush->value == WALPROBE_FLUSH_MISSING)
-        return flush->why;
-    if (leaves_out_metadata(evidence, seen))
-        return "it syncs the data of a growing file, but not its new size or space";
-    if (record->platform.has[WP_HAS_FULL_FSYNC] && !evidence->mount.remote &&
-        method != WALPROBE_SYNC_FSYNC_WRITETHROUGH)
-        return "only F_FULLFSYNC flushes the drive here";
-    return NULL;
+    if (seen->stub && found->flush.value != WALPROBE_FLUSH_SEEN &&
+        (found->pages != PAGES_LEFT || wp_is_direct(found->record, seen)))
+        return wp_method_is(WALPROBE_CHOICE_SYNC, found->method, WP_BY_FLAG) ? WP_FLAG_DROPPED
+                                                                             : WP_STUB;
+    if (found->pages == PAGES_STAYED)
+        return skips_zfs_log(seen) ? WP_ZFS_LOG_NOT_COMMITTED : WP_STAYS_IN_PAGE_CACHE;
+    if (found->flush.value == WALPROBE_FLUSH_MISSING)
+        return found->flush.cause.why;
+    if (found->metadata == WP_METADATA_LEFT_OUT)
+        return WP_METADATA_LEFT_OUT;
+    return why_platform_falls_short(found->record, found->method);
 }
 
-/* NULL if the evidence is enough to call a method that is not fake real. */
-static const char *why_unverified(const struct wp_evidence *evidence,
-                                  const struct wp_sync_evidence *seen,
-                                  const struct wp_flush_finding *flush)
+/* What keeps a method that is not fake from being real. */
+static enum wp_why why_unverified(const struct sync_findings *found)
 {
+    const struct wp_evidence *evidence = &found->record->evidence;
+
     if (evidence->mount.remote || evidence->stack.on_server)
-        return "what the server behind this mount does with a sync cannot be seen";
-    if (find_pages(evidence, seen, flush) == PAGES_UNKNOWN)
-        return evidence->stack.on_zfs
-                   ? "the disks of this ZFS pool could not be told from other programs' work"
-                   : "nothing here tells a synced page from an unsynced one";
-    if (seen->stub && flush->value != WALPROBE_FLUSH_SEEN)
-        return "the data left the page cache, but something stands in for the system call";
-    return evidence->stack.silent
-               ? "the data left the page cache, but no disk of this machine took it"
-               : NULL;
+        return WP_ON_SERVER;
+    if (found->pages == PAGES_UNKNOWN)
+        return evidence->stack.on_zfs ? WP_ZFS_DISKS_HIDDEN : WP_NO_PAGE_SIGNAL;
+    if (found->seen->stub && found->flush.value != WALPROBE_FLUSH_SEEN)
+        return WP_CALL_REPLACED;
+    if (evidence->stack.silent)
+        return WP_NO_DISK_WROTE;
+    if (found->flush.value == WALPROBE_FLUSH_UNOBSERVED)
+        return found->flush.cause.why;
+    return found->metadata;
 }
 
-static void describe_sync_evidence(const struct wp_sync_evidence *seen,
-                                   const struct wp_flush_finding *flush, struct wp_verdict *verdict)
+struct wp_round_plan wp_wants_round(const struct wp_record *record,
+                                    const struct wp_sync_evidence *seen, int method)
 {
-    WP_SET(verdict->evidence, "%u commits; stub: %s; read back: %s", seen->rounds,
-           seen->stub ? "yes" : "no", seen->data_lost ? "no" : "yes");
-    if (seen->charging)
-        WP_ADD(verdict->evidence,
-               "; pages dirtied anew after %u of %u (still dirty in %u controls)",
-               seen->charge.cleaned, seen->charge.rounds, seen->charge.controls);
-    if (seen->cache.rounds > 0)
-        WP_ADD(verdict->evidence, "; cache clean after %u of %u (dirty in %u controls)",
-               seen->cache.cleaned, seen->cache.rounds, seen->cache.controls);
-    if (flush->counted > 0)
-        WP_ADD(verdict->evidence,
-               "; disk wrote in %u and flushed in %u of %u (%u and %u in %u idle)", flush->wrote,
-               flush->flushed, flush->counted, flush->idle_wrote, flush->idle_flushed, flush->idle);
+    const struct sync_findings found = find_all(record, seen, method);
+    struct wp_round_plan wanted = {WP_NO_WRITE, .imitated = false};
+
+    if (found.flush.value == WALPROBE_FLUSH_UNOBSERVED)
+        wanted = found.flush.wanted;
+    else if (why_fake(&found) == WP_NO_REASON)
+        wanted = found.metadata_wants;
+    if (wanted.imitated && found.pages == PAGES_STAYED)
+        wanted.kind = WP_NO_WRITE;
+    if (seen->rounds < WP_LEAST_ROUNDS && (wanted.kind == WP_NO_WRITE || wanted.imitated))
+        wanted = (struct wp_round_plan){WP_OVERWRITE, .imitated = false};
+    return wanted;
 }
 
 void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence *seen, int method,
                    struct wp_verdict *verdict)
 {
-    const struct wp_flush_finding flush = wp_find_flush(record, seen, method);
+    const struct sync_findings found = find_all(record, seen, method);
     const int *flags = record->platform.flags;
-    const char *why;
+    enum wp_why fake = why_fake(&found);
+    enum wp_why doubt = why_unverified(&found);
 
     verdict->flush = WALPROBE_FLUSH_UNOBSERVED;
-    if (!wp_judge_attempt(record, &seen->attempt, verdict))
+    verdict->counts = found.flush.counts;
+    if (!wp_judge_attempt(&seen->attempt, verdict))
         return;
-    describe_sync_evidence(seen, &flush, verdict);
-    if ((why = why_fake(record, seen, method, &flush)) != NULL) {
-        wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "%s", why);
-        if (flush.value == WALPROBE_FLUSH_MISSING || flush.bare > 0)
+    verdict->cause = found.flush.cause;
+    verdict->left_page_cache = found.pages == PAGES_LEFT && fake == WP_NO_REASON;
+    if (fake != WP_NO_REASON) {
+        wp_give(verdict, WALPROBE_VERDICT_FAKE, fake);
+        if (found.flush.value == WALPROBE_FLUSH_MISSING || verdict->counts.bare > 0)
             verdict->flush = WALPROBE_FLUSH_MISSING;
+        if (found.flush.value != WALPROBE_FLUSH_MISSING)
+            verdict->cause.device = -1;
     } else if (seen->timed_error != 0) {
-        wp_judge_attempt(record, &(struct wp_attempt){true, seen->timed_error, true}, verdict);
-    } else if ((why = why_unverified(&record->evidence, seen, &flush)) != NULL) {
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED, "%s", why);
-    } else if (method == WALPROBE_SYNC_OPEN_DATASYNC &&
-               (flags[WP_O_DSYNC] == flags[WP_O_SYNC] || seen->full_sync)) {
-        wp_verdict_set(verdict, WALPROBE_VERDICT_EMULATED, "it syncs, but O_DSYNC is only O_SYNC");
-        verdict->flush = flush.value;
+        wp_judge_attempt(&(struct wp_attempt){true, seen->timed_error, true}, verdict);
+    } else if (doubt != WP_NO_REASON) {
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, doubt);
     } else {
-        wp_verdict_set(verdict, WALPROBE_VERDICT_REAL, "the data left the page cache%s %s",
-                       flush.value == WALPROBE_FLUSH_UNOBSERVED ? ", but" : " and", flush.why);
-        verdict->flush = flush.value;
+        verdict->value = WALPROBE_VERDICT_REAL;
+        verdict->flush = found.flush.value;
+        if (method == WALPROBE_SYNC_OPEN_DATASYNC &&
+            (flags[WP_O_DSYNC] == flags[WP_O_SYNC] || seen->full_sync))
+            wp_give(verdict, WALPROBE_VERDICT_EMULATED, WP_DSYNC_IS_SYNC);
     }
+}
+
+/* On a disk that others write, only our own thread's wait shows that a write was for us. */
+static bool took_each_entry(const struct wp_sync_evidence *seen,
+                            const struct wp_round_counts *counts, const struct wp_verdict *full)
+{
+    bool is_quiet = full->counts.idle_wrote == 0;
+
+    for (unsigned i = 0; i < seen->rounds; i++)
+        if (!is_quiet && seen->round[i].commit.waits == 0)
+            return false;
+    return counts->wrote == seen->rounds && counts->exposed == 0;
 }
 
 /* Its few rounds show that the disks react to it; that their flushes are ours is taken from FULL,
@@ -168,21 +216,23 @@ void wp_judge_directory_sync(const struct wp_record *record, const struct wp_ver
                              struct wp_verdict *verdict)
 {
     const struct wp_evidence *evidence = &record->evidence;
-    const struct wp_flush_finding flush = wp_find_flush(record, &evidence->directory, 0);
+    const struct wp_sync_evidence *seen = &evidence->directory;
+    const struct wp_flush_finding flush = wp_find_flush(record, seen, 0);
+    bool fails_as_files_do =
+        full->value == WALPROBE_VERDICT_FAKE &&
+        (flush.counts.wrote < seen->rounds || why_all_fake(evidence) != WP_NO_REASON);
 
-    if (!wp_judge_attempt(record, &evidence->directory.attempt, verdict))
+    if (!wp_judge_attempt(&seen->attempt, verdict))
         return;
-    if (full->value == WALPROBE_VERDICT_FAKE && flush.wrote < evidence->directory.rounds)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "%s", full->reason);
-    else if (flush.value == WALPROBE_FLUSH_MISSING || why_all_fake(evidence) != NULL)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "%s",
-                       flush.value == WALPROBE_FLUSH_MISSING ? flush.why : full->reason);
-    else if (wp_is_flush_confirmed(full) && flush.counted > 0 && flush.wrote == 0 &&
-             !evidence->stack.guessed)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_FAKE, "it succeeds, but the disk is not written");
-    else if (wp_does_sync(full) && flush.wrote == evidence->directory.rounds && flush.exposed == 0)
-        wp_verdict_set(verdict, WALPROBE_VERDICT_REAL, "the disk took each new directory entry");
-    else
-        wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
-                       "it succeeds, but what it does cannot be seen");
+    if (fails_as_files_do || flush.value == WALPROBE_FLUSH_MISSING) {
+        verdict->value = WALPROBE_VERDICT_FAKE;
+        verdict->cause = fails_as_files_do ? full->cause : flush.cause;
+    } else if (wp_does_sync(full) && flush.counts.counted > 0 && flush.counts.wrote == 0 &&
+               !evidence->stack.guessed) {
+        wp_give(verdict, WALPROBE_VERDICT_FAKE, WP_ENTRIES_NOT_WRITTEN);
+    } else if (wp_does_sync(full) && took_each_entry(seen, &flush.counts, full)) {
+        wp_give(verdict, WALPROBE_VERDICT_REAL, WP_ENTRIES_WRITTEN);
+    } else {
+        wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_ENTRIES_NOT_SEEN);
+    }
 }

@@ -59,6 +59,20 @@ static void list_devices(const struct wp_evidence *evidence, wp_device_set at_fa
     }
 }
 
+/* The farthest end of the way down that is not a disk of this machine, or else the disk. */
+static const char *end_of_the_way(const struct wp_evidence *evidence)
+{
+    static const char *const servers[] = {[WP_ITSELF] = "disk",
+                                          [WP_HYPERVISOR] = "hypervisor",
+                                          [WP_NBD_SERVER] = "NBD server",
+                                          [WP_FUSE_SERVER] = "FUSE server"};
+    enum wp_server farthest = WP_ITSELF;
+
+    for (unsigned i = 0; i < evidence->stack.count; i++)
+        farthest = WP_MAX(farthest, evidence->stack.devices[i].server);
+    return servers[farthest];
+}
+
 void wp_describe_system(const struct wp_record *record, struct wp_report *report)
 {
     const struct wp_evidence *evidence = &record->evidence;
@@ -70,18 +84,21 @@ void wp_describe_system(const struct wp_record *record, struct wp_report *report
     *system = evidence->system;
     system->busy = is_often(evidence->race_disturbed, evidence->race_idle_periods);
     for (int method = 1; method <= WP_SYNC_METHODS; method++) {
-        struct wp_flush_finding flush = wp_find_flush(record, &evidence->sync[method], method);
+        const struct wp_verdict *verdict = &report->verdicts[method];
+        const struct wp_round_counts *counts = &verdict->counts;
 
-        if (flush.fault >= 0 && report->verdicts[method].value == WALPROBE_VERDICT_FAKE)
-            at_fault |= (wp_device_set)1 << flush.fault;
-        system->busy |= is_often(WP_MAX(flush.idle_wrote, flush.idle_flushed), flush.idle);
-        in_page_cache |= report->verdicts[method].value == WALPROBE_VERDICT_REAL;
-        in_device |= wp_is_flush_confirmed(&report->verdicts[method]);
+        if (verdict->value == WALPROBE_VERDICT_FAKE && verdict->cause.device >= 0)
+            at_fault |= (wp_device_set)1 << verdict->cause.device;
+        system->busy |= is_often(WP_MAX(counts->idle_wrote, counts->idle_flushed), counts->idle);
+        in_page_cache |= verdict->left_page_cache;
+        in_device |= wp_does_sync(verdict);
     }
     WP_SET(system->lowest_layer, "%s",
            !report->probed ? ""
            : in_device     ? "block device"
            : in_page_cache ? "page cache"
                            : "system call");
-    list_devices(evidence, at_fault, report);
+    WP_SET(system->ends_at, "%s", in_device ? end_of_the_way(evidence) : "");
+    /* Where one method works, the disk is not why another does not. */
+    list_devices(evidence, in_device ? 0 : at_fault, report);
 }

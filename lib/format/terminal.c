@@ -201,7 +201,12 @@ static void put_where(struct wp_text *out, const struct wp_report *report,
                        identity->machine, identity->libc, identity->libc_built);
     wp_put(out, "  Took %s s and wrote %s.\n", WP_FIXED(report->elapsed_s, 2),
            WP_SIZE(report->bytes_written));
-    if (system->lowest_layer[0] != '\0')
+    if (system->ends_at[0] != '\0')
+        wp_put_wrapped(out, "  ", "  ",
+                       "Observed down to the %s; only a power cut shows what that does with a "
+                       "flush.",
+                       system->ends_at);
+    else if (system->lowest_layer[0] != '\0')
         wp_put_wrapped(out, "  ", "  ",
                        "Observed down to the %s; what lies below could still lose data.",
                        system->lowest_layer);

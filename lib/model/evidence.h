@@ -4,7 +4,7 @@
 
 #include "methods.h"
 
-enum { WP_MAX_DEVICES = 64, WP_DEVICE_NAME_MAX = 40, WP_MAX_SYNC_ROUNDS = 24 };
+enum { WP_MAX_DEVICES = 64, WP_DEVICE_NAME_MAX = 40, WP_MAX_SYNC_ROUNDS = 96 };
 
 /* As the report gives it. An empty string stands for "unknown". */
 struct wp_system {
@@ -18,6 +18,7 @@ struct wp_system {
     bool rotational, fua;
     bool busy;                      /* other programs were using the disk */
     char lowest_layer[WP_NAME_MAX]; /* in which a sync was seen at work */
+    char ends_at[WP_NAME_MAX];      /* who takes the flushes at the end of the way down */
 };
 
 /* What a mount's type and options say before anything is written. */
@@ -35,10 +36,14 @@ enum wp_cache {
     WP_CACHE_MEMORY /* it is nothing but a cache */
 };
 
+/* Who answers for a device that rests on no other. */
+enum wp_server { WP_ITSELF, WP_HYPERVISOR, WP_NBD_SERVER, WP_FUSE_SERVER };
+
 struct wp_device {
     char name[WP_DEVICE_NAME_MAX], label[WP_DEVICE_NAME_MAX]; /* "md0", "raid1" */
     int above;                                                /* what rests on it, or -1 */
     enum wp_cache cache;
+    enum wp_server server;
     bool watched; /* its counters tell of a cache; those of a mapping or a path do not */
     bool counts_flushes;
     bool gets_no_flush; /* the kernel believes that it writes through */
@@ -53,6 +58,7 @@ struct wp_stack {
     struct wp_device devices[WP_MAX_DEVICES];
     bool has_unnamed;  /* some had to be searched for */
     int unnamed_under; /* 1 + the device under which, or 0 */
+    bool spread;       /* and the filesystem names some of its devices, but not all */
     bool guessed;      /* the search added one, or could not rule one out */
     bool partial;      /* one that matters may be missing */
     bool silent;       /* in the search, a commit passed in which no disk was written */
@@ -63,21 +69,29 @@ struct wp_stack {
 /* Bit N stands for device N of the stack. */
 typedef uint64_t wp_device_set;
 
-/* What the devices did during a commit or an idle period, for any process. */
+/* What happened during a commit or an idle period. The devices count the work of every process. */
 struct wp_activity {
     bool counted; /* their counters could be read */
     wp_device_set wrote, flushed;
     uint64_t bytes;   /* that the filesystem's own devices took */
     uint64_t flushes; /* by the watched devices that are not under a loop device */
     bool zfs_counted, zfs_committed;
+    uint64_t waits; /* how often our own thread slept; 0 if that is unknown */
 };
 
 enum wp_write_kind { WP_NO_WRITE, WP_APPEND, WP_FILL_HOLE, WP_OVERWRITE };
 
+/* A round is a commit and its control: an idle period, or on a busy disk an imitation. */
+struct wp_round_plan {
+    enum wp_write_kind kind;
+    bool imitated;
+};
+
 struct wp_round {
     enum wp_write_kind kind;
+    bool imitated;
     uint64_t grown_data; /* its data in whole blocks, if the file gained size or space; else 0 */
-    struct wp_activity commit, idle;
+    struct wp_activity commit, idle, imitation;
 };
 
 /* How one check ended. */
@@ -109,6 +123,13 @@ struct wp_sync_evidence {
     int timed_error;
 };
 
+/* Syncs of a clean file, for which a filesystem has nothing to do but to flush its disk. */
+struct wp_bare_flushes {
+    unsigned tried;
+    unsigned flushed; /* in which the disk flushed */
+    unsigned waited;  /* in which our thread slept more than on a file in memory */
+};
+
 /* One new file, after the call that gave it its length. */
 struct wp_space_signals {
     uint64_t size, allocated, mapped;
@@ -137,6 +158,7 @@ struct wp_evidence {
     struct wp_sync_evidence other_write_method;
     int other_write_sync_method;
     struct wp_sync_evidence directory; /* fsync of one, after a file is made in it */
+    struct wp_bare_flushes bare_flushes;
     struct wp_space_evidence posix_fallocate, fallocate_zeroes;
     unsigned race_idle_periods, race_disturbed; /* those in which a disk worked all the same */
 };

@@ -28,6 +28,7 @@ const struct wp_system_field *wp_system_fields(void)
         SYSTEM_FLAG("rotational", rotational),
         SYSTEM_FLAG("busy", busy),
         SYSTEM_STRING("lowest_layer", lowest_layer),
+        SYSTEM_STRING("ends_at", ends_at),
         {NULL, 0, 0},
     };
 
@@ -37,16 +38,6 @@ const struct wp_system_field *wp_system_fields(void)
 bool wp_is_direct(const struct wp_record *record, const struct wp_sync_evidence *seen)
 {
     return record->settings.direct != (seen == &record->evidence.other_write_method);
-}
-
-void wp_verdict_set(struct wp_verdict *verdict, int value, const char *format, ...)
-{
-    va_list arguments;
-
-    verdict->value = value;
-    va_start(arguments, format);
-    vsnprintf(verdict->reason, sizeof verdict->reason, format, arguments);
-    va_end(arguments);
 }
 
 void wp_remark(struct wp_remarks *remarks, const char *format, ...)
@@ -70,11 +61,6 @@ bool wp_is_unsound(const struct wp_verdict *verdict)
     return (verdict->value != WALPROBE_VERDICT_REAL &&
             verdict->value != WALPROBE_VERDICT_UNVERIFIED) ||
            verdict->error[0] != '\0';
-}
-
-bool wp_is_flush_confirmed(const struct wp_verdict *verdict)
-{
-    return verdict->flush == WALPROBE_FLUSH_SEEN || verdict->flush == WALPROBE_FLUSH_NOT_NEEDED;
 }
 
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method)

@@ -3,6 +3,7 @@
 #define WP_REPORT_H
 
 #include "latency.h"
+#include "reasons.h"
 #include "record.h"
 #include "../util/text.h"
 
@@ -18,14 +19,32 @@ struct wp_system_field {
 };
 const struct wp_system_field *wp_system_fields(void);
 
+/* How often a commit did more than its imitation, and how often it did not. */
+struct wp_trials {
+    unsigned won, lost;
+};
+
+/* The rounds of a sync method, counted. */
+struct wp_round_counts {
+    /* In how many commits: the counters were read; a disk wrote; one flushed; none did, though one
+     * had to; one took data and did not flush. */
+    unsigned counted, wrote, flushed, bare, exposed;
+    unsigned rested;                         /* the commits that were not imitated */
+    unsigned idle, idle_wrote, idle_flushed; /* their idle periods, counted as the commits are */
+    struct wp_trials overwrites, appends;
+};
+
 struct wp_verdict {
     int value;
     int flush; /* 0 for preallocation */
+    struct wp_reason cause;
+    struct wp_round_counts counts;
     char reason[WP_LINE_MAX];
     char evidence[WP_LINE_MAX]; /* the counts behind the reason */
     char error[WP_NAME_MAX];    /* if the method's own call failed, with room to spare */
     bool omitted;               /* the stored report that this was read from does not have it */
     bool untested;              /* it is unverified because its check could not finish */
+    bool left_page_cache;       /* the data was seen to get that far */
 };
 
 struct wp_decision {
@@ -82,14 +101,12 @@ struct wp_report {
     uint64_t bytes_written;
 };
 
-void wp_verdict_set(struct wp_verdict *verdict, int value, const char *format, ...) WP_PRINTF(3, 4);
 void wp_remark(struct wp_remarks *remarks, const char *format, ...) WP_PRINTF(2, 3);
 
 /* An emulated O_DSYNC does sync. */
 bool wp_does_sync(const struct wp_verdict *verdict);
 /* Is it emulated, fake or unsupported, or did it fail? Then it gives way to any that would do. */
 bool wp_is_unsound(const struct wp_verdict *verdict);
-bool wp_is_flush_confirmed(const struct wp_verdict *verdict);
 /* A method that has no check, such as writing zeros, counts as real. */
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method);
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report);

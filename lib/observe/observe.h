@@ -30,7 +30,7 @@ struct wp_disk_counts {
 };
 struct wp_counters {
     bool valid, has_zfs_commits;
-    uint64_t zfs_commits;
+    uint64_t zfs_commits, waits;
     struct wp_disk_counts disks[WP_MAX_DEVICES];
 };
 void wp_read_counters(const struct wp_workspace *work, struct wp_counters *counters);
@@ -54,6 +54,7 @@ void wp_which_filesystem_holds(const struct wp_workspace *work, const char *path
  */
 const char *wp_mount_option(const char *options, const char *name, char *value);
 void wp_which_devices(struct wp_workspace *work, struct wp_filesystem *found);
+const struct wp_device *wp_find_device(const struct wp_stack *stack, const char *name);
 /* NULL if the stack has it already, or is full. */
 struct wp_device *wp_add_device(struct wp_stack *stack, const char *name, int above);
 /* Adds a device that the search found, and all under it. False if sysfs does not show it. */
@@ -62,5 +63,17 @@ void wp_open_counters(struct wp_workspace *work, unsigned index);
 /* Reads a device's stat file, or with a NAME of WP_NAME_MAX bytes, a line of /proc/diskstats. */
 const char *wp_parse_disk_counts(const char *text, char *name, struct wp_disk_counts *counts);
 int64_t wp_idle_length(const struct wp_workspace *work, unsigned round, int64_t commit);
+
+/* The files with which commits of a sync method are imitated; see whose_work_is_it.c. */
+struct wp_imitator {
+    struct wp_workspace *work;
+    int method;
+    int file, clean, in_memory; /* -1 until the first imitation */
+    uint64_t end;               /* of FILE */
+};
+/* Imitates a commit of that KIND. If that fails, the activity is not counted. */
+struct wp_activity wp_imitate_commit(struct wp_imitator *imitator, enum wp_write_kind kind,
+                                     const char *data, size_t size);
+void wp_close_imitator(struct wp_imitator *imitator);
 
 #endif

@@ -86,6 +86,9 @@ void wp_read_counters(const struct wp_workspace *work, struct wp_counters *count
         }
     }
     free(diskstats);
+    /* Last, since reading the devices' counters can make the thread wait too. */
+    if (work->os->waits(work->os, &counters->waits) < 0)
+        counters->waits = UINT64_MAX;
 }
 
 struct wp_activity wp_activity_since(const struct wp_workspace *work,
@@ -95,6 +98,8 @@ struct wp_activity wp_activity_since(const struct wp_workspace *work,
     struct wp_activity activity = {0};
     struct wp_counters after;
 
+    if (work->os->waits(work->os, &after.waits) == 0 && after.waits > before->waits)
+        activity.waits = after.waits - before->waits;
     wp_read_counters(work, &after);
     activity.counted = before->valid && after.valid;
     activity.zfs_counted = before->has_zfs_commits && after.has_zfs_commits;

@@ -1,8 +1,9 @@
 /* What happens to the data when a sync method is used?
  *
- * A round is a commit, a read-back, and an idle period at least as long as the commit. The disks'
- * counters and the page cache are read around each. The first three commits grow the file, grow
- * only its size, and fill a hole; later ones overwrite. From the third on there is also a control:
+ * A round is a commit, a read-back, and an idle period at least as long as the commit; on a busy
+ * disk an imitation takes the idle period's place. The disks' counters and the page cache are read
+ * around each. The first commit grows the file, the next two grow only its size, the fourth fills a
+ * hole, and later ones overwrite. From the fourth on there is also a control for the page cache:
  * the same blocks are written twice more with no sync. The kernel charges a thread when it turns a
  * clean page dirty, so the first of these is charged only if the commit cleaned the page, and the
  * second must not be. */
@@ -12,7 +13,7 @@
 
 /* Where rounds are cheap, more are run, to catch a sync that is skipped now and then. */
 #define SPARE_SYNC_TIME (12 * WP_MILLISECOND)
-enum { SMALL_RECORD = 128 };
+enum { MOST_SPARE_ROUNDS = 24, SMALL_RECORD = 128 };
 
 struct sync_test {
     struct wp_workspace *work;
@@ -24,29 +25,32 @@ struct sync_test {
     size_t block;
     uint64_t far, end, position; /* the first block written, the size, and the writer's offset */
     char *data, *readback;
+    struct wp_imitator imitator;
     /* The current commit. */
     size_t size;
     unsigned pieces;
     uint64_t offsets[2];
 };
 
-/* A sync call must cover the whole file, so it overwrites two blocks far apart; with an open flag
- * each write is a commit of its own. A write for which the file has no room becomes an overwrite.
- */
-static enum wp_write_kind plan_commit(struct sync_test *test, enum wp_write_kind kind)
+/* A hole is filled by two plain writes, of which the second must follow the first. A sync call must
+ * cover the whole file, so it overwrites two blocks far apart; an open flag and an imitation take
+ * one. A write for which the file has no room becomes an overwrite. */
+static enum wp_write_kind plan_commit(struct sync_test *test, struct wp_round_plan plan)
 {
     size_t record = test->direct ? 0 : SMALL_RECORD;
 
     test->pieces = 1;
     test->size = test->end == test->far ? test->block + record : record != 0 ? record : test->block;
     test->offsets[0] = test->end;
-    if (kind == WP_APPEND && test->end + test->size <= test->work->size_limit)
-        return kind;
+    if (plan.kind == WP_APPEND && test->end + test->size <= test->work->size_limit)
+        return WP_APPEND;
+    test->pieces = 2;
     test->size = test->block;
     test->offsets[0] = test->position;
-    if (kind == WP_FILL_HOLE && test->position + test->size <= test->far)
-        return kind;
-    test->pieces = test->by_flag ? 1 : 2;
+    test->offsets[1] = test->position + test->size;
+    if (plan.kind == WP_FILL_HOLE && test->offsets[1] + test->size <= test->far)
+        return WP_FILL_HOLE;
+    test->pieces = test->by_flag || plan.imitated ? 1 : 2;
     test->offsets[0] = test->far;
     test->offsets[1] = 0;
     return WP_OVERWRITE;
@@ -65,8 +69,10 @@ static int write_pieces(struct sync_test *test, int fd, bool positioned, int *ch
         uint64_t after = 0;
         bool known = os->charged(os, &before) == 0;
 
-        result = wp_write_all(os, fd, test->data, test->size,
+        result = wp_write_all(os, fd, test->data + i * test->size, test->size,
                               positioned ? test->offsets[i] : WP_AT_OFFSET);
+        if (result == 0 && !positioned && fd == test->writer)
+            test->position += test->size;
         if (!known || os->charged(os, &after) < 0)
             *charged = -1;
         else if (after - before < test->size && *charged == 1)
@@ -79,12 +85,13 @@ static int write_pieces(struct sync_test *test, int fd, bool positioned, int *ch
 static uint64_t growth_in_blocks(const struct sync_test *test, const struct wp_stat *before)
 {
     uint64_t unit = test->work->block_size;
+    uint64_t end = test->offsets[0] + test->pieces * test->size;
     struct wp_stat after;
 
     if (unit == 0 || test->work->os->stat_fd(test->work->os, test->plain, &after) < 0 ||
         (after.size == before->size && after.allocated == before->allocated))
         return 0;
-    return ((test->offsets[0] + test->size + unit - 1) / unit - test->offsets[0] / unit) * unit;
+    return ((end + unit - 1) / unit - test->offsets[0] / unit) * unit;
 }
 
 static int observe_commit(struct sync_test *test, struct wp_round *round)
@@ -105,7 +112,6 @@ static int observe_commit(struct sync_test *test, struct wp_round *round)
     if (result < 0)
         return result;
     test->end += round->kind == WP_APPEND ? test->size : 0;
-    test->position += round->kind == WP_FILL_HOLE ? test->size : 0;
     seen->charging |= charged == 1 && test->size >= test->block;
     result = wp_sync(os, test->second >= 0 ? test->second : fd, test->method);
     seen->attempt.call_failed = result < 0;
@@ -113,7 +119,7 @@ static int observe_commit(struct sync_test *test, struct wp_round *round)
         return result;
     /* An open flag covers only what that write wrote; a call covers the whole file. */
     if (os->cached(os, test->plain, test->by_flag ? test->offsets[0] : 0,
-                   test->by_flag ? test->size : 0, &cached) == 0) {
+                   test->by_flag ? test->pieces * test->size : 0, &cached) == 0) {
         seen->cache.rounds++;
         seen->cache.cleaned += cached.dirty == 0 && cached.in_writeback == 0;
     }
@@ -130,7 +136,8 @@ static int read_back(struct sync_test *test)
 
         if (count < 0)
             return count;
-        if ((size_t)count != test->size || memcmp(test->data, test->readback, test->size) != 0)
+        if ((size_t)count != test->size ||
+            memcmp(test->data + i * test->size, test->readback, test->size) != 0)
             test->seen->data_lost = true;
     }
     return 0;
@@ -169,47 +176,82 @@ int64_t wp_idle_length(const struct wp_workspace *work, unsigned round, int64_t 
     return (commit + work->evidence->clock_step) * (round % 3 == 2 ? 5 : 2) / 2;
 }
 
-static int observe_round(struct sync_test *test, enum wp_write_kind kind, int64_t deadline)
+static int commit_and_rest(struct sync_test *test, struct wp_round *round, int64_t deadline)
 {
     struct wp_workspace *work = test->work;
-    struct wp_sync_evidence *seen = test->seen;
-    struct wp_round *round = &seen->round[seen->rounds];
-    int64_t start;
-    int64_t length;
-    int result;
+    int64_t start = wp_now(work);
+    int result = observe_commit(test, round);
+    int64_t length = wp_now(work) - start;
 
-    round->kind = plan_commit(test, kind);
-    wp_random_fill(&work->random, test->data, test->size);
-    start = wp_now(work);
-    result = observe_commit(test, round);
-    length = wp_now(work) - start;
     if (result == 0)
         result = read_back(test);
-    /* Not sooner: a control's pages would go out with the next commit, and pass for its metadata.
-     */
+    /* No sooner: its pages would go out with the next commit, and pass for metadata. */
     if (result == 0 && test->position > 0 && test->size == test->block)
         result = observe_control(test);
     /* No idle period once it would take the time that the rounds need. */
     if (result == 0 && work->evidence->clock_step > 0 && start + 3 * length < deadline)
-        round->idle = wp_watch_idle_disks(work, wp_idle_length(work, seen->rounds, length));
-    seen->rounds += result == 0;
+        round->idle = wp_watch_idle_disks(work, wp_idle_length(work, test->seen->rounds, length));
     return result;
 }
 
-/* 0 if there have been rounds enough. */
-static enum wp_write_kind next_kind(const struct sync_test *test, int64_t start, int64_t deadline)
+/* The two come in random order, so that neither keeps step with another program. */
+static int commit_and_imitate(struct sync_test *test, struct wp_round *round)
 {
-    static const enum wp_write_kind first_rounds[] = {WP_APPEND, WP_APPEND, WP_FILL_HOLE,
-                                                      WP_OVERWRITE};
-    struct wp_workspace *work = test->work;
-    enum wp_write_kind kind;
+    const struct wp_os *os = test->work->os;
+    bool imitation_first = wp_random_below(&test->work->random, 2) == 0;
+    int result;
 
-    if (test->seen->rounds < WP_COUNT(first_rounds))
-        return first_rounds[test->seen->rounds];
-    if (wp_now(work) >= deadline || test->seen->rounds == WP_MAX_SYNC_ROUNDS)
-        return WP_NO_WRITE;
-    kind = work->rules->wants_round(work->record, test->seen, test->method);
-    return kind == WP_NO_WRITE && wp_now(work) - start < SPARE_SYNC_TIME ? WP_OVERWRITE : kind;
+    (void)os->write_back(os, test->plain); /* what the last control left */
+    if (imitation_first)
+        round->imitation = wp_imitate_commit(&test->imitator, round->kind, test->data, test->size);
+    result = observe_commit(test, round);
+    if (!imitation_first)
+        round->imitation = wp_imitate_commit(&test->imitator, round->kind, test->data, test->size);
+    return result < 0 ? result : read_back(test);
+}
+
+static int observe_round(struct sync_test *test, struct wp_round_plan plan, int64_t deadline)
+{
+    struct wp_round *round = &test->seen->round[test->seen->rounds];
+    int result;
+
+    *round = (struct wp_round){plan_commit(test, plan), .imitated = plan.imitated};
+    wp_random_fill(&test->work->random, test->data, test->pieces * test->size);
+    result =
+        plan.imitated ? commit_and_imitate(test, round) : commit_and_rest(test, round, deadline);
+    test->seen->rounds += result == 0;
+    return result;
+}
+
+/* Of the kind WP_NO_WRITE if there have been rounds enough. */
+static struct wp_round_plan next_round(const struct sync_test *test, int64_t start,
+                                       int64_t deadline)
+{
+    static const enum wp_write_kind first_rounds[] = {WP_APPEND, WP_APPEND, WP_APPEND,
+                                                      WP_FILL_HOLE};
+    struct wp_workspace *work = test->work;
+    unsigned rounds = test->seen->rounds;
+    struct wp_round_plan plan = {WP_NO_WRITE, false};
+
+    if (rounds < WP_COUNT(first_rounds))
+        return (struct wp_round_plan){first_rounds[rounds], false};
+    if (wp_now(work) >= deadline || rounds == WP_MAX_SYNC_ROUNDS)
+        return plan;
+    plan = work->rules->wants_round(work->record, test->seen, test->method);
+    if (plan.kind == WP_NO_WRITE && rounds < MOST_SPARE_ROUNDS &&
+        wp_now(work) - start < SPARE_SYNC_TIME)
+        plan.kind = WP_OVERWRITE;
+    return plan;
+}
+
+/* A stack that swallows writes shows only when the page cache cannot answer for it. */
+static int read_back_from_disk(struct sync_test *test)
+{
+    const struct wp_os *os = test->work->os;
+
+    (void)os->write_back(os, test->plain);
+    (void)os->drop_cache(os, test->plain);
+    return read_back(test);
 }
 
 /* A real sync call refuses a pipe; a real open flag can be read back. */
@@ -243,7 +285,7 @@ static int prepare_test(struct sync_test *test)
     if (work->size_limit < 4 * test->block)
         return -EFBIG;
     test->far = WP_MIN(4 * WP_MIB, WP_MIN(work->size_limit / 2, work->room / 8));
-    test->end = test->far = WP_MAX(test->far / test->block, 1) * test->block;
+    test->end = test->far = WP_MAX(test->far / test->block, 2) * test->block;
     if ((test->data = wp_aligned(4 * test->block)) == NULL)
         return -ENOMEM;
     test->readback = test->data + 2 * test->block;
@@ -269,19 +311,25 @@ void wp_what_does_sync_do(struct wp_workspace *work, int method, int64_t deadlin
         work, seen, method, -1, -1, -1, -1, by_flag, .direct = wp_is_direct(work->record, seen)};
     int64_t start = wp_now(work);
     int result = wp_must_stop(work, work->deadline);
-    enum wp_write_kind kind;
 
+    test.imitator = (struct wp_imitator){work, method, .file = -1, .clean = -1, .in_memory = -1};
     if (result == 0)
         result = prepare_test(&test);
-    for (int interrupted = 0;
-         result == 0 && (kind = next_kind(&test, start, deadline)) != WP_NO_WRITE;) {
+    for (int interrupted = 0; result == 0;) {
+        struct wp_round_plan plan = next_round(&test, start, deadline);
+
+        if (plan.kind == WP_NO_WRITE)
+            break;
         result = wp_must_stop(work, work->deadline);
         if (result == 0)
-            result = observe_round(&test, kind, deadline);
+            result = observe_round(&test, plan, deadline);
         /* A sync is never retried, but a signal is no evidence: a new commit takes its place. */
         if (result == -EINTR && ++interrupted < WP_MOST_INTERRUPTED)
             result = 0;
     }
+    if (result == 0)
+        result = read_back_from_disk(&test);
+    wp_close_imitator(&test.imitator);
     wp_close(work->os, &test.second);
     wp_close(work->os, &test.appender);
     wp_close(work->os, &test.writer);

@@ -63,13 +63,20 @@ static bool resolve_device(const struct wp_os *os, const char *head, const char 
     return wp_format(to, WP_NAME_MAX, "%s", strrchr(path, '/') + 1);
 }
 
+const struct wp_device *wp_find_device(const struct wp_stack *stack, const char *name)
+{
+    for (unsigned i = 0; i < stack->count; i++)
+        if (strcmp(stack->devices[i].name, name) == 0)
+            return &stack->devices[i];
+    return NULL;
+}
+
 struct wp_device *wp_add_device(struct wp_stack *stack, const char *name, int above)
 {
-    struct wp_device *device = stack->devices;
+    struct wp_device *device = stack->devices + stack->count;
 
-    for (; device < stack->devices + stack->count; device++)
-        if (strcmp(device->name, name) == 0)
-            return NULL;
+    if (wp_find_device(stack, name) != NULL)
+        return NULL;
     stack->partial |= stack->count == WP_MAX_DEVICES;
     if (stack->count == WP_MAX_DEVICES)
         return NULL;
@@ -208,11 +215,16 @@ static void look_under_loop(struct wp_workspace *work, int loop)
         wp_which_filesystem_holds(work, file, found);
         whole = add_filesystem(work, found, loop);
         /* A FUSE daemon is handed each flush, as a disk is. */
-        stack->on_server |= found->mount.remote && !wp_starts_with(found->mount.type, "fuse");
+        if (wp_starts_with(found->mount.type, "fuse"))
+            stack->devices[loop].server = WP_FUSE_SERVER;
+        else
+            stack->on_server |= found->mount.remote;
         if ((found->mount.in_memory || found->mount.is_volatile) &&
             (memory = wp_add_device(stack, found->mount.type, loop)) != NULL)
             memory->cache = WP_CACHE_MEMORY;
     }
+    /* The search can look under only one device. */
+    stack->partial |= !whole && stack->unnamed_under != 0;
     if (!whole)
         stack->unnamed_under = loop + 1;
     stack->has_unnamed |= !whole;
@@ -220,27 +232,46 @@ static void look_under_loop(struct wp_workspace *work, int loop)
     free(found);
 }
 
-/* queue/write_cache is only the kernel's belief, which root can overwrite. virtio and SCSI disks
- * say for themselves. So does NVMe, since only a disk with a cache is given FUA; and a loop device
- * always has the page cache of its file. */
+/* queue/write_cache is only the kernel's belief, which root can overwrite. So is a SCSI disk's
+ * cache_type, though a cache that it names is there. A virtio disk says for itself. So does NVMe,
+ * since only a disk with a cache is given FUA; and a loop device always has its file's pages. */
 static enum wp_cache ask_about_cache(struct device_place *place, const struct wp_device *device)
 {
     const struct wp_os *os = place->work->os;
     const char *name = device->name;
     char word[WP_NAME_MAX] = "cache_type";
+    bool is_scsi = list_path(place, "/sys/block/", name, "/device/scsi_disk", take_first_name) > 0;
 
     if (wp_starts_with(name, "ram") || wp_starts_with(name, "zram"))
         return WP_CACHE_MEMORY;
-    if (list_path(place, "/sys/block/", name, "/device/scsi_disk", take_first_name) > 0)
+    if (is_scsi)
         WP_SET(word, "device/scsi_disk/%s/cache_type", place->name);
-    if (read_attribute(word, os, name, word)[0] != '\0')
-        return wp_starts_with(word, "write back") ? WP_CACHE_VOLATILE : WP_CACHE_NONE;
+    if (wp_starts_with(read_attribute(word, os, name, word), "write back"))
+        return WP_CACHE_VOLATILE;
+    if (word[0] != '\0')
+        return is_scsi ? WP_CACHE_TOLD_NONE : WP_CACHE_NONE;
     if (device->fua || wp_starts_with(name, "loop") ||
         strcmp(ATTRIBUTE(os, name, "queue/write_cache"), "write back") == 0)
         return WP_CACHE_VOLATILE;
     return !device->gets_no_flush         ? WP_CACHE_UNKNOWN
            : wp_starts_with(name, "nvme") ? WP_CACHE_NONE
                                           : WP_CACHE_TOLD_NONE;
+}
+
+static enum wp_server ask_about_server(const struct wp_os *os, const char *name)
+{
+    static const char *const virtual_models[] = {"QEMU",           "Virtual",       "VBOX",
+                                                 "PersistentDisk", "Elastic Block", "nvme_card"};
+    const char *model = ATTRIBUTE(os, name, "device/model");
+
+    if (wp_starts_with(name, "nbd"))
+        return WP_NBD_SERVER;
+    if (wp_starts_with(name, "vd") || wp_starts_with(name, "xvd"))
+        return WP_HYPERVISOR;
+    for (size_t i = 0; i < WP_COUNT(virtual_models); i++)
+        if (strstr(model, virtual_models[i]) != NULL)
+            return WP_HYPERVISOR;
+    return WP_ITSELF;
 }
 
 static void look_at_device(struct wp_workspace *work, int index)
@@ -260,6 +291,7 @@ static void look_at_device(struct wp_workspace *work, int index)
     device->fua = strcmp(ATTRIBUTE(os, name, "queue/fua"), "1") == 0;
     device->rotational = strcmp(ATTRIBUTE(os, name, "queue/rotational"), "1") == 0;
     device->cache = ask_about_cache(&place, device);
+    device->server = ask_about_server(os, name);
     device->counts_flushes = has_queues;
     device->behind_journal |= above != NULL && above->behind_journal;
     if (above != NULL && above->is_multipath) {
@@ -311,6 +343,9 @@ bool wp_adopt_device(struct wp_workspace *work, const char *name)
 
 void wp_which_devices(struct wp_workspace *work, struct wp_filesystem *found)
 {
-    work->evidence->stack.has_unnamed = !add_filesystem(work, found, -1);
+    struct wp_stack *stack = &work->evidence->stack;
+
+    stack->has_unnamed = !add_filesystem(work, found, -1);
+    stack->spread = stack->has_unnamed && stack->count > 0;
     look_at_new_devices(work, 0);
 }

@@ -8,9 +8,9 @@
 
 /* How much is enough is a judgement, so the stages ask decide/ through these. */
 struct wp_stopping_rules {
-    /* The kind of write for which another round could change the verdict, if any. */
-    enum wp_write_kind (*wants_round)(const struct wp_record *record,
-                                      const struct wp_sync_evidence *seen, int method);
+    /* The round that could change the verdict; WP_NO_WRITE if there is none. */
+    struct wp_round_plan (*wants_round)(const struct wp_record *record,
+                                        const struct wp_sync_evidence *seen, int method);
     /* What a challenger needs another sample of this workload for: bits of enum wp_need. */
     unsigned (*needs_sample)(const struct wp_samples *samples, int choice, int method,
                              int workload);

@@ -22,6 +22,9 @@ enum { WP_FORCE_SYNC = 0x2000, WP_BASIC_STATS = 0x7ff }; /* of statx */
 #ifndef SYS_renameat2
 #define SYS_renameat2 (-1)
 #endif
+#ifndef SYS_memfd_create
+#define SYS_memfd_create (-1)
+#endif
 #ifndef SYS_statx
 #define SYS_statx (-1)
 #endif
@@ -94,6 +97,42 @@ static int read_charge(uint64_t *bytes)
     return result;
 }
 
+static int read_waits(uint64_t *count)
+{
+    struct rusage usage = {.ru_nvcsw = 0};
+    int result = getrusage(RUSAGE_THREAD, &usage);
+
+    *count = (uint64_t)usage.ru_nvcsw;
+    return result;
+}
+
+/* sync_file_range does nothing through an overlay, but a request for the file's map does. */
+static int write_and_wait(int fd)
+{
+    enum { WRITE_FIRST = 1 };
+    struct linux_fiemap_head no_extents = {.length = 1, .flags = WRITE_FIRST};
+
+    if (syscall(SYS_ioctl, fd, _IOWR('f', 11, struct linux_fiemap_head), &no_extents) == 0)
+        return 0;
+    return sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+}
+
+static int open_memory_file(const struct wp_os *os, int flags)
+{
+    enum { CLOSE_ON_EXEC = 1 };
+    char path[WP_NAME_MAX];
+    int memory = (int)syscall(SYS_memfd_create, "walprobe", CLOSE_ON_EXEC);
+    int fd;
+
+    if (memory < 0)
+        return -1;
+    WP_SET(path, "/proc/self/fd/%d", memory);
+    fd = os->open_path(os, path, flags);
+    close(memory);
+    errno = -fd;
+    return fd;
+}
+
 static long read_cache_state(int fd, uint64_t at, uint64_t size, struct wp_cached *out)
 {
     uint64_t range[2] = {at, size};
@@ -131,6 +170,10 @@ static int count_mapped(int fd, uint64_t size, uint64_t *bytes)
       syscall(SYS_renameat2, dir, from, dir, to, WP_RENAME_NOREPLACE)) \
     X(sync_volume, (WP_OS, int fd), syncfs(fd)) \
     X(start_writeback, (WP_OS, int fd), sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE)) \
+    X(write_back, (WP_OS, int fd), write_and_wait(fd)) \
+    X(sync_in_kernel, (WP_OS, int fd), syscall(SYS_fdatasync, fd)) \
+    X(open_in_memory, (WP_OS, int flags), open_memory_file(os, flags)) \
+    X(waits, (WP_OS, uint64_t *count), read_waits(count)) \
     X(allocate_raw, (WP_OS, int fd, uint64_t at, uint64_t size), \
       fallocate(fd, 0, (off_t)at, (off_t)size)) \
     X(allocate_zeroes, (WP_OS, int fd, uint64_t at, uint64_t size), \

@@ -104,6 +104,12 @@ struct wp_os;
     X(sync_volume, (WP_OS, int fd), (os, fd)) \
     /* Starts writing the file's dirty pages. It neither waits nor makes anything durable. */ \
     X(start_writeback, (WP_OS, int fd), (os, fd)) \
+    /* Writes them and waits for that, but syncs no metadata and flushes no disk. */ \
+    X(write_back, (WP_OS, int fd), (os, fd)) \
+    /* fdatasync by the bare system call, past whatever may stand in for libc's. */ \
+    X(sync_in_kernel, (WP_OS, int fd), (os, fd)) \
+    /* Opens a new, nameless file that lives in memory, by open; returns the descriptor. */ \
+    X(open_in_memory, (WP_OS, int flags), (os, flags)) \
     /* Advises the kernel to drop the file's clean pages and to write the dirty ones. */ \
     X(drop_cache, (WP_OS, int fd), (os, fd)) \
     /* posix_fallocate, which libc may emulate by writing. The file grows to cover the range. */ \
@@ -124,6 +130,8 @@ struct wp_os;
     X(size_limit, (WP_OS, uint64_t *bytes), (os, bytes)) \
     /* The bytes of page cache that this thread has so far turned from clean to dirty. */ \
     X(charged, (WP_OS, uint64_t *bytes), (os, bytes)) \
+    /* How often this thread has so far gone to sleep to wait for something. */ \
+    X(waits, (WP_OS, uint64_t *count), (os, count)) \
     /* The state of part of the file in the page cache; a SIZE of 0 reaches to its end. */ \
     X(cached, (WP_OS, int fd, uint64_t at, uint64_t size, struct wp_cached *out), \
       (os, fd, at, size, out)) \

@@ -34,7 +34,7 @@ bool wp_os_may_repeat(enum wp_call call, int tries)
 {
     return tries < 1000 && call != WP_CALL_close && call != WP_CALL_list &&
            call != WP_CALL_sync_all && call != WP_CALL_sync_data && call != WP_CALL_sync_through &&
-           call != WP_CALL_sync_volume;
+           call != WP_CALL_sync_volume && call != WP_CALL_sync_in_kernel;
 }
 
 static int fail_with(int error)

@@ -171,11 +171,14 @@ static void a_coarse_or_frozen_clock_gives_verdicts_and_defaults(void **state)
     }
 }
 
-static void a_very_slow_honest_disk_is_real(void **state)
+static void a_very_slow_honest_disk_is_real_given_time(void **state)
 {
     struct sim *sim = *state;
 
     sim->flush_time = 250 * WP_MILLISECOND;
+    assert_verdict(sim_run(sim), WP_OPEN_SYNC, "unverified");
+    assert_contains(sim->report.verdicts[WP_OPEN_SYNC].reason, "time limit");
+    sim_option(sim, "max-time", "60");
     sim_run(sim);
     for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++)
         assert_verdict(&sim->report, check, "real");
@@ -190,7 +193,7 @@ int main(void)
         SIM_TEST(a_full_disk_is_unverified_and_a_small_one_is_not_filled),
         SIM_TEST(the_file_size_limit_is_never_met),
         SIM_TEST(a_coarse_or_frozen_clock_gives_verdicts_and_defaults),
-        SIM_TEST(a_very_slow_honest_disk_is_real),
+        SIM_TEST(a_very_slow_honest_disk_is_real_given_time),
     };
 
     return RUN_AS_TAP(tests);

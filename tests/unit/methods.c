@@ -186,16 +186,16 @@ static void become_bsd(struct sim *sim, const char *filesystem)
     sim_put(sim, "/sys/dev/block/8:0", NULL);
 }
 
-static void on_macos_only_the_full_sync_can_be_real(void **state)
+static void on_macos_only_the_full_sync_is_not_fake(void **state)
 {
     struct sim *sim = *state;
 
     become_bsd(sim, "apfs");
     sim->os.platform.has[WP_HAS_FULL_FSYNC] = true;
     sim->os.platform.has[WP_HAS_FDATASYNC] = sim->os.platform.has[WP_HAS_POSIX_FALLOCATE] = false;
-    assert_choice(sim_run(sim), SYNC, "fsync_writethrough", "measured");
+    assert_choice(sim_run(sim), SYNC, "fsync_writethrough", "default");
     assert_choice(&sim->report, EXTEND, "write_zeros", "measured");
-    assert_verdict(&sim->report, WP_FSYNC_WRITETHROUGH, "real");
+    assert_verdict(&sim->report, WP_FSYNC_WRITETHROUGH, "unverified");
     assert_verdict(&sim->report, WP_FSYNC, "fake");
     assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
     assert_verdict(&sim->report, WP_POSIX_FALLOCATE, "unsupported");
@@ -283,7 +283,7 @@ int main(void)
         cmocka_unit_test(names_and_values_convert),
         SIM_TEST(trees_are_raced_when_thorough),
         SIM_TEST(a_direct_write_with_fua_needs_no_flush),
-        SIM_TEST(on_macos_only_the_full_sync_can_be_real),
+        SIM_TEST(on_macos_only_the_full_sync_is_not_fake),
         SIM_TEST(a_refused_full_sync_is_seen_by_the_probe),
         SIM_TEST(on_illumos_a_sync_that_takes_a_pipe_is_no_stub),
         SIM_TEST(on_freebsd_the_kernel_emulates_preallocation),

@@ -18,7 +18,7 @@ static void set_up(struct contest *contest, int named)
     struct wp_race *race = &record->samples.races[WALPROBE_CHOICE_SYNC];
     char error[WP_LINE_MAX];
 
-    record->platform = (struct wp_platform){{true, true, true}, {0, 1, 3, 4}};
+    record->platform = (struct wp_platform){.has = {true, true, true}, .flags = {0, 1, 3, 4}};
     record->evidence.clock_step = 1;
     wp_settings_init(&record->settings);
     record->settings.workload = named;
@@ -121,23 +121,18 @@ static double noise(uint64_t *random)
     return wp_random_below(random, 10) == 0 ? 20 * time : time;
 }
 
-static void only_a_real_flushing_method_displaces_the_default(void **state)
+static void only_a_real_method_displaces_the_default(void **state)
 {
     static struct contest contest;
     const double times[] = {100, 100, 1, 100};
 
     (void)state;
     for (int value = 1; value <= WALPROBE_VERDICT_UNVERIFIED; value++) {
-        for (int flush = 1; flush <= WALPROBE_FLUSH_UNOBSERVED; flush++) {
-            bool sound = value == WALPROBE_VERDICT_REAL &&
-                         (flush == WALPROBE_FLUSH_SEEN || flush == WALPROBE_FLUSH_NOT_NEEDED);
-
-            set_up(&contest, WP_MIXED);
-            contest.report.verdicts[WP_OPEN_DATASYNC].value = value;
-            contest.report.verdicts[WP_OPEN_DATASYNC].flush = flush;
-            fill(&contest, WP_MIXED, times);
-            assert_int_equal(choose(&contest), sound ? OPEN_DATASYNC : FDATASYNC);
-        }
+        set_up(&contest, WP_MIXED);
+        contest.report.verdicts[WP_OPEN_DATASYNC].value = value;
+        fill(&contest, WP_MIXED, times);
+        assert_int_equal(choose(&contest),
+                         value == WALPROBE_VERDICT_REAL ? OPEN_DATASYNC : FDATASYNC);
     }
 }
 
@@ -202,7 +197,7 @@ int main(void)
         cmocka_unit_test(published_tables_are_read_rightly),
         cmocka_unit_test(the_margins_are_fifteen_and_five_percent),
         cmocka_unit_test(close_winners_go_in_table_order),
-        cmocka_unit_test(only_a_real_flushing_method_displaces_the_default),
+        cmocka_unit_test(only_a_real_method_displaces_the_default),
         cmocka_unit_test(pure_noise_keeps_the_default_at_every_round),
         cmocka_unit_test(the_order_of_candidates_and_rounds_does_not_matter),
         cmocka_unit_test(quantiles_interpolate),

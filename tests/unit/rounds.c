@@ -60,11 +60,31 @@ static void commits_append_fill_a_hole_and_overwrite(void **state)
     sim->os.write_at = trace_pwrite;
     sim->os.write_next = trace_write;
     sim->os.sync_data = trace_sync;
-    assert_trace_begins("8320 at the end, sync; 128 at the end, sync; 8192 at the offset, sync; "
-                        "8192 at 0, 8192 at 0, " /* the control */
+    assert_trace_begins("8320 at the end, sync; 128 at the end, sync; 128 at the end, sync; "
+                        "8192 at the offset, 8192 at the offset, sync; "
+                        "8192 at 0, 8192 at 8192, 8192 at 0, 8192 at 8192, " /* the control */
                         "8192 at 4194304, 8192 at 0, sync; ");
     sim_option(sim, "direct", NULL);
-    assert_trace_begins("8192 at the end, sync; 8192 at the end, sync; 8192 at the offset, sync; ");
+    assert_trace_begins("8192 at the end, sync; 8192 at the end, sync; 8192 at the end, sync; "
+                        "8192 at the offset, 8192 at the offset, sync; ");
+}
+
+/* One released kernel left the file position where it was after a direct, synced write. */
+static int write_and_stay(WP_OS, int fd, const void *from, size_t size)
+{
+    if ((sim->fd_flags[fd] & O_APPEND) != 0 ||
+        (sim->fd_flags[fd] & os->platform.flags[WP_O_DSYNC]) == 0)
+        return model.write_next(os, fd, from, size);
+    return model.write_at(os, fd, from, size, 0);
+}
+
+static void plain_writes_must_follow_each_other(void **state)
+{
+    (void)state;
+    sim->os.write_next = write_and_stay;
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "fake");
+    assert_contains(sim->report.verdicts[WP_OPEN_DATASYNC].reason, "did not read back");
+    assert_verdict(&sim->report, WP_FDATASYNC, "real");
 }
 
 static void there_are_6_to_24_rounds_or_4_if_time_is_short(void **state)
@@ -78,7 +98,7 @@ static void there_are_6_to_24_rounds_or_4_if_time_is_short(void **state)
     assert_int_equal(seen->rounds, 24);
     sim->flush_time = 200 * WP_MILLISECOND;
     sim_option(sim, "max-time", "2.8");
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
     assert_int_equal(seen->rounds, 4);
     assert_false(seen->round[3].idle.counted);
 }
@@ -124,10 +144,10 @@ static void a_file_grows_by_size_or_by_space(void **state)
     sim_run(sim);
     assert_int_equal(seen->round[0].grown_data, 12 * WP_KIB);
     assert_int_equal(seen->round[1].grown_data, 4 * WP_KIB);
-    assert_int_equal(seen->round[2].grown_data, 0);
+    assert_int_equal(seen->round[3].grown_data, 0);
     sim->os.stat_fd = stat_with_space_for_each_write;
     sim_run(sim);
-    assert_int_equal(seen->round[2].grown_data, 8 * WP_KIB);
+    assert_int_equal(seen->round[3].grown_data, 16 * WP_KIB);
 }
 
 static int charge_for_metadata_too(WP_OS, uint64_t *bytes)
@@ -295,7 +315,7 @@ static void a_kernel_that_counts_no_flushes_condemns_nothing(void **state)
 {
     (void)state;
     sim->os.read_at = read_the_counters_of_linux_5_4;
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
     assert_flush(&sim->report, WP_FDATASYNC, "unobserved");
 }
 
@@ -304,6 +324,7 @@ int main(void)
 #define ROUNDS_TEST(test) cmocka_unit_test_setup_teardown(test, start, sim_stop)
     const struct CMUnitTest tests[] = {
         ROUNDS_TEST(commits_append_fill_a_hole_and_overwrite),
+        ROUNDS_TEST(plain_writes_must_follow_each_other),
         ROUNDS_TEST(there_are_6_to_24_rounds_or_4_if_time_is_short),
         ROUNDS_TEST(every_third_idle_period_outlasts_two_commits),
         ROUNDS_TEST(a_file_grows_by_size_or_by_space),

@@ -107,6 +107,13 @@ static const char *verdict_by(unsigned signals, int check)
     return wp_word(WP_VERDICTS, report.verdicts[check].value);
 }
 
+/* With no counters to show the flush, that is as far as a sync can be followed. */
+static bool pages_left_by(unsigned signal)
+{
+    assert_string_equal(verdict_by(signal, WP_FDATASYNC), "unverified");
+    return report.verdicts[WP_FDATASYNC].left_page_cache;
+}
+
 /* The liar is in place. */
 static void assert_caught_only_by(unsigned signal, int check, const char *verdict, const char *why)
 {
@@ -166,7 +173,7 @@ static void the_page_charge(void **state)
 {
     (void)state;
     need_accounting();
-    assert_string_equal(verdict_by(CHARGE, WP_FDATASYNC), "real");
+    assert_true(pages_left_by(CHARGE));
     kernel.sync_data = do_nothing;
     assert_caught_only_by(CHARGE, WP_FDATASYNC, "fake", "still in the page cache");
 }
@@ -184,7 +191,7 @@ static void cachestat(void **state)
                  syscall(CACHESTAT_NUMBER, sample, whole_file, pages, 0) == 0,
              "cachestat, of Linux 6.5");
     need(pages[DIRTY] > 0, "a filesystem whose dirty pages cachestat sees");
-    assert_string_equal(verdict_by(CACHESTAT, WP_FDATASYNC), "real");
+    assert_true(pages_left_by(CACHESTAT));
     kernel.sync_data = do_nothing;
     assert_caught_only_by(CACHESTAT, WP_FDATASYNC, "fake", "still in the page cache");
 }
@@ -222,25 +229,25 @@ static int sync_only_once(WP_OS, int fd)
     return syncs_made++ == 0 ? native.sync_data(os, fd) : 0;
 }
 
-static struct wp_flush_finding flush_by_counters(void)
+static struct wp_round_counts flush_by_counters(void)
 {
     syncs_made = 0;
     verdict_by(COUNTERS, WP_FDATASYNC);
-    return wp_find_flush(&record, &record.evidence.sync[WP_FDATASYNC], WP_FDATASYNC);
+    return report.verdicts[WP_FDATASYNC].counts;
 }
 
 /* Other programs can only add to a counter, so they cannot harm the honest call. They would hide
  * the liar if they used the disk within each of its commits, which last microseconds. */
 static void the_counters_of_the_disk(void **state)
 {
-    struct wp_flush_finding flush;
+    struct wp_round_counts flush;
     int tries = 0;
 
     (void)state;
     need(is_on_a_flushing_disk(), "a filesystem right on a disk that counts its flushes");
     flush = flush_by_counters();
     assert_string_not_equal(wp_word(WP_VERDICTS, report.verdicts[WP_FDATASYNC].value), "fake");
-    assert_in_range(flush.counted, 6, 24);
+    assert_in_range(flush.counted, 6, WP_MAX_SYNC_ROUNDS);
     assert_int_equal(flush.wrote, flush.counted);
     assert_int_equal(flush.flushed, flush.counted);
     kernel.sync_data = sync_only_once;

@@ -97,6 +97,8 @@ static int sim_close(WP_OS, int fd)
     sim->open_fds--;
     if (fd == sim->stat_fd)
         sim->stat_fd = -1;
+    if (fd == sim->memory_fd)
+        sim->memory_fd = -1;
     assert_int_equal(close(fd), 0);
     return result;
 }
@@ -154,6 +156,7 @@ static int sim_read_at(WP_OS, int fd, void *to, size_t size, uint64_t at)
 
 static void write_out(struct sim *sim, struct sim_file *file)
 {
+    sim->waits += memchr(file->dirty, true, SIM_PAGES) != NULL;
     for (size_t page = 0; page < SIM_PAGES; page++) {
         if (file->dirty[page]) {
             sim->sectors += PAGE / 512;
@@ -171,7 +174,7 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
         (file != NULL && ((file->unwritten && !sim->journals_pages_only) || file->grown) &&
          !sim->unwritten_is_free);
 
-    if (how == SIM_STUB)
+    if (how == SIM_STUB || fd == sim->memory_fd)
         return 0;
     if (file == NULL)
         return sim->syncs_pipes ? 0 : -EINVAL;
@@ -179,9 +182,12 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
         (sim->syncs_own_writes_only && (sim->fd_flags[fd] & O_ACCMODE) == O_RDONLY))
         return 0;
     write_out(sim, file);
-    if (with_metadata || (file->grown && how != SIM_DATA_ONLY))
+    if (with_metadata || (file->grown && how != SIM_DATA_ONLY)) {
         sim->sectors += 3 * PAGE / 512;
-    if (how == SIM_FUA && !file->grown)
+        sim->waits++;
+    }
+    journal &= how != SIM_DATA_ONLY;
+    if (sim->no_barriers || (how == SIM_FUA && !file->grown))
         how = SIM_NO_FLUSH;
     file->grown = false;
     if (how == SIM_NO_FLUSH ||
@@ -190,6 +196,7 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
         return 0;
     }
     sim->flushes += journal ? 2 : 1;
+    sim->waits++;
     pass_time(sim, (journal ? 2 : 1) * sim->flush_time);
     return 0;
 }
@@ -232,7 +239,7 @@ static int sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t a
     int count = sim->real.write_at(os, fd, from, sim->short_writes ? WP_MIN(size, 5000) : size, at);
 
     assert_true(at + size <= sim->size_limit);
-    if (count <= 0)
+    if (count <= 0 || fd == sim->memory_fd)
         return count;
     look_for_repeat(sim, from, (size_t)count, at);
     dirty_range(sim, sim->fd_files[fd], at, (uint64_t)count);
@@ -300,6 +307,26 @@ static int sim_start_writeback(WP_OS, int fd)
 {
     write_out(sim_of(os), sim_of(os)->fd_files[fd]);
     return 0;
+}
+
+/* What stands in for libc's calls does not stand in for this one. */
+static int sim_sync_in_kernel(WP_OS, int fd)
+{
+    return model_sync(sim_of(os), fd, SIM_HONEST, false);
+}
+
+static int sim_open_in_memory(WP_OS, int flags)
+{
+    struct sim *sim = sim_of(os);
+
+    sim->memory_fd = adopt(sim, sim->real.open_in_memory(&sim->real, flags & ~SIM_FLAGS), flags);
+    return sim->memory_fd;
+}
+
+static int sim_waits(WP_OS, uint64_t *count)
+{
+    *count = sim_of(os)->waits;
+    return sim_of(os)->hides_waits ? -ENOSYS : 0;
 }
 
 static int sim_allocate_raw(WP_OS, int fd, uint64_t at, uint64_t size)
@@ -428,7 +455,9 @@ static void install_model(struct wp_os *os)
     MODEL(start_writeback), MODEL(allocate_raw), MODEL(allocate_libc), MODEL(allocate_zeroes);
     MODEL(allocate_some), MODEL(volume), MODEL(attributes), MODEL(direct_alignment);
     MODEL(size_limit), MODEL(charged), MODEL(cached), MODEL(mapped), MODEL(has_data);
-    MODEL(write_next), MODEL(now), MODEL(pause);
+    MODEL(write_next), MODEL(now), MODEL(pause), MODEL(sync_in_kernel), MODEL(open_in_memory);
+    MODEL(waits);
+    os->write_back = sim_start_writeback;
 }
 
 static void make_way(const struct sim *sim, const char *path, char *full)
@@ -498,7 +527,7 @@ int sim_start(void **state)
     sim->byte_time = 10;
     sim->clock_step = 1;
     sim->avail = 50 * WP_GIB;
-    sim->stat_fd = -1;
+    sim->stat_fd = sim->memory_fd = -1;
     sim->timing = wp_run_races;
     wp_settings_init(&sim->settings);
     sim_mount(sim, "ext4", "rw");

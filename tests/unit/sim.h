@@ -49,6 +49,8 @@ struct sim {
     int64_t clock_step;             /* 0 freezes it */
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
+    bool no_barriers;           /* the filesystem sends no flush, and does not say so */
+    bool hides_waits;           /* the kernel does not count a thread's waits */
     bool journals_pages_only;   /* reserved space costs a journal commit once for each page */
     bool syncs_own_writes_only; /* a descriptor's */
     bool flags_skip_reserved;   /* the flush, in space that was only reserved */
@@ -62,10 +64,10 @@ struct sim {
     /* Its state. */
     char root[WP_PATH_MAX], directory[WP_PATH_MAX];
     int64_t time;
-    uint64_t random, charged, sectors, flushes, syncs, full_syncs, written;
+    uint64_t random, charged, waits, sectors, flushes, syncs, full_syncs, written;
     uint64_t last_end, last_word; /* of the latest write: where it ended, and its last bytes */
     unsigned repeats;             /* writes that went on from there, and ended the same way */
-    int stat_fd, open_fds;
+    int stat_fd, memory_fd, open_fds;
     int close_result; /* of the next close */
     int fd_flags[SIM_FDS];
     struct sim_file *fd_files[SIM_FDS];

@@ -137,17 +137,29 @@ static void either_page_signal_is_enough_and_none_is_unverified(void **state)
 
 static void other_programs_flushes_are_not_taken_for_ours(void **state)
 {
+    static const enum sim_sync lies[] = {SIM_NO_FLUSH, SIM_DATA_ONLY, SIM_IDLE};
     struct sim *sim = *state;
 
     sim->busy_neighbours = true;
-    sim->flags = SIM_NO_FLUSH;
-    sim_run(sim);
-    assert_verdict(&sim->report, WP_FDATASYNC, "real");
-    assert_flush(&sim->report, WP_FDATASYNC, "unobserved");
-    assert_flush(&sim->report, WP_OPEN_DATASYNC, "unobserved");
-    assert_choice(&sim->report, SYNC, "fdatasync", "default");
-    assert_contains(sim->report.choices[WALPROBE_CHOICE_SYNC].reason, "could not be confirmed");
-    assert_true(sim->report.system.busy);
+    sim_option(sim, "no-timing", NULL);
+    for (size_t i = 0; i < WP_COUNT(lies); i++) {
+        sim->flags = lies[i];
+        assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
+        assert_flush(&sim->report, WP_FDATASYNC, "seen");
+        assert_false(wp_does_sync(&sim->report.verdicts[WP_OPEN_DATASYNC]));
+        assert_true(sim->report.system.busy);
+    }
+    /* A call that sleeps as long as a flush takes, and does not flush. */
+    sim->calls = SIM_NO_FLUSH;
+    sim->call_delay = sim->flush_time;
+    assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_FDATASYNC]));
+    sim->calls = sim->flags = SIM_HONEST;
+    sim->no_barriers = true;
+    assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_FDATASYNC]));
+    sim->no_barriers = false;
+    sim->hides_waits = true;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
+    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "would settle it");
 }
 
 static void mount_options_and_types_count(void **state)
@@ -184,7 +196,7 @@ static void only_its_own_word_spares_a_disk_the_flush(void **state)
     sim_mount(sim, "ext4", "rw,nobarrier");
     sim->calls = sim->flags = SIM_NO_FLUSH;
     assert_flush(sim_run(sim), WP_FDATASYNC, "unobserved");
-    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "the kernel was told");
+    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "the kernel believes");
     sim_put(sim, "/sys/block/sda/cache_type", "write back");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
     sim_put(sim, "/sys/block/sda/cache_type", "write through");
@@ -208,7 +220,7 @@ static void a_mapped_device_is_followed_to_its_disk(void **state)
     assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
     /* A device without request queues never counts a flush. */
     sim_put(sim, "/sys/block/sda/mq", NULL);
-    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "real");
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "unverified");
     assert_flush(&sim->report, WP_OPEN_DATASYNC, "unobserved");
 }
 

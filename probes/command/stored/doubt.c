@@ -5,12 +5,14 @@
 /* False if VERDICT stands. */
 static bool doubt_sync(struct wp_verdict *verdict)
 {
-    if (!wp_does_sync(verdict) || wp_is_flush_confirmed(verdict))
+    if (!wp_does_sync(verdict) || verdict->flush == WALPROBE_FLUSH_SEEN ||
+        verdict->flush == WALPROBE_FLUSH_NOT_NEEDED)
         return false;
-    wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
-                   "the stored report says %s, but its run did not see the disk flushed; probe "
-                   "again with this release, best while the disk is idle",
-                   wp_word(WP_VERDICTS, verdict->value));
+    WP_SET(verdict->reason,
+           "the stored report says %s, but its run did not see the disk flushed; probe again with "
+           "this release",
+           wp_word(WP_VERDICTS, verdict->value));
+    verdict->value = WALPROBE_VERDICT_UNVERIFIED;
     return true;
 }
 
@@ -18,10 +20,10 @@ static void doubt_dependant(struct wp_verdict *verdict, int sync_method)
 {
     if (!wp_does_sync(verdict))
         return;
-    wp_verdict_set(verdict, WALPROBE_VERDICT_UNVERIFIED,
-                   "it rested on %s, whose flush the stored run did not see; probe again with this "
-                   "release, best while the disk is idle",
-                   wp_check_name(sync_method));
+    verdict->value = WALPROBE_VERDICT_UNVERIFIED;
+    WP_SET(verdict->reason,
+           "it rested on %s, whose flush the stored run did not see; probe again with this release",
+           wp_check_name(sync_method));
 }
 
 /* A race with unverified syncs changes no default. A default that is unsound still gives way. */

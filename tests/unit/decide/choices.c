@@ -46,9 +46,9 @@ static void sync_by_verdicts(void)
         (make_fake(WP_FDATASYNC), seen->stub = true), "fdatasync/default");
     ROW("a seen flush is preferred",
         (make_unsupported(WP_FDATASYNC), hide_flush(WP_FSYNC)), "open_datasync/measured");
-    ROW("and needed, to stand in for a fake",
-        (make_fake(WP_FDATASYNC), evidence->stack.partial = true), "fdatasync/default");
-    ROW("but not for one that is refused",
+    ROW("but a fake gives way to one that is unverified",
+        (make_fake(WP_FDATASYNC), evidence->stack.partial = true), "fsync/measured");
+    ROW("as does one that is refused",
         (make_unsupported(WP_FDATASYNC), evidence->stack.partial = true), "fsync/measured");
     ROW("the host must have the stand-in",
         (make_fake(WP_FDATASYNC), sync->offered[0] = WP_FDATASYNC, sync->offered[1] = WP_OPEN_SYNC),

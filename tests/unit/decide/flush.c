@@ -3,9 +3,9 @@
 
 static void finding(char *to)
 {
-    struct wp_flush_finding found = wp_find_flush(&record, seen, examined);
-
-    wp_format(to, OUTCOME_MAX, "%s: %s", wp_word(WP_FLUSHES, found.value), found.why);
+    wp_format(to, OUTCOME_MAX, "%s: %s",
+              wp_word(WP_FLUSHES, wp_find_flush(&record, seen, examined).value),
+              report.verdicts[examined].reason);
 }
 
 /* clang-format off */
@@ -36,6 +36,35 @@ static void one_disk(void)
         (evidence->stack.partial = true, commits(1, FIRST, NO_DISK)), "unobserved");
 }
 
+static void others_flush(void)
+{
+    idles(ALL, FIRST, FIRST);
+}
+
+static void sync_a_clean_file(unsigned flushed, unsigned waited)
+{
+    trials(WP_OVERWRITE, 12, 0);
+    evidence->bare_flushes = (struct wp_bare_flushes){8, flushed, waited};
+}
+
+static void a_busy_disk(void)
+{
+    table(others_flush, finding);
+    ROW("counters alone", AS_IT_IS, "unobserved: other programs' flushes hide ours; a run");
+    ROW("12 commits beat their imitations", trials(WP_OVERWRITE, 12, 0), "seen");
+    ROW("9 may be luck", trials(WP_OVERWRITE, 9, 0), "unobserved");
+    ROW("so may 25 of 40", trials(WP_OVERWRITE, 25, 15), "unobserved");
+    ROW("34 of 40 are not", trials(WP_OVERWRITE, 34, 6), "seen");
+    ROW("appends say nothing of the flush", trials(WP_APPEND, 12, 0), "unobserved");
+    ROW("a clean file's sync flushes and waits", sync_a_clean_file(8, 3), "seen");
+    ROW("it seldom waits", sync_a_clean_file(8, 2), "unobserved");
+    ROW("once it has no flush", sync_a_clean_file(7, 8), "unobserved");
+    ROW("a wait may be for another disk",
+        (trials(WP_OVERWRITE, 12, 0), second_disk(WP_CACHE_VOLATILE)), "unobserved");
+    ROW("one commit has no flush at all",
+        (trials(WP_OVERWRITE, 12, 0), commits(1, FIRST, NO_DISK)), "missing");
+}
+
 static void guess_the_disk(void)
 {
     evidence->stack.guessed = true;
@@ -45,6 +74,8 @@ static void a_disk_that_was_searched_for(void)
 {
     table(guess_the_disk, finding);
     ROW("it can confirm a flush", AS_IT_IS, "seen");
+    ROW("it never flushes, whoever else writes",
+        (commits(ALL, FIRST, NO_DISK), idles(ALL, FIRST, NO_DISK)), "missing: *write cache of sda");
     ROW("a commit with no flush", commits(1, FIRST, NO_DISK), "unobserved: *could not be counted");
     ROW("one with no write", commits(1, NO_DISK, FIRST), "unobserved");
     ROW("a timed commit with no flush", seen->timed_without_flush = true, "seen");
@@ -63,7 +94,7 @@ static void caches_and_barriers(void)
     ROW("no word on a cache", devices[0].cache = WP_CACHE_UNKNOWN, "unobserved");
     ROW("only the kernel says that there is none",
         (devices[0].cache = WP_CACHE_TOLD_NONE, devices[0].gets_no_flush = true),
-        "unobserved: the kernel was told");
+        "unobserved: the kernel believes");
     ROW("the kernel says so against the disk",
         devices[0].gets_no_flush = true, "missing: the kernel was told that sda");
     ROW("no barriers", devices[0].no_barrier = true, "missing: the filesystem is mounted without");
@@ -87,7 +118,10 @@ static void loop_device(void)
     mapping();
     WP_SET(devices[0].name, "loop0");
     devices[0].watched = devices[0].counts_flushes = devices[1].under_loop = true;
-    commits(ALL, BOTH, BOTH);
+    for (int method = WP_OPEN_SYNC; method >= WP_FDATASYNC; method--) {
+        examine(method);
+        commits(ALL, BOTH, BOTH);
+    }
 }
 
 static void under_a_loop(void)
@@ -107,15 +141,18 @@ static void several_disks(void)
 {
     table(two_disks, finding);
     ROW("one that takes no data needs no flush", AS_IT_IS, "seen");
-    ROW("not even if it could get none", devices[1].gets_no_flush = true, "seen");
+    ROW("but the log may grow onto it", devices[1].gets_no_flush = true, "unobserved: sdb gets no");
     ROW("both flush", commits(ALL, BOTH, BOTH), "seen");
-    ROW("one is unflushed in 10 commits",
-        (rounds(10), commits(ALL, BOTH, FIRST)), "unobserved: sdb took writes");
-    ROW("in 11", (rounds(11), commits(ALL, BOTH, FIRST)), "missing: *write cache of sdb");
+    ROW("one is never flushed", commits(ALL, BOTH, FIRST), "missing: *write cache of sdb");
+    ROW("one is unflushed in 8 commits",
+        (rounds(20), commits(8, BOTH, FIRST)), "unobserved: sdb took writes");
+    ROW("in 11", (rounds(20), commits(11, BOTH, FIRST)), "missing: *write cache of sdb");
     ROW("in 11, and it is written in an idle period",
-        (rounds(11), commits(ALL, BOTH, FIRST), idles(1, SECOND, NO_DISK)), "unobserved");
+        (rounds(20), commits(11, BOTH, FIRST), idles(1, SECOND, NO_DISK)), "unobserved");
     ROW("in 11, and an idle period was not watched",
-        (rounds(11), commits(ALL, BOTH, FIRST), uncounted_idles(1)), "unobserved");
+        (rounds(20), commits(11, BOTH, FIRST), uncounted_idles(1)), "unobserved");
+    ROW("another method shows that it gets no flush",
+        (examine(WP_FSYNC), commits(ALL, BOTH, FIRST), examine(WP_FDATASYNC)), "missing: *sdb");
     ROW("a journal on the other holds its data",
         (devices[0].behind_journal = true, commits(ALL, BOTH, SECOND)), "seen");
     ROW("only one without a cache takes data",
@@ -153,7 +190,10 @@ static void next_round(char *to)
 {
     static const char *const kinds[] = {"none", "append", "fill a hole", "overwrite"};
 
-    wp_format(to, OUTCOME_MAX, "%s", kinds[wp_wants_round(&record, seen, examined)]);
+    struct wp_round_plan plan = wp_wants_round(&record, seen, examined);
+
+    wp_format(to, OUTCOME_MAX, "%s%s", plan.imitated && plan.kind != WP_NO_WRITE ? "imitated " : "",
+              kinds[plan.kind]);
 }
 
 static void when_another_round_is_wanted(void)
@@ -161,12 +201,18 @@ static void when_another_round_is_wanted(void)
     table(two_disks, next_round);
     ROW("the flush is seen", AS_IT_IS, "none");
     ROW("a stray flush", idles(1, FIRST, FIRST), "overwrite");
-    ROW("too many of them", idles(3, FIRST, FIRST), "none");
+    ROW("too many, on one of two disks", idles(3, FIRST, FIRST), "none");
     ROW("no time for idle periods", uncounted_idles(1), "none");
     ROW("six rounds even with no counters", (rounds(5), uncounted_commits(ALL)), "overwrite");
     ROW("an append left a disk unflushed", seen->round[0].commit.wrote = BOTH, "append");
     ROW("but others write to that disk",
         (seen->round[0].commit.wrote = BOTH, idles(1, SECOND, NO_DISK)), "none");
+
+    table(others_flush, next_round);
+    ROW("a busy disk", AS_IT_IS, "imitated overwrite");
+    ROW("its flush is shown", trials(WP_OVERWRITE, 12, 0), "imitated append");
+    ROW("and its metadata", (trials(WP_OVERWRITE, 12, 0), trials(WP_APPEND, 12, 0)), "none");
+    ROW("the trials can no longer be won", trials(WP_OVERWRITE, 0, 20), "none");
 }
 /* clang-format on */
 
@@ -174,6 +220,7 @@ void test_flush(void **state)
 {
     (void)state;
     one_disk();
+    a_busy_disk();
     a_disk_that_was_searched_for();
     caches_and_barriers();
     layers();

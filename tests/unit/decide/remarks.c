@@ -31,6 +31,11 @@ static void let_win(int method)
     takes(method, 50);
 }
 
+static void disturb_races(void)
+{
+    evidence->race_disturbed = evidence->race_idle_periods = 4;
+}
+
 static void refuse_directory_sync(void)
 {
     evidence->directory.attempt = (struct wp_attempt){true, -EINVAL, true};
@@ -44,7 +49,7 @@ static void warnings(void)
         evidence->mount.in_memory = true, "warning: fdatasync is fake*Probe a directory");
     ROW("another stands in", make_fake(WP_FDATASYNC), "warning: *fsync is used instead");
     ROW("a stub", (make_fake(WP_FDATASYNC), seen->stub = true), "warning: *fsync works here");
-    ROW("unverified", make_unverified(WP_FDATASYNC), "warning: fdatasync is unverified*Remove");
+    ROW("unverified", make_unverified(WP_FDATASYNC), "warning: fdatasync is unverified*settle");
     ROW("a fake that is not the default", make_fake(WP_FSYNC), "none");
     ROW("but is pinned", make_fake(sync_preference->pinned = WP_FSYNC), "warning: the pinned");
     ROW("but won its race",
@@ -55,7 +60,7 @@ static void warnings(void)
     ROW("directories are refused", refuse_directory_sync(), "warning: directories cannot");
     ROW("as is any fsync", (refuse_directory_sync(), make_unsupported(WP_FSYNC)), "none");
     ROW("an unused disk gets no flushes",
-        (second_disk(WP_CACHE_VOLATILE), devices[1].gets_no_flush = true), "warning: sdb gets no");
+        (second_disk(WP_CACHE_VOLATILE), devices[1].gets_no_flush = true), "warning: *sdb gets no");
     ROW("no barriers, over a disk with no cache",
         (mapping(), devices[0].no_barrier = true, devices[1].cache = WP_CACHE_NONE), "none");
     ROW("O_DIRECT is ignored",
@@ -65,8 +70,8 @@ static void warnings(void)
 static void notes(void)
 {
     ROW("copy-on-write", evidence->system.copy_on_write = true, "note: *copy-on-write");
-    ROW("a busy disk", (idles(2, FIRST, NO_DISK), commits_take(100)), "note: Other programs");
-    ROW("with nothing timed", idles(2, FIRST, NO_DISK), "none");
+    ROW("a busy disk", (disturb_races(), commits_take(100)), "note: Other programs");
+    ROW("with nothing timed", disturb_races(), "none");
     ROW("quicker than half a turn of a platter",
         (devices[0].rotational = true, commits_take(1999)), "note: sda says that it rotates");
     ROW("no quicker", (devices[0].rotational = true, commits_take(2000)), "none");

@@ -64,6 +64,19 @@ void uncounted_idles(unsigned count)
     set_last(count, true, (struct wp_activity){.counted = false});
 }
 
+void trials(enum wp_write_kind kind, unsigned won, unsigned lost)
+{
+    const struct wp_activity work = {true, FIRST, FIRST, 16 * WP_KIB, .flushes = 1, .waits = 1};
+
+    for (unsigned i = 0; i < won + lost; i++) {
+        struct wp_round *round = &seen->round[seen->rounds++];
+
+        *round = (struct wp_round){kind, .imitated = true, .commit = work, .imitation = work};
+        round->commit.waits += i < won;
+    }
+    seen->cache.rounds = seen->cache.cleaned = seen->rounds;
+}
+
 static void add_disk(const char *name, int above, enum wp_cache cache)
 {
     struct wp_device *disk = &devices[evidence->stack.count++];

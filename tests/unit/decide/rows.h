@@ -42,6 +42,9 @@ void commits(unsigned count, wp_device_set wrote, wp_device_set flushed);
 void idles(unsigned count, wp_device_set wrote, wp_device_set flushed);
 void uncounted_commits(unsigned count);
 void uncounted_idles(unsigned count);
+/* Adds rounds of that KIND in which the commit did more than its imitation, and in which it did
+ * not. */
+void trials(enum wp_write_kind kind, unsigned won, unsigned lost);
 /* Adds sdb beside sda. */
 void second_disk(enum wp_cache cache);
 /* Puts dm-0 first, with sda under it. */
@@ -51,7 +54,7 @@ void mapping(void);
 void make_fake(int method);
 void make_unverified(int method);
 void make_unsupported(int method);
-/* It stays real, but its flush is unobserved. */
+/* Its pages leave the cache, but its flush is unobserved. */
 void hide_flush(int method);
 
 /* Plans the race for CHOICE from the record as it is now, and marks it finished. */

@@ -47,7 +47,7 @@ static void the_disk_in_place_of_the_pages(void)
     table(journal_the_data, verdict);
     ROW("it writes in every commit", AS_IT_IS, "real/seen");
     ROW("and in under half of the idle periods", idles(2, FIRST, NO_DISK), "real");
-    ROW("and in half of them", idles(3, FIRST, NO_DISK), "unverified");
+    ROW("and in half of them", idles(3, FIRST, NO_DISK), "unverified/*nothing here tells");
     ROW("an idle period was not watched", uncounted_idles(1), "unverified");
     ROW("a commit was not", uncounted_commits(1), "unverified");
 }
@@ -62,10 +62,24 @@ static void metadata(void)
     table(write_only_the_data, verdict);
     ROW("a file grows, and only its data is written", AS_IT_IS, "fake/*not its new size");
     ROW("copy-on-write may pack both in a block", evidence->system.copy_on_write = true, "real");
-    ROW("the disk was searched for", evidence->stack.guessed = true, "real");
-    ROW("a disk may be left out", evidence->stack.partial = true, "real/unobserved");
+    ROW("the disk was searched for", evidence->stack.guessed = true, "unverified/*new size");
+    ROW("a disk may be left out", evidence->stack.partial = true, "unverified/unobserved");
     ROW("the file did not grow",
         seen->round[1].commit.bytes = seen->round[1].grown_data = 0, "real");
+}
+
+static void others_write(void)
+{
+    idles(ALL, FIRST, NO_DISK);
+}
+
+static void metadata_on_a_busy_disk(void)
+{
+    table(others_write, verdict);
+    ROW("the surplus may be another's", AS_IT_IS, "unverified/unobserved: other programs' writes");
+    ROW("appends beat their imitations", trials(WP_APPEND, 12, 0), "real/seen");
+    ROW("they do not", trials(WP_APPEND, 6, 6), "unverified");
+    ROW("only overwrites do", trials(WP_OVERWRITE, 12, 0), "unverified");
 }
 
 static void places(void)
@@ -80,7 +94,7 @@ static void places(void)
         (evidence->mount.remote = true, seen->cache.cleaned--), "fake");
     ROW("no disk took the data", evidence->stack.silent = true, "unverified/*no disk");
     ROW("a missing flush", commits(1, FIRST, NO_DISK), "fake/missing: *write cache");
-    ROW("a hidden one", hide_flush(examined), "real/unobserved: *page cache, but");
+    ROW("a hidden one", hide_flush(examined), "unverified/unobserved: too few commits");
     ROW("no cache", devices[0].cache = WP_CACHE_NONE, "real/not_needed");
     ROW("a fake that made no flush at all",
         (make_fake(examined), commits(ALL, NO_DISK, NO_DISK)), "fake/missing");
@@ -133,6 +147,10 @@ static void platforms(void)
     ROW("it comes back as O_SYNC", (examine(WP_OPEN_DATASYNC), seen->full_sync = true), "emulated");
     ROW("as O_SYNC itself should", (examine(WP_OPEN_SYNC), seen->full_sync = true), "real");
     ROW("there is an F_FULLFSYNC", *has_full_fsync = true, "fake/*only F_FULLFSYNC");
+    ROW("which this filesystem refuses",
+        (*has_full_fsync = true, make_unsupported(WP_FSYNC_WRITETHROUGH)), "real");
+    ROW("NetBSD's calls ask for no flush",
+        record.platform.leaves_drive_cache = true, "fake/*FDISKSYNC");
     ROW("but no drive", *has_full_fsync = evidence->mount.remote = true, "unverified");
     ROW("F_FULLFSYNC itself",
         (*has_full_fsync = true, examine(WP_FSYNC_WRITETHROUGH), rounds(6)), "real");
@@ -167,6 +185,9 @@ static void directories(void)
 {
     table(examine_the_directory, verdict);
     ROW("the disk takes each entry", AS_IT_IS, "real");
+    ROW("it takes one of two", commits(1, NO_DISK, NO_DISK), "fake/*returns before");
+    ROW("so does one that was searched for",
+        (commits(1, NO_DISK, NO_DISK), evidence->stack.guessed = true), "unverified");
     ROW("it takes none", commits(ALL, NO_DISK, NO_DISK), "fake/*the disk is not written");
     ROW("but it was searched for",
         (commits(ALL, NO_DISK, NO_DISK), evidence->stack.guessed = true), "unverified");
@@ -190,6 +211,7 @@ void test_sync_verdict(void **state)
     pages();
     the_disk_in_place_of_the_pages();
     metadata();
+    metadata_on_a_busy_disk();
     places();
     stubs();
     zfs();

@@ -17,6 +17,11 @@ static void lowest_layer(char *to)
     wp_format(to, OUTCOME_MAX, "<%s>", report.system.lowest_layer);
 }
 
+static void end_of_the_way(char *to)
+{
+    wp_format(to, OUTCOME_MAX, "<%s>", report.system.ends_at);
+}
+
 static void for_all(void (*change)(int method))
 {
     for (int method = WP_FDATASYNC; method <= WP_OPEN_SYNC; method++)
@@ -26,6 +31,11 @@ static void for_all(void (*change)(int method))
 static void leave_unchecked(int method)
 {
     evidence->sync[method].attempt.finished = false;
+}
+
+static void drop_flush(int method)
+{
+    evidence->sync[method].round[0].commit.flushed = NO_DISK;
 }
 
 /* "sda is write back: dm-0! >sda 24/24", with ">" for depth and "!" for a fault. */
@@ -62,9 +72,15 @@ void test_system(void **state)
         (for_all(leave_unchecked), seen->attempt = (struct wp_attempt){true, -EIO, true}),
         "<system call>");
 
+    table(NULL, end_of_the_way);
+    ROW("a disk of this machine", AS_IT_IS, "<disk>");
+    ROW("a virtual one", devices[0].server = WP_HYPERVISOR, "<hypervisor>");
+    ROW("no flush is seen to get there", for_all(hide_flush), "<>");
+
     table(NULL, stack);
     ROW("one disk", AS_IT_IS, "sda is write back: sda 24/24");
-    ROW("a missing flush", commits(1, FIRST, NO_DISK), "sda is write back: sda! 23/24");
+    ROW("one method lacks a flush", commits(1, FIRST, NO_DISK), "sda is write back: sda 23/24");
+    ROW("all do", for_all(drop_flush), "sda is write back: sda! 20/24");
     ROW("the kernel's belief", devices[0].gets_no_flush = true, "sda is write through: sda!");
     ROW("a RAM disk", second_disk(WP_CACHE_MEMORY), "*: sda 24/24 sdb!");
     ROW("a mapping", mapping(), "sda is write back: dm-0 >sda 24/24");
