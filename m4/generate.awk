@@ -192,13 +192,17 @@ function add_option(option, word, kind, values, placeholder, help) {
     set("help", fill(help, "values", values))
 }
 
-# log: the words that each name stands for. Sets logged to the names of all such words.
+# log: the words that each name stands for, and the lists that replace some of them on macOS (a target
+# that has fsync_writethrough) and on a BSD (any other that lacks Linux's syncfs).
+# Sets logged to the names of all such words.
 function make_logs(    cell, n, i, words, w, seen) {
     n = rows_of("WP_LOG_ROWS", cell)
     for (i = 1; i <= n; i++) {
         add_row("log")
         set("name", cell[i, 1])
         set("words", cell[i, 3])
+        set("macos_words", cell[i, 4])
+        set("bsd_words", cell[i, 5])
         values_of["log"] = join(values_of["log"], cell[i, 1])
         for (w = split(cell[i, 3], words, " "); w > 0; w--) {
             sub(/=.*/, "", words[w])

@@ -95,7 +95,7 @@ cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests
 # The longest come first, so that a parallel run ends sooner.
 host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
-	tests/hosts/tables.sh tests/hosts/walprobize.sh
+	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh
 lab_tests = tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh tests/lab/liars.sh \
 	tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh tests/lab/regressions.sh \

@@ -10,6 +10,13 @@ static void put_conf_reason(struct wp_text *out, const struct wp_report *report,
                    report->choices[choice].reason);
 }
 
+static void put_conf_direct(struct wp_text *out)
+{
+    WP_PUT_COMMENT(out, "For a test server only. PostgreSQL 16 and later have this setting for "
+                        "developers, and older releases do not start with it:");
+    wp_put(out, "#debug_io_direct = 'wal'\n");
+}
+
 static void put_conf_segments(struct wp_text *out, const struct wp_report *report)
 {
     int method = report->choices[WALPROBE_CHOICE_PREALLOC].value;
@@ -21,7 +28,9 @@ static void put_conf_segments(struct wp_text *out, const struct wp_report *repor
             "This filesystem is copy-on-write, so neither zeros nor a recycled segment reserve any "
             "space. Try these two (PostgreSQL 12 and later):");
     else if (method == WALPROBE_PREALLOC_SPARSE)
-        WP_PUT_COMMENT(out, "For sparse segments (PostgreSQL 12 and later):");
+        WP_PUT_COMMENT(out,
+                       "For sparse segments (PostgreSQL 12 and later). They reserve no space, so a "
+                       "full disk stops the server in the middle of a commit:");
     else
         WP_PUT_COMMENT(out, "PostgreSQL fills new log segments with zeros%s.",
                        method == WALPROBE_PREALLOC_WRITE_ZEROS
@@ -56,14 +65,14 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
     wp_put(out, "%swal_sync_method = %s\n",
            unsafe || unfilled || report->settings.direct ? "#" : "", sync);
     if (report->settings.direct) {
-        WP_PUT_COMMENT(out, "That was measured with O_DIRECT, so set it only together with this "
-                            "(PostgreSQL 16 and later):");
-        wp_put(out, "#debug_io_direct = 'wal'\n");
+        WP_PUT_COMMENT(out,
+                       "That was measured with O_DIRECT, so set it only together with the next.");
+        put_conf_direct(out);
     }
     if (!report->settings.direct &&
         report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT) {
         put_conf_reason(out, report, WALPROBE_CHOICE_WRITE);
-        wp_put(out, "#debug_io_direct = 'wal'\n");
+        put_conf_direct(out);
     }
     put_conf_segments(out, report);
     put_conf_reason(out, report, WALPROBE_CHOICE_EXTEND);
@@ -71,6 +80,8 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
     wp_put(out, "#file_extend_method = %s\n", wp_chosen_name(report, WALPROBE_CHOICE_EXTEND));
     put_conf_reason(out, report, WALPROBE_CHOICE_TREE_SYNC);
     WP_PUT_COMMENT(out, "After a crash, PostgreSQL 14 and later can use fsync or syncfs:");
+    if (tree_method == WALPROBE_TREE_SYNC_SYNCFS)
+        WP_PUT_COMMENT(out, "(Before Linux 5.8, syncfs does not report a failed write.)");
     wp_put(out, "#recovery_init_sync_method = %s\n",
            tree_method == WALPROBE_TREE_SYNC_SYNCFS ? "syncfs" : "fsync");
 }

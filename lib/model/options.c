@@ -162,23 +162,57 @@ static int set_option(struct wp_settings *settings, const char *name, const char
     if (!option->read((char *)&changed + option->offset, option->detail, value, wanted))
         return wp_refuse(error, "invalid --%s '%.200s': expected %s", name, value, wanted);
     *settings = changed;
+    if (option->read == read_methods)
+        settings->preferences[option->detail].listed_by_log = false;
     if (strcmp(name, "commits") == 0 || strcmp(name, "align") == 0)
         settings->workload = WP_LOG;
     return 0;
 }
 
-/* The words of a named log replace those of an earlier one. */
-static void take_log_words(struct wp_settings *settings, char *error)
+/* Takes the words of a log's row, which are known to be valid. */
+static void take_row_words(struct wp_settings *settings, const char *words)
 {
-    const char *words = wp_log(settings->log)->words;
     char word[WP_NAME_MAX];
+    char error[WP_LINE_MAX];
 
+    if (words[0] == '\0')
+        return;
+    while (wp_next_field(&words, ' ', word, sizeof word)) {
+        const char *value = wp_split(word, '=');
+
+        (void)set_option(settings, word, value, error);
+    }
+}
+
+/* The words of a named log replace those of an earlier one. */
+static void take_log_words(struct wp_settings *settings)
+{
     settings->recycled = false;
-    memset(settings->preferences[WALPROBE_CHOICE_WRITE].offered, 0, sizeof(int[WP_MAX_METHODS]));
-    while (wp_next_field(&words, ' ', word, sizeof word))
-        (void)set_option(settings, word, wp_split(word, '='), error);
     for (int choice = 1; choice <= WP_CHOICES; choice++)
-        settings->preferences[choice].engine_default = settings->preferences[choice].offered[0];
+        memset(settings->preferences[choice].offered, 0, sizeof(int[WP_MAX_METHODS]));
+    take_row_words(settings, wp_log(settings->log)->words);
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        settings->preferences[choice].listed_by_log = true;
+}
+
+void wp_take_log_methods(struct wp_settings *settings, const struct wp_platform *platform)
+{
+    const struct wp_log *log = wp_log(settings->log);
+    struct wp_settings row = {0};
+
+    take_row_words(&row, log->words);
+    if (wp_family_of(platform) == WP_ON_MACOS)
+        take_row_words(&row, log->macos_words);
+    if (wp_family_of(platform) == WP_ON_BSD)
+        take_row_words(&row, log->bsd_words);
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        struct wp_preference *preference = &settings->preferences[choice];
+        const int *methods = row.preferences[choice].offered;
+
+        preference->engine_default = wp_first_present(platform, choice, methods);
+        if (preference->listed_by_log)
+            memcpy(preference->offered, methods, sizeof preference->offered);
+    }
 }
 
 int wp_settings_set(struct wp_settings *settings, const char *name, const char *value, char *error)
@@ -186,6 +220,6 @@ int wp_settings_set(struct wp_settings *settings, const char *name, const char *
     int result = set_option(settings, name, value, error);
 
     if (result == 0 && strcmp(name, "log") == 0)
-        take_log_words(settings, error);
+        take_log_words(settings);
     return result;
 }

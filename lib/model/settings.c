@@ -40,6 +40,35 @@ const char *wp_describe_commits(char *to, const struct wp_settings *settings)
     return to;
 }
 
+enum wp_family wp_family_of(const struct wp_platform *platform)
+{
+    if (platform->has[WP_HAS_FULL_FSYNC])
+        return WP_ON_MACOS;
+    return platform->has[WP_HAS_LINUX] ? WP_ON_LINUX : WP_ON_BSD;
+}
+
+int wp_first_present(const struct wp_platform *platform, int choice, const int *methods)
+{
+    for (const int *method = methods; *method != 0; method++)
+        if (platform->has[wp_method(choice, *method)->needs])
+            return *method;
+    return methods[0];
+}
+
+/* The named log's default, else the platform's; if the host's list lacks that, its first. */
+static int usual_method(const struct wp_settings *settings, const struct wp_platform *platform,
+                        int choice)
+{
+    const struct wp_preference *preference = &settings->preferences[choice];
+    int usual = preference->engine_default;
+
+    if (usual == 0)
+        usual = wp_platform_default(platform, choice);
+    if (wp_is_offered(settings, choice, usual))
+        return usual;
+    return wp_first_present(platform, choice, preference->offered);
+}
+
 /* A pin or a default overrides the list that came with a named log. */
 static int check_preferred(const struct wp_settings *settings, const struct wp_platform *platform,
                            int choice, int value, char *error)
@@ -73,17 +102,14 @@ int wp_settings_complete(struct wp_settings *settings, const struct wp_platform 
                          WP_SIZE(settings->segment_size), WP_SIZE(settings->block_size));
     if (settings->direct && platform->flags[WP_O_DIRECT] == 0)
         return wp_refuse(error, "--direct: this system has no O_DIRECT");
+    if (settings->log != 0)
+        wp_take_log_methods(settings, platform);
     write->default_method = settings->direct ? WALPROBE_WRITE_DIRECT : 0;
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         struct wp_preference *preference = &settings->preferences[choice];
-        const struct wp_method *engines = wp_method(choice, preference->engine_default);
-        int usual = engines != NULL && platform->has[engines->needs]
-                        ? engines->value
-                        : wp_platform_default(platform, choice);
 
         if (preference->default_method == 0)
-            preference->default_method =
-                wp_is_offered(settings, choice, usual) ? usual : preference->offered[0];
+            preference->default_method = usual_method(settings, platform, choice);
         if (check_preferred(settings, platform, choice, preference->default_method, error) < 0 ||
             check_preferred(settings, platform, choice, preference->pinned, error) < 0)
             return -EINVAL;

@@ -16,7 +16,12 @@ struct wp_preference {
     int default_method;              /* what stays unless another clearly wins */
     int engine_default;              /* that of the engine whose log was named */
     int offered[WP_MAX_METHODS + 1]; /* those that the host implements, in its order; ends with 0 */
+    bool listed_by_log;              /* that list came with the named log, so it varies by system */
 };
+
+/* The kinds of system among which a named log differs. Any that is neither of the first two counts
+ * as a BSD. */
+enum wp_family { WP_ON_LINUX = 1 << 0, WP_ON_MACOS = 1 << 1, WP_ON_BSD = 1 << 2 };
 
 /* One kind of commit: what it adds to the log, in how many write calls, and how often it occurs. */
 enum { WP_MAX_COMMIT_KINDS = 8 };
@@ -59,6 +64,12 @@ int wp_settings_set(struct wp_settings *settings, const char *name, const char *
  * Fails as wp_settings_set does. */
 int wp_settings_complete(struct wp_settings *settings, const struct wp_platform *platform,
                          char *error);
+
+enum wp_family wp_family_of(const struct wp_platform *platform);
+/* The first of METHODS, which end with 0, that PLATFORM has; the very first if it has none. */
+int wp_first_present(const struct wp_platform *platform, int choice, const int *methods);
+/* Gives SETTINGS the methods that their named log has on PLATFORM, for wp_settings_complete. */
+void wp_take_log_methods(struct wp_settings *settings, const struct wp_platform *platform);
 
 /* "any" if none is named. */
 const char *wp_workload_name(const struct wp_settings *settings);

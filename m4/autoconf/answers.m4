@@ -170,6 +170,7 @@ walprobe_fn_find_needed ()
 walprobe_fn_gather ()
 {
   walprobe_fn_read_options
+  walprobe_fn_take_log_methods
   walprobe_fn_make_keys
   walprobe_fn_recall_all $[1]
   walprobe_fn_why_not_run $[2]

@@ -73,6 +73,26 @@ walprobe_fn_check_method ()
   return 1
 }
 
+# Takes the lists that the named log has on a target other than Linux, unless the host gave its own.
+walprobe_fn_take_log_methods ()
+{
+  test -n "$walprobe_host_log" || return 0
+  walprobe_fn_load_log $walprobe_host_log
+  if walprobe_fn_has fsync_writethrough; then
+    walprobe_lists=$walprobe_macos_words
+  elif walprobe_fn_has syncfs; then
+    walprobe_lists=
+  else
+    walprobe_lists=$walprobe_bsd_words
+  fi
+  for walprobe_each in $walprobe_lists; do
+    walprobe_fn_load_word ${walprobe_each%%=*}
+    walprobe_text=${walprobe_each@%:@*=}
+    eval "walprobe_engine_${walprobe_variable%s}=\${walprobe_text%%,*} walprobe_logged=\$walprobe_logged_$walprobe_variable"
+    test -z "$walprobe_logged" || eval "walprobe_host_$walprobe_variable=\$walprobe_text"
+  done
+}
+
 # Sets walprobe_valid_CHOICE.  A pin or a default may go beyond a named log's list.
 walprobe_fn_read_offered ()
 {

@@ -57,7 +57,7 @@ walprobe_fn_load_word ()
 walprobe_fn_load_log ()
 {
   case $[1] in
-@each log@    @name@) walprobe_log_words='@words@' ;;
+@each log@    @name@) walprobe_log_words='@words@' walprobe_macos_words='@macos_words@' walprobe_bsd_words='@bsd_words@' ;;
   esac
 }
 

@@ -96,10 +96,13 @@ static void appending_loses_to_a_recycled_segment(void **state)
     assert_int_equal(log_timing(sim, WALPROBE_CHOICE_PREALLOC, "none")->flushes, 2);
     assert_int_equal(log_timing(sim, WALPROBE_CHOICE_PREALLOC, "recycle")->creation_us, 0);
     assert_null(log_timing(sim, WALPROBE_CHOICE_PREALLOC, "write_zeros"));
-    assert_int_equal(sim->report.advice.count, 3);
+    assert_int_equal(sim->report.advice.count, 5);
     assert_string_equal(sim->report.advice.lines[0], "Keep use_fsync = false.");
-    assert_contains(sim->report.advice.lines[1], "Set recycle_log_file_num = 4");
-    assert_contains(sim->report.advice.lines[2], "Expect 2.0 times");
+    assert_contains(sim->report.advice.lines[1],
+                    "Set recycle_log_file_num = 4, but only in RocksDB 9.3 or later.");
+    assert_contains(sim->report.advice.lines[2], "Never change wal_recovery_mode");
+    assert_contains(sim->report.advice.lines[3], "a write with disableWAL fails");
+    assert_contains(sim->report.advice.lines[4], "Expect 2.0 times");
     sim->unwritten_is_free = true;
     assert_choice(sim_run(sim), PREALLOC, "none", "measured");
     assert_contains(sim->report.advice.lines[2], "No change");
@@ -226,12 +229,121 @@ static void advice_follows_pins_and_tells_of_a_restart(void **state)
     sim_option(sim, "prealloc-method", "sparse");
     sim_option(sim, "write-method", "buffered");
     sim_run(sim);
-    assert_int_equal(advice->count, 3);
+    assert_int_equal(advice->count, 4);
     assert_string_equal(
         advice->lines[0],
         "To match this run, set innodb_flush_method = O_DSYNC, and restart MariaDB.");
-    assert_string_equal(advice->lines[1], "MariaDB's InnoDB has no setting for sparse.");
-    assert_contains(advice->lines[2], "innodb_log_file_buffering = ON, and restart MariaDB.");
+    assert_contains(advice->lines[1], "innodb_log_file_write_through = ON");
+    assert_string_equal(advice->lines[2], "MariaDB's InnoDB has no setting for sparse.");
+    assert_contains(advice->lines[3], "innodb_log_file_buffering = ON, and restart MariaDB.");
+}
+
+static void a_fake_method_is_never_advised(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->calls = SIM_NO_FLUSH;
+    sim_option(sim, "log", "postgresql");
+    sim_option(sim, "sync-method", "fsync");
+    assert_int_equal(sim_run(sim)->advice.count, 0);
+}
+
+static void a_risky_setting_comes_with_its_risk(void **state)
+{
+    struct sim *sim = *state;
+    const struct wp_remarks *advice = &sim->report.advice;
+
+    sim_option(sim, "log", "postgresql");
+    sim_option(sim, "prealloc-method", "sparse");
+    sim_option(sim, "write-method", "direct");
+    sim_run(sim);
+    assert_string_equal(advice->lines[0], "Keep wal_sync_method = fdatasync.");
+    assert_contains(advice->lines[2], "a full disk stops the server");
+    assert_contains(advice->lines[3], "on a test server only");
+}
+
+static void remove_feature(struct sim *sim, enum wp_feature feature)
+{
+    sim->os.platform.has[feature] = false;
+    if (feature == WP_HAS_DIRECT_FLAG)
+        sim->os.platform.flags[WP_O_DIRECT] = 0;
+}
+
+static void become_macos(struct sim *sim)
+{
+    remove_feature(sim, WP_HAS_LINUX);
+    remove_feature(sim, WP_HAS_FDATASYNC);
+    remove_feature(sim, WP_HAS_DIRECT_FLAG);
+    remove_feature(sim, WP_HAS_POSIX_FALLOCATE);
+    sim->os.platform.has[WP_HAS_FULL_FSYNC] = true;
+}
+
+struct expected_log {
+    const char *log, *sync, *prealloc, *first_advice;
+};
+
+static void assert_defaults(struct sim *sim, const struct expected_log *row)
+{
+    const struct wp_preference *preferences = sim->report.settings.preferences;
+
+    sim_option(sim, "log", row->log);
+    sim_run(sim);
+    assert_string_equal(wp_chosen_name(&sim->report, WALPROBE_CHOICE_SYNC), row->sync);
+    assert_int_equal(preferences[WALPROBE_CHOICE_SYNC].default_method,
+                     wp_method_named(WALPROBE_CHOICE_SYNC, row->sync));
+    assert_int_equal(preferences[WALPROBE_CHOICE_PREALLOC].default_method,
+                     wp_method_named(WALPROBE_CHOICE_PREALLOC, row->prealloc));
+    assert_false(sim->report.settings.direct);
+    assert_contains(sim->report.advice.lines[0], row->first_advice);
+}
+
+static void on_macos_every_log_flushes_the_drive(void **state)
+{
+    static const struct expected_log rows[] = {
+        {"postgresql", "fsync_writethrough", "write_zeros", "Set wal_sync_method = fsync_write"},
+        {"innodb", "fsync_writethrough", "write_zeros", "a power cut can lose them"},
+        {"sqlite-wal", "fsync_writethrough", "none", "Set PRAGMA fullfsync = ON."},
+        {"rocksdb", "fsync_writethrough", "none", "recycle_log_file_num"},
+        {"redis-aof", "fsync_writethrough", "none", "no setting for these"},
+        {"etcd", "fsync_writethrough", "sparse", "no setting for these"},
+    };
+
+    become_macos(*state);
+    for (size_t i = 0; i < WP_COUNT(rows); i++)
+        assert_defaults(*state, &rows[i]);
+}
+
+static void on_the_bsds_each_log_has_its_engines_defaults(void **state)
+{
+    static const struct expected_log rows[] = {
+        {"postgresql", "fdatasync", "write_zeros", "Set wal_sync_method = fdatasync."},
+        {"innodb", "fdatasync", "posix_fallocate", "Keep innodb_flush_method"},
+        {"sqlite-wal", "fdatasync", "none", "no setting for these"},
+        {"rocksdb", "fsync", "none", "recycle_log_file_num"},
+        {"redis-aof", "fsync", "none", "no setting for these"},
+        {"etcd", "fsync", "sparse", "no setting for these"},
+    };
+    static const struct expected_log on_openbsd = {"innodb", "fdatasync", "write_zeros", "Keep"};
+    struct sim *sim = *state;
+
+    remove_feature(sim, WP_HAS_LINUX);
+    for (size_t i = 0; i < WP_COUNT(rows); i++)
+        assert_defaults(sim, &rows[i]);
+    remove_feature(sim, WP_HAS_DIRECT_FLAG);
+    remove_feature(sim, WP_HAS_POSIX_FALLOCATE);
+    assert_defaults(sim, &on_openbsd);
+    assert_int_equal(sim->report.advice.count, 2);
+}
+
+static void a_hosts_own_list_holds_on_every_system(void **state)
+{
+    struct sim *sim = *state;
+
+    become_macos(sim);
+    sim_option(sim, "log", "etcd");
+    sim_option(sim, "prealloc-methods", "posix_fallocate,none");
+    assert_string_equal(wp_chosen_name(sim_run(sim), WALPROBE_CHOICE_PREALLOC), "none");
+    assert_string_equal(wp_chosen_name(&sim->report, WALPROBE_CHOICE_SYNC), "fsync_writethrough");
 }
 
 static void another_workload_foretells_nothing_for_the_engine(void **state)
@@ -287,6 +399,11 @@ int main(void)
         SIM_TEST(direct_writes_win_only_if_their_sync_is_real),
         SIM_TEST(a_direct_log_falls_back_where_the_flag_is_ignored),
         SIM_TEST(advice_follows_pins_and_tells_of_a_restart),
+        SIM_TEST(a_fake_method_is_never_advised),
+        SIM_TEST(a_risky_setting_comes_with_its_risk),
+        SIM_TEST(on_macos_every_log_flushes_the_drive),
+        SIM_TEST(on_the_bsds_each_log_has_its_engines_defaults),
+        SIM_TEST(a_hosts_own_list_holds_on_every_system),
         SIM_TEST(another_workload_foretells_nothing_for_the_engine),
         cmocka_unit_test(a_wrong_description_is_refused),
     };
