@@ -2,9 +2,10 @@
 # Is the choice right? Runs real engines with every setting that they have for their logs, and holds
 # walprobe's choice against the best one. Each engine is a file in engines/.
 #
-#   apt-get install mariadb-server redis-server rocksdb-tools sqlite3 postgresql-common
-#   micromamba create -p /opt/pg18 -c conda-forge postgresql=18
-#   make bench BENCHES=engines PG_BIN=/opt/pg18/bin
+#   apt-get install mariadb-server redis-server sqlite3 postgresql-common
+#   micromamba create -p PREFIX -c conda-forge postgresql=18 rocksdb=11.8
+#   make bench BENCHES=engines PG_BIN=PREFIX/bin ROCKSDB_PREFIX=PREFIX
+#   make bench BENCHES=engines ENGINES=rocksdb ROCKSDB_PREFIX=PREFIX     # needs no other engine
 #
 # (postgresql-common makes the user "postgres".) The servers listen on Unix sockets only.
 #
