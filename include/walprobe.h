@@ -145,9 +145,9 @@ int walprobe_sync(int fd, int sync_method);
 
 /* Creates PATH durably, with SIZE bytes of zeros and MODE less the umask; it never appears
  * half-made. Returns the method used: WALPROBE_PREALLOC_WRITE_ZEROS if the one asked for was
- * refused. Fails with -EEXIST if PATH exists; any other failure leaves no file.
- * WALPROBE_PREALLOC_NONE makes an empty file. WALPROBE_PREALLOC_RECYCLE writes zeros, for the
- * caller to reuse the segment later. */
+ * refused. Fails with -EEXIST if PATH exists. Another failure leaves no file, or a whole one
+ * whose name may not be durable. WALPROBE_PREALLOC_NONE makes an empty file.
+ * WALPROBE_PREALLOC_RECYCLE writes zeros, for the caller to reuse the segment later. */
 int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int prealloc_method);
 /* The same, with a relative PATH taken from the directory DIR, as by openat. */
 int walprobe_segment_create_at(int dir, const char *path, uint64_t size, unsigned mode,
@@ -168,7 +168,8 @@ int walprobe_tree_note_file(int fd, int tree_sync_method);
 #define WALPROBE_TREE_FOLLOW_LINKS 2U
 
 /* Makes all that the caller may have written under DIRECTORY durable, on whatever filesystem, and
- * its own entry. FLAGS is any of the two above. It stops at the first failure. */
+ * its own entry. FLAGS is any of the two above. It stops at the first failure. Fails with -EAGAIN
+ * if the tree's names keep changing, so that a file may have been missed. */
 int walprobe_tree_sync(const char *directory, int tree_sync_method, unsigned flags);
 
 #ifdef __cplusplus

@@ -23,7 +23,7 @@ int wp_sync_fully(const struct wp_os *os, int fd);
 /* Grows FD to SIZE with a METHOD of the preallocation or the extension CHOICE. Returns the method
  * that did it, which is write_zeros if the other was refused. */
 int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int method);
-/* Creates PATH from DIR durably, or leaves nothing; returns the method that did it. */
+/* Creates PATH from DIR durably, as a draft; returns the method that did it. */
 int wp_segment_create(const struct wp_os *os, int dir, const char *path, uint64_t size,
                       unsigned mode, int method);
 
@@ -38,7 +38,7 @@ struct wp_draft {
 };
 int wp_draft_open(const struct wp_os *os, struct wp_draft *draft, unsigned mode);
 /* Always follows that. FILLED is the result of opening and filling the draft, and is returned once
- * file and name are durable. A failure leaves no new file, unless it has replaced the old one. */
+ * file and name are durable. A failure leaves no draft, but a file that has its name keeps it. */
 int wp_draft_finish(const struct wp_os *os, struct wp_draft *draft, int filled);
 /* Syncs the directory NAME in DIR. Returns 1, which is no failure, if that cannot be done there. */
 int wp_sync_directory(const struct wp_os *os, int dir, const char *name);

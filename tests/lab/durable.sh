@@ -32,6 +32,23 @@ do_blind() { as_user "$ledger" segment "$1/new" "$2"; }
 done_blind() { done_segment "$1"; }
 sound_blind() { sound_segment "$1"; }
 
+# Another caller finds the segment and commits to it, and then its maker's directory sync fails.
+do_rival() {
+    rival="! $ledger segment $1/new sparse && $ledger overwrite $1/new fdatasync buffered <record"
+    ! "$ledger" at-sync 2 "$rival; false" segment "$1/new" write_zeros 2>/dev/null
+}
+done_rival() { cmp -s overwritten "$1/new"; }
+sound_rival() { [ ! -e "$1/new" ] || cmp -s -i 8192 zeros "$1/new"; }
+
+# Of three makers at once, only the last is killed. The next one has to look past two free numbers.
+do_drafts() {
+    third="$ledger at-sync 1 'kill -9 \\\$PPID' segment $1/third sparse; test -e $1/.walprobe-draft-2"
+    "$ledger" at-sync 1 "$ledger at-sync 1 \"$third\" segment $1/second sparse" \
+        segment "$1/first" sparse 2>/dev/null && do_segment "$1" sparse
+}
+done_drafts() { done_segment "$1" && [ -z "$(find "$1" -name '.walprobe*')" ]; }
+sound_drafts() { sound_segment "$1"; }
+
 do_extend() { $through "$ledger" extend "$1/old" "$2" "$3" "$4"; }
 done_extend() { cmp -s extended "$1/old"; }
 sound_extend() {
@@ -47,6 +64,31 @@ do_tree() {
 }
 done_tree() { cmp -s record "$1/tree/a" && cmp -s record "$1/tree/inner/b"; }
 sound_tree() { cmp -s short "$1/old"; }
+
+# Both files get new names after the walk has listed one of them, in their directories or across them.
+do_renamed() {
+    case $3 in
+    within) moves='mv a moved && mv inner other && mv other/b other/moved' ;;
+    across) moves='mv a inner/moved && mv inner/b moved' ;;
+    esac
+    mkdir -p "$1/tree/inner" && "$ledger" at-sync 1 "cd $1/tree && $moves" \
+        tree "$1/tree" "$2" plain "$1/tree/a" "$1/tree/inner/b" <record
+}
+done_renamed() { cmp -s record "$1/tree/moved" && cmp -s record "$1"/tree/*/moved; }
+sound_renamed() { sound_tree "$1"; }
+
+# So many that their inodes do not all share a block with the directory's. The long link has a block.
+long_target=$(printf '/%0200d' 0)
+do_links() {
+    mkdir "$1/tree" && seq -f /absent/%g 40 | xargs ln -s -t "$1/tree" &&
+        ln -s "$long_target" "$1/tree/long" && mkfifo "$1/tree/fifo" &&
+        "$ledger" tree "$1/tree" "$2" "$3" <record
+}
+done_links() {
+    [ "$(find "$1/tree" -lname '/absent/*' | wc -l)" -eq 40 ] && [ -p "$1/tree/fifo" ] &&
+        [ "$(readlink "$1/tree/long")" = "$long_target" ]
+}
+sound_links() { sound_tree "$1"; }
 
 # The tree's "wal" is another filesystem, mounted there or at the end of a link.
 do_mounts() {
@@ -72,9 +114,12 @@ sound_repeat() { [ ! -e "$1/batch/report-001.json" ] || done_repeat "$1"; }
 every_job='output repeat blind:write_zeros overwrite:open_datasync:forgetful overwrite:open_sync:forgetful'
 one_of_each_kind='output repeat blind:write_zeros segment:write_zeros tree:hinted:plain tree:syncfs:plain
     overwrite:open_sync:forgetful extend:posix_fallocate:open_sync:direct'
+link_job=links:hinted:plain
+races='rival drafts renamed:hinted:within renamed:fsync_each:across'
 for method in $preallocs; do every_job="$every_job segment:$method"; done
 for method in $trees; do
     every_job="$every_job tree:$method:plain tree:$method:noted"
+    link_jobs="${link_jobs-} links:$method:plain links:$method:follow"
     mount_jobs="${mount_jobs-} mounts:$method:plain mounts:$method:noted mounts:$method:follow"
 done
 for sync in $syncs; do
@@ -198,6 +243,7 @@ commit_a_name() {
 # The jobs are words without blanks.
 # shellcheck disable=SC2086
 matrix() {
+    every_job="$every_job $races $link_job"
     cut_jobs $every_job
     ours=$(least_flushes do_segment) plain=$(least_flushes create_in_place) commit=$(least_flushes commit_a_name)
     note "a segment takes $ours flushes: at most $plain as in place, and $commit for one more commit" \
@@ -231,7 +277,8 @@ few_cuts() {
 on_ext4() { IMAGE_SIZE=128M lab_mount ext4 && matrix; }
 on_xfs() { lab_mount xfs && matrix; }
 on_btrfs() { lab_mount btrfs && matrix; }
-on_fuse() { IMAGE_SIZE=128M lab_mount ext4 && serve none && matrix; }
+# This FUSE server makes no links.
+on_fuse() { link_job='' && IMAGE_SIZE=128M lab_mount ext4 && serve none && matrix; }
 
 on_overlay() {
     IMAGE_SIZE=128M lab_mount ext4
@@ -260,7 +307,7 @@ on_ext3() { IMAGE_SIZE=128M lab_mount ext3 && few_cuts $one_of_each_kind; }
 on_ext4_without_journal() {
     repair=yes
     IMAGE_SIZE=128M lab_mount ext4 rw -O ^has_journal
-    few_cuts $one_of_each_kind
+    few_cuts $one_of_each_kind $link_jobs $races
 }
 
 on_fuse_without_directory_sync() {

@@ -9,6 +9,8 @@
  *                                              writes those 8 KiB to each, and syncs the tree
  *   ledger kill-at N DIR COMMAND...            kills it at its Nth system call after it has made a
  *                                              file in DIR; fails if it ends before that
+ *   ledger at-sync N SCRIPT JOB...             does one of the above, but runs the shell script
+ *                                              before fsync N, which fails if the script does
  *
  * OPENING is a row of the table below. */
 #include "../../lib/util/random.h"
@@ -19,6 +21,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -222,6 +225,20 @@ static int do_kill_at(char **words)
     return !WIFSIGNALED(status);
 }
 
+static const char *script;
+static long syncs_to_script;
+
+/* Takes the place of libc's for the library too. */
+int fsync(int fd)
+{
+    /* NOLINTNEXTLINE(cert-env33-c) */
+    if (--syncs_to_script == 0 && system(script) != 0) {
+        errno = EIO;
+        return -1;
+    }
+    return (int)syscall(SYS_fsync, fd);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -233,6 +250,12 @@ int main(int argc, char **argv)
                 {"overwrite", 3, do_overwrite}, {"tree", 3, do_tree},
                 {"kill-at", 3, do_kill_at}};
 
+    if (argc > 4 && strcmp(argv[1], "at-sync") == 0) {
+        syncs_to_script = strtol(argv[2], NULL, 10);
+        script = argv[3];
+        argc -= 3;
+        argv += 3;
+    }
     for (size_t i = 0; i < WP_COUNT(jobs); i++)
         if (argc >= 2 + jobs[i].least_words && strcmp(argv[1], jobs[i].name) == 0)
             return jobs[i].run(argv + 2);

@@ -140,9 +140,10 @@ static int attempt_segment(int method)
     unsigned syncs = bench.counts[WP_CALL_sync_all];
     int result = walprobe_segment_create("new", SIZE, 0600, method);
 
-    assert_int_equal(size_of("new"), result < 0 ? -1 : method == WALPROBE_PREALLOC_NONE ? 0 : SIZE);
-    if (result >= 0) {
+    if (result >= 0)
         assert_int_equal(bench.counts[WP_CALL_sync_all] - syncs, 2);
+    if (result >= 0 || size_of("new") >= 0) {
+        assert_int_equal(size_of("new"), method == WALPROBE_PREALLOC_NONE ? 0 : SIZE);
         REMOVE("new");
     }
     if (bench.struck == WP_CALL_remove_at)
@@ -351,6 +352,126 @@ static void what_is_removed_meanwhile_is_passed_over(void **state)
     }
 }
 
+static const char *const *route; /* the names that one file goes by, in turn */
+static unsigned moves;
+static ino_t wanted;
+static bool wanted_is_synced;
+
+static void move_on(void)
+{
+    assert_int_equal(rename(route[moves % 2], route[(moves + 1) % 2]), 0);
+    moves++;
+}
+
+static int watch_syncs(WP_OS, int fd)
+{
+    struct stat status;
+
+    (void)os;
+    assert_int_equal(fstat(fd, &status), 0);
+    wanted_is_synced |= status.st_ino == wanted;
+    return 0;
+}
+
+/* A file, or its directory, is renamed before each call in turn. Here syncfs is no way out. */
+static void what_is_renamed_meanwhile_is_synced(void **state)
+{
+    static const char *const routes[][3] = {{"tree/a", "tree/c", "tree/a"},
+                                            {"tree/a", "tree/inner/c", "tree/a"},
+                                            {"tree/inner/b", "tree/c", "tree/inner/b"},
+                                            {"tree/inner", "tree/other", "tree/inner/b"}};
+    struct stat status;
+
+    (void)state;
+    make_tree();
+    bench.sim->filesystem = "zfs";
+    bench.sim->os.sync_all = watch_syncs;
+    bench.cue = WP_CALLS;
+    for (size_t i = 0; i < WP_COUNT(routes); i++) {
+        route = routes[i];
+        assert_int_equal(stat(route[2], &status), 0);
+        wanted = status.st_ino;
+        for (int method = 1; walprobe_method_name(WALPROBE_CHOICE_TREE_SYNC, method); method++) {
+            for (bench.cue_number = 1;; bench.cue_number++) {
+                bench.calls = moves = 0;
+                bench.act = move_on;
+                wanted_is_synced = false;
+                assert_int_equal(attempt_tree(method), 0);
+                assert_true(wanted_is_synced);
+                if (moves == 0)
+                    break;
+                move_on();
+            }
+        }
+    }
+    REMOVE("tree/inner/b", "tree/inner", "tree/a", "tree");
+}
+
+/* The file is always in the directory that is not being listed. Each move takes a second. */
+static int list_after_hiding(WP_OS, int dir, wp_entry_fn *each, void *data)
+{
+    if (faccessat(dir, "hidden", F_OK, 0) == 0)
+        move_on();
+    return bench.sim->real.list(os, dir, each, data);
+}
+
+static int (*true_stat_at)(WP_OS, int dir, const char *name, int flags, struct wp_stat *out);
+
+static int stat_by_moves(WP_OS, int dir, const char *name, int flags, struct wp_stat *out)
+{
+    int result = true_stat_at(os, dir, name, flags, out);
+
+    out->changed = moves * (uint64_t)WP_SECOND;
+    return result;
+}
+
+static void a_tree_that_never_rests_takes_syncfs_or_fails(void **state)
+{
+    static const char *const places[] = {"tree/hidden", "tree/inner/hidden"};
+
+    (void)state;
+    make_tree();
+    route = places;
+    moves = 0;
+    put_file(places[0]);
+    true_stat_at = bench.sim->os.stat_at;
+    bench.sim->os.stat_at = stat_by_moves;
+    bench.sim->os.list = list_after_hiding;
+    assert_int_equal(attempt_tree(WALPROBE_TREE_SYNC_DEFERRED), 0);
+    assert_int_equal(bench.counts[WP_CALL_sync_volume], 1);
+    bench.refusals[WP_CALL_sync_volume] = EPERM;
+    assert_int_equal(attempt_tree(WALPROBE_TREE_SYNC_DEFERRED), -EAGAIN);
+    bench.sim->filesystem = "zfs";
+    assert_int_equal(attempt_tree(WALPROBE_TREE_SYNC_DEFERRED), -EAGAIN);
+    REMOVE(places[moves % 2], "tree/inner/b", "tree/inner", "tree/a", "tree");
+}
+
+static void links_take_syncfs_unless_there_is_a_journal(void **state)
+{
+    static const struct {
+        const char *filesystem, *journal_task;
+        unsigned calls;
+    } cases[] = {{"ext4", "217", 0}, {"xfs", NULL, 0},     {"btrfs", NULL, 0},
+                 {"ext4", NULL, 1},  {"overlay", NULL, 1}, {"ext4", "<none>", 1}};
+
+    (void)state;
+    assert_int_equal(mkdir("tree", 0700), 0);
+    assert_int_equal(symlink("nowhere", "tree/link") | mkfifo("tree/fifo", 0600), 0);
+    for (size_t i = 0; i < WP_COUNT(cases); i++) {
+        bench.sim->filesystem = cases[i].filesystem;
+        sim_put(bench.sim, "/sys/fs/ext4/sda/journal_task", cases[i].journal_task);
+        for (unsigned flags = 0; flags < 4; flags++) {
+            assert_int_equal(syncs_of_tree(WALPROBE_TREE_SYNC_FSYNC_EACH, flags), 2);
+            assert_int_equal(bench.counts[WP_CALL_sync_volume], cases[i].calls);
+        }
+    }
+    REMOVE("tree/fifo");
+    bench.refusals[WP_CALL_sync_volume] = EPERM;
+    assert_int_equal(
+        walprobe_tree_sync("tree", WALPROBE_TREE_SYNC_HINTED, WALPROBE_TREE_FOLLOW_LINKS), -EPERM);
+    REMOVE("tree/link", "tree");
+}
+
 static void links_are_followed_only_if_asked(void **state)
 {
     (void)state;
@@ -394,7 +515,7 @@ static void a_directory_that_cannot_be_synced_is_no_failure(void **state)
         assert_int_equal(walprobe_segment_create("new", SIZE, 0600, ZEROS), real ? -EIO : ZEROS);
         /* The segment is synced again, under its name. */
         assert_true(real || files_synced == 2 + 2);
-        assert_int_equal(unlink("new") < 0, real);
+        REMOVE("new");
     }
     REMOVE("tree/inner/b", "tree/inner", "tree/a", "tree");
 }
@@ -458,6 +579,78 @@ static void only_an_abandoned_draft_is_removed(void **state)
     REMOVE(DRAFT);
 }
 
+static void commit_to_it(void)
+{
+    put_file("new");
+    bench.refusals[WP_CALL_sync_all] = EIO;
+}
+
+static void commit_after_the_renaming(void)
+{
+    bench.cue = WP_CALL_sync_all;
+    bench.act = commit_to_it;
+}
+
+static void a_failed_creation_keeps_what_another_caller_committed(void **state)
+{
+    (void)state;
+    bench.cue = WP_CALL_rename_new;
+    bench.act = commit_after_the_renaming;
+    assert_int_equal(walprobe_segment_create("new", SIZE, 0600, ZEROS), -EIO);
+    assert_int_equal(size_of("new"), 4);
+    REMOVE("new");
+}
+
+enum { AT_ONCE = 32 };
+static int makers[AT_ONCE];
+
+static void start_maker(int number)
+{
+    char name[WP_NAME_MAX];
+
+    WP_SET(name, WP_DRAFT_PREFIX "%d", number);
+    makers[number] = open(name, O_RDWR | O_CREAT | O_EXCL, 0600);
+    assert_int_equal(flock(makers[number], LOCK_EX), 0);
+}
+
+static void kill_makers(void)
+{
+    for (int number = 0; number < AT_ONCE; number++)
+        assert_int_equal(close(makers[number]), 0);
+}
+
+static void every_abandoned_draft_is_removed_without_a_listing(void **state)
+{
+    (void)state;
+    for (int number = 0; number < AT_ONCE; number++) {
+        start_maker(number);
+        assert_int_equal(close(makers[number]), 0);
+        assert_int_equal(attempt_segment(ZEROS), ZEROS);
+    }
+    /* One maker too many waits, since its draft would be out of the others' sight. */
+    for (int number = 0; number < AT_ONCE; number++)
+        start_maker(number);
+    bench.cue = WP_CALL_pause;
+    bench.act = kill_makers;
+    assert_int_equal(attempt_segment(ZEROS), ZEROS);
+    assert_int_equal(bench.counts[WP_CALL_list], 0);
+}
+
+static void drafts_that_cannot_be_removed_hold_nobody_up(void **state)
+{
+    (void)state;
+    for (int number = 0; number < AT_ONCE; number++)
+        start_maker(number);
+    kill_makers();
+    put_file(WP_DRAFT_PREFIX "32");
+    bench.refusals[WP_CALL_try_lock] = ENOLCK;
+    assert_int_equal(walprobe_segment_create("new", SIZE, 0600, ZEROS), ZEROS);
+    assert_int_equal(bench.counts[WP_CALL_pause], 0);
+    REMOVE("new");
+    bench.refusals[WP_CALL_try_lock] = 0;
+    assert_int_equal(attempt_segment(ZEROS), ZEROS);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, start, stop)
 
 int main(void)
@@ -474,11 +667,17 @@ int main(void)
         TEST(each_call_of_a_tree_sync_fails_in_turn),
         TEST(syncfs_is_used_only_where_it_works_and_reports_errors),
         TEST(what_is_removed_meanwhile_is_passed_over),
+        TEST(what_is_renamed_meanwhile_is_synced),
+        TEST(a_tree_that_never_rests_takes_syncfs_or_fails),
+        TEST(links_take_syncfs_unless_there_is_a_journal),
         TEST(links_are_followed_only_if_asked),
         TEST(a_directory_that_cannot_be_synced_is_no_failure),
         TEST(a_file_that_appears_meanwhile_is_not_replaced),
         TEST(an_existing_name_is_synced),
         TEST(only_an_abandoned_draft_is_removed),
+        TEST(a_failed_creation_keeps_what_another_caller_committed),
+        TEST(every_abandoned_draft_is_removed_without_a_listing),
+        TEST(drafts_that_cannot_be_removed_hold_nobody_up),
     };
 
     return RUN_AS_TAP(tests);
