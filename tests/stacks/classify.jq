@@ -1,6 +1,12 @@
 # Holds one JSON report against the truth, and prints: CLASS, truth and verdict, with tabs between.
 # $witness is the witness's output, $stated is what the stack states or "", $chance lists the methods
-# that may be safe by chance, and $remote is a boolean.
+# that may be safe by chance, and $remote and $doubt_suffices are the stack's marks, as booleans.
+#
+#   right   real, with its flush confirmed, on a safe stack; or fake on an unsafe one
+#   WRONG   any other real or fake
+#   MISSED  unverified on an unsafe local stack
+#   blind   unverified on a safe local stack
+#   remote  unverified on a network filesystem
 
 def methods: "fdatasync", "fsync", "open_datasync", "open_sync";
 
@@ -13,9 +19,11 @@ def truth($method):
 
 def class($truth):
     if .value == "fake" then (if $truth == "unsafe" or $truth == "by chance" then "right" else "WRONG" end)
-    elif .value != "real" then (if $remote and .value == "unverified" then "remote" else "blind" end)
-    elif $remote then "WRONG"
-    elif .flush == "unobserved" then (if $truth == "safe" then "blind" else "MISSED" end)
+    elif .value != "real" then
+        (if $remote and .value == "unverified" then "remote"
+        elif $truth == "safe" or $doubt_suffices then "blind"
+        else "MISSED" end)
+    elif $remote or .flush == "unobserved" then "WRONG"
     elif $truth == "safe" or $truth == "by chance" then "right"
     else "WRONG" end;
 

@@ -8,7 +8,8 @@ EXTRA_DIST += tests/stacks/build-zfs.sh tests/stacks/classify.jq tests/stacks/de
 run_stacks = $(SHELL) $(srcdir)/tests/stacks/run.sh
 quick_stacks = virtio-flushes-off nvme-multipath multipath-one-path lvm-stripe md-raid1-one-leg-off \
 	loop-on-nobarrier overlay-hidden
-crowded_stacks = virtio-ext4 md-raid1 overlay-hidden
+crowded_stacks = virtio-ext4 overlay-hidden md-raid1 md-raid1-one-leg-off md-raid1-nobarrier \
+	md-raid1-shared-nobarrier overlay-on-shared-raid1-nobarrier
 
 check-stacks: all
 	@$(test_environment) $(run_stacks) judge

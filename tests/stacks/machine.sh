@@ -5,9 +5,9 @@ guest_packages='btrfs-progs busybox-static coreutils dmsetup e2fsprogs f2fs-tool
     nfs-kernel-server util-linux xfsprogs'
 guest_tools='dd dmsetup exportfs lvm mdadm mkfs.btrfs mkfs.ext4 mkfs.f2fs mkfs.xfs mount rpc.mountd rpc.nfsd
     setpriv sfdisk tune2fs'
-guest_modules='9p 9pnet_virtio brd btrfs crc32_generic crc32c_generic dm-crypt dm-multipath dm-round-robin
-    dm-snapshot dm-thin-pool dm-unstripe ecb ext4 f2fs loop lzo-rle nfsd nfsv4 nvme overlay raid0 raid1 raid10
-    raid456 sd_mod virtio_blk virtio_console virtio_pci virtio_scsi virtiofs xfs xts zram'
+guest_modules='9p 9pnet_virtio brd btrfs crc32_generic crc32c_generic dm-crypt dm-flakey dm-multipath
+    dm-round-robin dm-snapshot dm-thin-pool dm-unstripe ecb ext4 f2fs loop lzo-rle nfsd nfsv4 nvme overlay raid0
+    raid1 raid10 raid456 sd_mod virtio_blk virtio_console virtio_pci virtio_scsi virtiofs xfs xts zram'
 virtiofsd=/usr/lib/qemu/virtiofsd
 
 # shellcheck disable=SC2046,SC2086

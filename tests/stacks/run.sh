@@ -3,7 +3,7 @@
 # guest/catalogue.sh has the stacks. What a run leaves goes to stacks/KERNEL/ in the build directory.
 #
 #   judge     holds each verdict against the emulator's own counts, and ends with a table
-#   crowd     probes RUNS times (100) beside a writer, a syncing neighbour and busy cores
+#   crowd     probes RUNS times (100) beside each kind of neighbour, and holds the verdicts against the same counts
 #   shell     runs the shell command RUN as nobody in the stack's directory, with "probe" on the path
 #   capture   saves what a probe may read about each stack, in the form that guest/capture.sh describes
 #   list      prints the names of the stacks
@@ -13,6 +13,8 @@
 #   PROBE     a static probe, in place of one built from walprobe-probe.c
 #   OPTIONS   further options for the probe
 #   CACHE     where downloads and builds of ZFS are kept (/var/tmp/walprobe-stacks)
+#   NEIGHBOURS  for crowd, any of these (all): a writer that never flushes, a flusher that never pauses,
+#             two other walprobes, or mixed: a buffered writer, a flusher and busy cores
 #   MOST_BLIND  how many stacks may be blind on one kernel (3)
 #
 # It needs Debian 12 on x86-64, and root for the stack virtiofs alone. It installs and mounts nothing.
@@ -23,6 +25,8 @@ rig=$SRC/tests/stacks
 mode=${1:-judge}
 runs=${RUNS:-100}
 most_blind=${MOST_BLIND:-3}
+neighbours=$(echo "${NEIGHBOURS:-writer flusher walprobes mixed}" | tr , ' ')
+least_percent_seen=95
 
 bail_out() {
     echo "Bail out! $1"
@@ -51,10 +55,12 @@ make_job() {
     choose_stacks >job-root/job/stacks || bail_out "STACKS names no stack"
     echo "$mode" >job-root/job/mode
     echo "$runs" >job-root/job/runs
+    echo "$neighbours" >job-root/job/neighbours
     printf '%s\n' "${OPTIONS-}" >job-root/job/options
     printf '%s\n' "${RUN-}" >job-root/job/command
     cp "$rig"/guest/*.sh job-root/rig && install "$rig/guest/init.sh" job-root/init
     cc -static -O1 -o job-root/rig/witness "$rig/witness.c" || bail_out "the witness does not build"
+    cc -static -O1 -o job-root/rig/neighbour "$SRC/tests/tools/neighbour.c" || bail_out "the neighbour does not build"
     if [ -n "${PROBE-}" ]; then
         in_directory "$BUILD" install "$PROBE" "$work/job-root/rig/probe" || bail_out "cannot read PROBE"
         ! ldd job-root/rig/probe 2>/dev/null | grep -q '=>' || bail_out "$PROBE was not linked with -static"
@@ -80,6 +86,11 @@ $(cat "$result.witness" "$result.log")"
     return 1
 }
 
+# Prints whether the stack has said that of itself, as JSON.
+is_marked() {
+    if [ -e "$result.$1" ]; then echo true; else echo false; fi
+}
+
 report_judge() {
     find_truth || return
     out=$(cat "$result.json")
@@ -87,7 +98,7 @@ report_judge() {
     "$walprobe" show "$result.json" >"$result.txt" || fail "$title" "walprobe show cannot read the report"
     row=$(jq -r -f "$rig/classify.jq" --rawfile witness "$result.witness" --arg stated "${reason:+$truth}" \
         --arg chance "$(cat "$result.chance" 2>/dev/null)" \
-        --argjson remote "$([ -e "$result.remote" ] && echo true || echo false)" "$result.json")
+        --argjson remote "$(is_marked remote)" --argjson doubt_suffices "$(is_marked doubt)" "$result.json")
     class=$(echo "$row" | cut -f 1)
     printf '%s\t%s\t%s\t%s\n' "$stack" "$series" "$row" "$reason" >>rows
     case $class in
@@ -98,21 +109,53 @@ $(json '[.verdicts | .fdatasync, .fsync, .open_datasync, .open_sync | .reason] |
     case $stack in zfs*) is "$title: files are extended with zeros" "$(json .choices.extend_method.value)" write_zeros ;; esac
 }
 
+# count_runs CONDITION: how many reports in $out have a verdict on $method that meets it.
+count_runs() {
+    json ".verdicts.$method | select($1) | .value" | wc -l
+}
+
+# The disks with a cache that took writes and no flush, between two of the witness's totals.
+unflushed_disks() {
+    awk 'NR == FNR { writes[$1] = $2; flushes[$1] = $3; next }
+        $1 !~ /^uncached/ && $2 > writes[$1] && $3 == flushes[$1] { print $1 }' "$1" "$2"
+}
+
+# Holds the verdicts on $method in $out to the targets for a busy disk.
+judge_crowded_method() {
+    name="$title, $neighbour, $method"
+    real=$(count_runs '.value == "real"')
+    confirmed=$(count_runs '.value == "real" and .flush != "unobserved"')
+    fake=$(count_runs '.value == "fake"')
+    echo "# $name: $real real, $fake fake, $(count_runs '.value == "unverified"') unverified"
+    is "$name: real only with its flush confirmed" "$((real - confirmed))" 0
+    ! grep -qsw "$method" "$result.chance" || return 0
+    if [ -e "$result.remote" ]; then
+        is "$name: never real" "$real" 0
+    elif [ "$truth" = safe ]; then
+        is "$name: never fake" "$fake" 0
+        # These wait in a sync with or without a flush, so their figures have no target.
+        case $stack in *btrfs* | z*) return ;; esac
+        check "$name: real in $least_percent_seen% of the runs" test $((100 * confirmed)) -ge $((least_percent_seen * runs))
+    elif [ -n "$unflushed" ]; then
+        is "$name: always fake, since a disk got no flush at all" "$fake" "$runs"
+    else
+        is "$name: never real" "$real" 0
+    fi
+}
+
 report_crowd() {
     find_truth || return
     [ ! -e "$result.quitters" ] || fail "$title: the neighbours keep working" "$(cat "$result.quitters" "$result.log")"
-    out=$(cat "$result.runs")
-    is "$title: every run gives verdicts" "$(json .probed | grep -c true)" "$runs"
-    json '.verdicts | .fdatasync, .fsync, .open_datasync, .open_sync | .value + "/" + .flush' | sort | uniq -c >answers
-    sed 's/^/# /' answers
-    if [ "$truth" = unsafe ]; then
-        is "$title: never real by every method, with the flush confirmed" "$(json '.verdicts |
-            select([.fdatasync, .fsync, .open_datasync, .open_sync] | all(.value == "real" and .flush != "unobserved")) |
-            .fdatasync.evidence' | head -n 3)" ''
-    else
-        is "$title: never fake" "$(json '.verdicts | .fdatasync, .fsync, .open_datasync, .open_sync, .directory_sync |
-            select(.value == "fake") | .reason + ": " + .evidence' | head -n 3)" ''
-    fi
+    for neighbour in $neighbours; do
+        out=$(cat "$result.$neighbour.runs")
+        unflushed=$(unflushed_disks "$result.$neighbour.before" "$result.$neighbour.after")
+        is "$title, $neighbour: every run gives verdicts" "$(json .probed | grep -c true)" "$runs"
+        for method in fdatasync fsync open_datasync open_sync; do
+            judge_crowded_method
+        done
+        [ "$truth" != safe ] || is "$title, $neighbour: directory_sync is never fake" \
+            "$(json '.verdicts.directory_sync | select(.value == "fake") | .reason' | head -n 3)" ''
+    done
 }
 
 report_shell() {
@@ -179,7 +222,11 @@ shell)
     ;;
 crowd)
     case $runs in 0* | *[!0-9]*) bail_out "RUNS must be a number above 0" ;; esac
-    cores=2 seconds_each=$((60 + 120 * runs))
+    cores=2
+    for neighbour in $neighbours; do
+        case $neighbour in writer | flusher | walprobes | mixed) ;; *) bail_out "no neighbour is named $neighbour" ;; esac
+        seconds_each=$((seconds_each + 120 * runs))
+    done
     ;;
 *) bail_out "no mode is named $mode" ;;
 esac

@@ -1,6 +1,7 @@
 /* Finds out, from inside a QEMU guest, whether commits in a directory are safe.
  *
  *   witness MONITOR TRACE DIR [--direct]
+ *   witness MONITOR TRACE
  *
  * It asks the emulator, not the guest's kernel. MONITOR is a port that leads to QEMU's own monitor,
  * which counts each disk's writes and flushes. QEMU 7.2 leaves NVMe's flushes out of those counts,
@@ -14,7 +15,9 @@
  *
  *   METHOD overwrites|appends SAFE COMMITS DISK=WRITTEN/FLUSHED...
  *
- * All four numbers count commits. The method "none" never syncs, as a control. */
+ * All four numbers count commits. The method "none" never syncs, as a control.
+ *
+ * Without DIR it prints the totals so far, as a line "DISK WRITES FLUSHES" for each disk. */
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
@@ -202,6 +205,14 @@ static void report(const struct method *method, int flags, int whence)
     printf("\n");
 }
 
+static void print_totals(void)
+{
+    struct counts counts = read_counts();
+
+    for (int disk = 0; disk < MAX_DISKS && disk_names[disk][0] != '\0'; disk++)
+        printf("%s %ld %ld\n", disk_names[disk], counts.writes[disk], counts.flushes[disk]);
+}
+
 static FILE *open_stream(const char *path, const char *mode)
 {
     FILE *stream = fopen(path, mode);
@@ -215,18 +226,22 @@ int main(int argc, char **argv)
 {
     int flags = argc == 5 && strcmp(argv[4], "--direct") == 0 ? O_DIRECT : 0;
 
-    if (argc != (flags == 0 ? 4 : 5))
-        errx(2, "usage: witness MONITOR TRACE DIR [--direct]");
+    if (argc != 3 && argc != (flags == 0 ? 4 : 5))
+        errx(2, "usage: witness MONITOR TRACE [DIR [--direct]]");
     monitor = open_stream(argv[1], "r+");
     trace = open_stream(argv[2], "r");
+    /* Only the first witness of a guest needs this; the later ones get an error that does no harm.
+     */
+    ask_monitor("{\"execute\": \"qmp_capabilities\"}");
+    if (argc == 3) {
+        print_totals();
+        return 0;
+    }
     if (fseek(trace, 0, SEEK_END) != 0 || posix_memalign(&record, RECORD_SIZE, RECORD_SIZE) != 0)
         err(1, "cannot start");
     if (setgroups(0, NULL) != 0 || setgid(NOBODY) != 0 || setuid(NOBODY) != 0 ||
         chdir(argv[3]) != 0)
         err(1, "cannot enter %s as nobody", argv[3]);
-    /* Only the first witness of a guest needs this; the later ones get an error that does no harm.
-     */
-    ask_monitor("{\"execute\": \"qmp_capabilities\"}");
     for (size_t i = 0; i < sizeof methods / sizeof methods[0]; i++) {
         report(&methods[i], flags, SEEK_SET);
         report(&methods[i], flags, SEEK_END);

@@ -14,6 +14,7 @@
 #   varies                 the same, but it may be either
 #   stated TRUTH REASON    the counts cannot tell
 #   by_chance METHOD...    if the witness finds any of their commits safe, they may be called real or fake
+#   doubt_suffices         it is unsafe, but to call it unverified is only blind, and no miss
 #   remote                 a network filesystem, which must not be called real
 
 # One disk
@@ -71,6 +72,13 @@ stack_dm_unstriped() {
     mapped part unstriped 1 256 0 $a 0
     ext4 /dev/mapper/part
 }
+stack_dm_flakey_drop_writes() {
+    unsafe
+    doubt_suffices
+    format_ext4 $a 400M
+    dropping_writes $a
+    mounted ext4 /dev/mapper/flakey
+}
 stack_lvm_on_crypt() { safe; crypt $a; mapped lv linear /dev/mapper/crypt 0; xfs /dev/mapper/lv; }
 stack_multipath_one_path() { safe; multipath "1 1 $scsi 1"; ext4 /dev/mapper/paths; }
 stack_multipath_two_paths() { safe; multipath "1 1 $scsi 1" "1 1 $scsi_again 1"; ext4 /dev/mapper/paths; }
@@ -85,6 +93,7 @@ stack_md_raid1() { safe; raid 1 $a $b; ext4 /dev/md0; }
 stack_md_raid1_nocache() { safe; raid 1 $uncached1 $uncached2; ext4 /dev/md0; }
 stack_md_raid1_mixed_caches() { safe; raid 1 $uncached1 $a; ext4 /dev/md0; }
 stack_md_raid1_nobarrier() { unsafe; raid 1 $a $b; ext4 /dev/md0 nobarrier; }
+stack_md_raid1_shared_nobarrier() { unsafe; raid 1 $a $b; halves /dev/md0; ext4 /dev/md0p1 nobarrier; }
 stack_md_raid1_flushes_off() { unsafe; flushes_off $a $b; raid 1 $a $b; ext4 /dev/md0; }
 stack_md_raid1_one_leg_off() { unsafe; flushes_off $b; raid 1 $a $b; ext4 /dev/md0; }
 stack_md_device_flushes_off() { unsafe; raid 1 $a $b; flushes_off /dev/md0; ext4 /dev/md0; }
@@ -123,6 +132,7 @@ stack_overlay_hidden() { safe; below ext4 $a; hidden_overlay; }
 stack_overlay_hidden_nobarrier() { unsafe; below ext4 $a nobarrier; hidden_overlay; }
 stack_overlay_on_crypt_on_raid1() { safe; raid 1 $a $b; crypt /dev/md0; below ext4 /dev/mapper/crypt; hidden_overlay; }
 stack_overlay_on_raid1_one_leg_off() { unsafe; flushes_off $b; raid 1 $a $b; below ext4 /dev/md0; hidden_overlay; }
+stack_overlay_on_shared_raid1_nobarrier() { unsafe; raid 1 $a $b; halves /dev/md0; below ext4 /dev/md0p1 nobarrier; hidden_overlay; }
 stack_volume_sys_readonly() { safe; below ext4 $a; container_volume; in_view mount -o remount,bind,ro /sys; }
 stack_volume_no_sys() { safe; below ext4 $a; container_volume; in_view umount -l /sys; }
 stack_volume_btrfs() { safe; below btrfs defaults single dup $a; container_volume; }

@@ -51,6 +51,7 @@ unsafe() { echo unsafe >"$result.truth"; }
 varies() { echo varies >"$result.truth"; }
 stated() { echo "$1 $2" >"$result.truth"; }
 by_chance() { echo "$*" >"$result.chance"; }
+doubt_suffices() { : >"$result.doubt"; }
 remote() { : >"$result.remote"; }
 
 # as_nobody COMMAND...: in the stack's directory, and with its view of the mounts.
@@ -77,12 +78,52 @@ witness() {
     zfs_period 5
 }
 
-# neighbour COMMAND...: repeats it for as long as /run/crowded is there.
-neighbour() {
+# The emulator's counts of writes and flushes so far, for each disk.
+totals() {
+    /rig/witness "$monitor" /host/nvme.trace
+}
+
+# repeat COMMAND...: in the background, for as long as /run/crowded is there.
+repeat() {
     while [ -e /run/crowded ]; do
-        "$@" || { echo "$*" >>"$result.quitters" && return; }
+        "$@" >/dev/null || { echo "$*" >>"$result.quitters" && return; }
     done &
-    neighbours="$neighbours $!"
+    repeaters="$repeaters $!"
+}
+
+# hammer write|flush: in the background, until it is killed.
+hammer() {
+    /rig/neighbour "$1" "$next_door/$1" &
+    hammers="$hammers $!"
+    await test -s "$next_door/$1"
+}
+
+start_neighbours() {
+    repeaters='' hammers=''
+    : >/run/crowded
+    case $1 in
+    writer) hammer write ;;
+    flusher) hammer flush ;;
+    walprobes)
+        repeat /rig/probe "$next_door" --format=json --no-timing --max-time=120s
+        repeat /rig/probe "$next_door" --format=json --no-timing --max-time=120s
+        ;;
+    mixed)
+        repeat /tools/dd status=none if=/dev/urandom of="$next_door/buffered" bs=64k count=128 conv=notrunc
+        hammer flush
+        for _ in $(seq "$(nproc)"); do repeat :; done
+        ;;
+    esac
+}
+
+stop_neighbours() {
+    rm /run/crowded
+    for pid in $hammers; do
+        kill "$pid" || echo "a writer or flusher" >>"$result.quitters"
+    done
+    # shellcheck disable=SC2086
+    wait $repeaters $hammers
+    rm -f "$next_door/write" "$next_door/flush" "$next_door/buffered"
 }
 
 # The modes
@@ -95,15 +136,16 @@ mode_judge() {
 
 mode_crowd() {
     witness
-    neighbours=
-    : >/run/crowded
-    neighbour /tools/dd status=none if=/dev/urandom of=/mnt/writer bs=64k count=128 conv=notrunc
-    neighbour /tools/dd status=none if=/dev/urandom of=/mnt/syncer bs=8k count=100 conv=notrunc oflag=dsync
-    for _ in $(seq "$(nproc)"); do neighbour :; done
-    for _ in $(seq "$(cat /job/runs)"); do probe; done >"$result.runs"
-    rm /run/crowded
-    # shellcheck disable=SC2086
-    wait $neighbours
+    next_door=/mnt
+    ! grep -q ' /apart ' /proc/mounts || next_door=/apart
+    read -r kinds </job/neighbours
+    for kind in $kinds; do
+        start_neighbours "$kind"
+        totals >"$result.$kind.before"
+        for _ in $(seq "$(cat /job/runs)"); do probe; done >"$result.$kind.runs"
+        totals >"$result.$kind.after"
+        stop_neighbours
+    done
 }
 
 mode_shell() {
@@ -122,7 +164,7 @@ written_devices() {
 }
 
 take_down() {
-    rm -rf /mnt/dir /mnt/writer /mnt/syncer
+    rm -rf /mnt/dir
     tac /run/teardown | while read -r step; do
         eval "$step" </dev/null || echo "$step" >>"$result.leftovers"
     done

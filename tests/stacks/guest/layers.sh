@@ -82,6 +82,12 @@ crypt() {
     mapped crypt crypt aes-xts-plain64 "$(echo key | sha256sum | cut -c 1-64)" 0 "$1" 0
 }
 
+# dropping_writes DEVICE: makes /dev/mapper/flakey, which acknowledges every write and flush and passes none on.
+dropping_writes() {
+    modprobe dm-flakey
+    mapped flakey flakey "$1" 0 0 3600 1 drop_writes
+}
+
 # multipath GROUP...: makes /dev/mapper/paths. Each group is "COUNT 1 PATH 1...", and the first is used.
 multipath() {
     modprobe -a dm-multipath dm-round-robin
@@ -127,6 +133,17 @@ format_ext4() {
 ext4() {
     format_ext4 "$1"
     mounted ext4 "$@"
+}
+
+# halves DEVICE: makes DEVICEp1 for the stack. The neighbours of the mode crowd get a sound ext4 on the other
+# half, at /apart, so that their flushes reach the disks whatever the stack's filesystem does.
+halves() {
+    printf 'start=1MiB,size=256MiB\n,\n' | sfdisk --quiet "$1"
+    afterwards sfdisk --quiet --delete "$1"
+    mkdir -p /apart
+    mount_point=/apart
+    ext4 "$1p2"
+    mount_point=/mnt
 }
 
 # ext4_with_journal DEVICE JOURNAL [OPTIONS]
