@@ -96,10 +96,10 @@ cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests
 host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
 	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh
-lab_tests = tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
-	tests/lab/filesystems.sh tests/lab/hazards.sh tests/lab/history.sh tests/lab/liars.sh \
-	tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh tests/lab/regressions.sh \
-	tests/lab/server.sh
+lab_tests = tests/lab/busy.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
+	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
+	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \
+	tests/lab/regressions.sh tests/lab/server.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \

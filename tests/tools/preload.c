@@ -6,10 +6,12 @@
  *   PRELOAD_ALLOC   a row of alloc_modes
  *   PRELOAD_CLOCK   frozen, or a step in microseconds
  *   PRELOAD_DELAY   microseconds added to each honest fsync and fdatasync
- *   PRELOAD_SLEEP, PRELOAD_SPIN  microseconds added to each honest sync, asleep or on the
- * processor; with PRELOAD_FLAGS set, to each write through O_DSYNC or O_SYNC too PRELOAD_SLOWER
- * percent added to the time of each honest fdatasync PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs
- * what an unbent fdatasync does
+ *   PRELOAD_SLEEP   microseconds added to each honest sync, asleep
+ *   PRELOAD_SPIN    the same, on the processor
+ *   PRELOAD_FLAGS   if set, those two apply to each write through O_DSYNC or O_SYNC too
+ *   PRELOAD_SLOWER  percent added to the time of each honest fdatasync
+ *   PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs what an unbent fdatasync does
+ *   PRELOAD_STUCK_POSITION     if set, a direct, synced write leaves the file position alone
  */
 #undef _FORTIFY_SOURCE
 #define _GNU_SOURCE 1
@@ -355,10 +357,20 @@ ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
     return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
 }
 
+static bool position_sticks(int fd)
+{
+    const long direct_and_synced = O_DIRECT | O_DSYNC;
+
+    return getenv("PRELOAD_STUCK_POSITION") != NULL &&
+           (syscall(SYS_fcntl, fd, F_GETFL) & direct_and_synced) == direct_and_synced;
+}
+
 ssize_t write(int fd, const void *from, size_t size)
 {
     ssize_t count = syscall(SYS_write, fd, from, size);
 
+    if (count > 0 && position_sticks(fd))
+        lseek(fd, -count, SEEK_CUR);
     return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
 }
 
