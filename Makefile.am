@@ -23,7 +23,7 @@ libinternal_la_SOURCES = \
 	lib/model/names.c lib/model/names.h lib/model/options.c lib/model/record.h \
 	lib/model/reasons.h \
 	lib/model/report.c lib/model/report.h lib/model/samples.c lib/model/samples.h \
-	lib/model/settings.c lib/model/settings.h lib/model/workloads.h \
+	lib/model/settings.c lib/model/complete.c lib/model/settings.h lib/model/workloads.h \
 	lib/method/draft.c lib/method/method.h lib/method/prealloc.c lib/method/sync.c \
 	lib/method/tree.c \
 	lib/observe/how_fine_is_the_clock.c lib/observe/is_direct_honoured.c \
@@ -35,13 +35,13 @@ libinternal_la_SOURCES = \
 	lib/measure/commits.c lib/measure/measure.h lib/measure/plan.c \
 	lib/measure/rounds.c lib/measure/segment.c \
 	lib/measure/stopwatch.c lib/measure/trees.c \
-	lib/decide/advice.c lib/decide/stalls.c \
+	lib/decide/advice.c lib/decide/attempt.c lib/decide/stalls.c \
 	lib/decide/choices.c lib/decide/decide.c lib/decide/decide.h lib/decide/entries.c \
-	lib/decide/expect.c lib/decide/flush.c lib/decide/race.c lib/decide/remarks.c \
+	lib/decide/expect.c lib/decide/flush.c lib/decide/race.c lib/decide/ratios.c lib/decide/remarks.c \
 	lib/decide/space_verdict.c lib/decide/sync_verdict.c lib/decide/system.c \
 	lib/decide/whose_work.c lib/decide/words.c \
 	lib/format/conf.c lib/format/configure.c lib/format/formats.c lib/format/formats.h \
-	lib/format/header.c lib/format/header_text.h lib/format/json.c lib/format/log.c \
+	lib/format/header.c lib/format/header_text.h lib/format/json.c lib/format/log.c lib/format/origin.c \
 	lib/format/site.c lib/format/tap.c lib/format/terminal.c \
 	lib/run/run.c lib/run/run.h lib/run/scratch.c \
 	lib/api/context.c lib/api/methods.c

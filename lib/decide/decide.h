@@ -84,6 +84,9 @@ bool wp_is_challenger(const struct wp_race *race, int method);
 /* METHOD against the default, on all the workloads that count. */
 enum wp_standing wp_standing(const struct wp_samples *samples, int choice, int method);
 bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int method, int rival);
+/* Fills RATIOS with METHOD's time divided by RIVAL's, round by round, and returns how many. */
+unsigned wp_round_ratios(const struct wp_samples *samples, int choice, int method, int rival,
+                         int workload, double *ratios);
 /* The median over the rounds of METHOD's time divided by the default's; 0 if they never met. */
 double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload);
 /* The same for their means on the deciding workload. */

@@ -14,25 +14,13 @@
 /* A method that has lost is still timed for the report, unless one sample would take this long. */
 #define LONGEST_SHOWN_SAMPLE_US 4e5
 
-static unsigned round_ratios(const struct wp_samples *samples, int choice, int method, int rival,
-                             int workload, double *ratios)
-{
-    const struct wp_series *ours = wp_find_series(samples, choice, method, workload);
-    const struct wp_series *theirs = wp_find_series(samples, choice, rival, workload);
-    unsigned rounds = WP_MIN(ours->count, theirs->count);
-
-    for (unsigned i = 0; i < rounds; i++)
-        ratios[i] = wp_sample_time(ours, i) / wp_sample_time(theirs, i);
-    return rounds;
-}
-
 static enum wp_standing standing_against(const struct wp_samples *samples, int choice, int method,
                                          int rival, int workload)
 {
     enum wp_role role = samples->races[choice].roles[workload];
     double ratios[WP_MAX_ROUNDS];
     unsigned rounds =
-        role < WP_GUARDS ? 0 : round_ratios(samples, choice, method, rival, workload, ratios);
+        role < WP_GUARDS ? 0 : wp_round_ratios(samples, choice, method, rival, workload, ratios);
     double flushes = wp_find_series(samples, choice, rival, workload)->flushes;
     bool flushes_more =
         flushes > 0 && !wp_workload(workload)->makes_segment &&
@@ -94,16 +82,6 @@ bool wp_is_clearly_faster(const struct wp_samples *samples, int choice, int meth
 {
     return standing_against(samples, choice, method, rival, samples->races[choice].deciding) ==
            WP_WON;
-}
-
-double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload)
-{
-    double ratios[WP_MAX_ROUNDS];
-    unsigned rounds = round_ratios(samples, choice, method, samples->races[choice].default_method,
-                                   workload, ratios);
-
-    wp_sort(ratios, rounds);
-    return rounds > 0 ? wp_quantile(ratios, rounds, 0.5) : 0;
 }
 
 /* By its time for each byte on the deciding workload. */

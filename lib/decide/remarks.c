@@ -32,8 +32,8 @@ static void warn_of_default_sync(struct wp_report *report)
 static void warn_of_place(struct wp_report *report)
 {
     for (int check = 1; check < WP_CHECKS_END; check++)
-        if (report->verdicts[check].error[0] != '\0' &&
-            wp_does_sync(wp_default_sync_verdict(report)))
+        if (report->verdicts[check].cause.why == WP_CALL_FAILS &&
+            !wp_default_sync_verdict(report)->untested)
             wp_remark(&report->warnings, "%s fails here, with room to spare: %s.%s",
                       wp_check_name(check), report->verdicts[check].error,
                       check != WP_DIRECTORY_SYNC ? " It is not chosen while another method works."

@@ -13,21 +13,6 @@ enum {
  * but a very long stall. */
 #define LEAD_TO_WIN_US 1.5e6
 
-double wp_mean_ratio(const struct wp_samples *samples, int choice, int method)
-{
-    const struct wp_race *race = &samples->races[choice];
-    double times[2] = {0, 0};
-    const struct wp_series *ours = wp_find_series(samples, choice, method, race->deciding);
-    const struct wp_series *theirs =
-        wp_find_series(samples, choice, race->default_method, race->deciding);
-
-    for (unsigned i = 0; i < WP_MIN(ours->count, theirs->count); i++) {
-        times[0] += wp_sample_time(ours, i);
-        times[1] += wp_sample_time(theirs, i);
-    }
-    return times[1] > 0 ? times[0] / times[1] : 0;
-}
-
 /* Is it still ahead with four more stalls like its worst, and 3.5 standard errors of bad luck?
  * Only rounds that went worse than the median count as error: the default's stalls are no risk. */
 static bool is_ahead_in_mean(const struct wp_series *ours, const struct wp_series *theirs)

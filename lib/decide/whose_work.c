@@ -23,15 +23,16 @@ static int compare_counts(uint64_t ours, uint64_t theirs)
     return (ours > theirs) - (ours < theirs);
 }
 
-/* Our own thread's waits, the flushes and the bytes each have a vote. Writing the data back takes
- * one wait, even if the imitation was spared it. */
+/* Our own thread's waits decide, since other programs add least to those. Writing the data back
+ * takes one, even if the imitation was spared it. In a tie the flushes and the bytes each vote. */
 static bool beats_imitation(const struct wp_activity *commit, const struct wp_activity *imitation)
 {
-    int votes = compare_counts(commit->waits, WP_MAX(imitation->waits, 1)) +
-                compare_counts(commit->flushes, imitation->flushes) +
-                compare_counts(commit->bytes, imitation->bytes);
+    int lead = compare_counts(WP_MAX(commit->waits, 1), WP_MAX(imitation->waits, 1));
 
-    return commit->counted && imitation->counted && votes > 0;
+    if (lead == 0)
+        lead = compare_counts(commit->flushes, imitation->flushes) +
+               compare_counts(commit->bytes, imitation->bytes);
+    return commit->counted && imitation->counted && lead > 0;
 }
 
 void wp_count_trial(const struct wp_round *round, struct wp_round_counts *counts)

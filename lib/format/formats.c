@@ -19,36 +19,3 @@ const struct wp_format *wp_format_named(const char *name)
             return format;
     return NULL;
 }
-
-const char *wp_describe_storage(char *to, const struct wp_system *system)
-{
-    wp_format(to, WP_LINE_MAX, "%s",
-              system->filesystem[0] != '\0' ? system->filesystem : "an unknown filesystem");
-    if (system->device[0] != '\0')
-        wp_append(to, WP_LINE_MAX, " on %s", system->device);
-    if (system->write_cache[0] != '\0')
-        wp_append(to, WP_LINE_MAX, " (%s cache)", system->write_cache);
-    return to;
-}
-
-void wp_put_origin(struct wp_text *out, const struct wp_report *report)
-{
-    const struct wp_system *system = &report->system;
-    char storage[WP_LINE_MAX];
-
-    WP_PUT_COMMENT(out, "walprobe %s probed %s: %s, %s, %s.", report->version, system->directory,
-                   wp_describe_storage(storage, system), system->identity.kernel,
-                   system->identity.libc);
-    for (unsigned i = 0; i < report->warnings.count; i++)
-        WP_PUT_COMMENT(out, "Warning: %s", report->warnings.lines[i]);
-}
-
-bool wp_begin_advice(struct wp_text *out, const struct wp_report *report)
-{
-    bool sound = wp_report_status(report) == WALPROBE_RUN_OK;
-
-    wp_put_origin(out, report);
-    if (!sound)
-        WP_PUT_COMMENT(out, "Nothing can be recommended from that place.");
-    return sound;
-}

@@ -40,6 +40,8 @@ static void put_json_system(struct wp_text *out, const struct wp_report *report)
     for (const struct wp_system_field *field = wp_system_fields(); field->key != NULL; field++) {
         const char *member = (const char *)system + field->offset;
 
+        if (field->optional && member[0] == '\0')
+            continue;
         if (field->size > 0)
             wp_put_json_member(out, before, field->key, member);
         else

@@ -136,7 +136,7 @@ static void put_timing_group(struct wp_text *out, const struct wp_report *report
     if (rows[0]->bytes > 0)
         wp_put(out, ": %s%s", WP_SIZE(rows[0]->bytes),
                wp_workload(workload)->small_commits[0] > 0 || workload == WP_LOG
-                   ? " a commit on average"
+                   ? " a commit (mean)"
                : wp_workload(workload)->writes > 0 ? " a commit"
                                                    : "");
     wp_put(out, "%s%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "",

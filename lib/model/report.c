@@ -4,9 +4,10 @@
 #include <stdio.h>
 
 /* clang-format off */
-#define SYSTEM_STRING(key, member) \
-    {key, offsetof(struct wp_system, member), sizeof((struct wp_system *)NULL)->member}
-#define SYSTEM_FLAG(key, member) {key, offsetof(struct wp_system, member), 0}
+#define SYSTEM_TEXT(key, member, optional) \
+    {key, offsetof(struct wp_system, member), sizeof((struct wp_system *)NULL)->member, optional}
+#define SYSTEM_STRING(key, member) SYSTEM_TEXT(key, member, false)
+#define SYSTEM_FLAG(key, member) {key, offsetof(struct wp_system, member), 0, false}
 /* clang-format on */
 
 const struct wp_system_field *wp_system_fields(void)
@@ -28,8 +29,8 @@ const struct wp_system_field *wp_system_fields(void)
         SYSTEM_FLAG("rotational", rotational),
         SYSTEM_FLAG("busy", busy),
         SYSTEM_STRING("lowest_layer", lowest_layer),
-        SYSTEM_STRING("ends_at", ends_at),
-        {NULL, 0, 0},
+        SYSTEM_TEXT("ends_at", ends_at, true),
+        {NULL, 0, 0, false},
     };
 
     return fields;

@@ -15,7 +15,8 @@ enum { WP_MAX_BATCH = 1000 };
 struct wp_system_field {
     const char *key; /* NULL ends the list */
     size_t offset;
-    size_t size; /* of a string; 0 for a bool */
+    size_t size;   /* of a string; 0 for a bool */
+    bool optional; /* left out of a stored report while it is empty */
 };
 const struct wp_system_field *wp_system_fields(void);
 

@@ -31,13 +31,13 @@ header_for() {
 }
 
 # while_covered DIR COMMAND...: DIR is covered in this namespace only.
-while_covered() {
+while_covered() (
     covered=$1
     shift
     mount -t tmpfs cover "$covered" || return
     "$@"
     umount --no-mtab "$covered"
-}
+)
 
 shared_disk ext4
 for neighbour in writer flusher walprobes; do

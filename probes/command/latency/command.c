@@ -33,8 +33,7 @@ static enum cli_status take_max_p99(struct cli_arguments *arguments, const char 
 
 static const struct cli_option latency_options[] = {
     {"duration", "TIME", "go on committing for that long", CLI_LATENCY, take_duration},
-    {"max-p99", "TIME", "exit 1 if commits are unsafe or their p99 above it", CLI_LATENCY,
-     take_max_p99},
+    {"max-p99", "TIME", "exit 1 if unsafe, or if the p99 is above it", CLI_LATENCY, take_max_p99},
     {0},
 };
 
