@@ -2,7 +2,7 @@
  *
  * A round is a commit, a read-back, and an idle period at least as long as the commit; on a busy
  * disk an imitation takes the idle period's place. The disks' counters and the page cache are read
- * around each. The first commit grows the file, the next two grow only its size, the fourth fills a
+ * around each. The first commit grows the file, the next two grow only its size, two more fill a
  * hole, and later ones overwrite. From the fourth on there is also a control for the page cache:
  * the same blocks are written twice more with no sync. The kernel charges a thread when it turns a
  * clean page dirty, so the first of these is charged only if the commit cleaned the page, and the
@@ -32,9 +32,9 @@ struct sync_test {
     uint64_t offsets[2];
 };
 
-/* A hole is filled by two plain writes, of which the second must follow the first. A sync call must
- * cover the whole file, so it overwrites two blocks far apart; an open flag and an imitation take
- * one. A write for which the file has no room becomes an overwrite. */
+/* A hole is filled by plain writes, of which each must follow the last. A sync call must cover the
+ * whole file, so its commits have two writes, and it overwrites blocks far apart; those of an open
+ * flag and an imitation have one. A write for which the file has no room becomes an overwrite. */
 static enum wp_write_kind plan_commit(struct sync_test *test, struct wp_round_plan plan)
 {
     size_t record = test->direct ? 0 : SMALL_RECORD;
@@ -44,13 +44,12 @@ static enum wp_write_kind plan_commit(struct sync_test *test, struct wp_round_pl
     test->offsets[0] = test->end;
     if (plan.kind == WP_APPEND && test->end + test->size <= test->work->size_limit)
         return WP_APPEND;
-    test->pieces = 2;
+    test->pieces = test->by_flag || plan.imitated ? 1 : 2;
     test->size = test->block;
     test->offsets[0] = test->position;
     test->offsets[1] = test->position + test->size;
     if (plan.kind == WP_FILL_HOLE && test->offsets[1] + test->size <= test->far)
         return WP_FILL_HOLE;
-    test->pieces = test->by_flag || plan.imitated ? 1 : 2;
     test->offsets[0] = test->far;
     test->offsets[1] = 0;
     return WP_OVERWRITE;
@@ -227,7 +226,7 @@ static int observe_round(struct sync_test *test, struct wp_round_plan plan, int6
 static struct wp_round_plan next_round(const struct sync_test *test, int64_t start,
                                        int64_t deadline)
 {
-    static const enum wp_write_kind first_rounds[] = {WP_APPEND, WP_APPEND, WP_APPEND,
+    static const enum wp_write_kind first_rounds[] = {WP_APPEND, WP_APPEND, WP_APPEND, WP_FILL_HOLE,
                                                       WP_FILL_HOLE};
     struct wp_workspace *work = test->work;
     unsigned rounds = test->seen->rounds;

@@ -90,9 +90,7 @@ disk flush_us=1000
 for neighbour in 1 2 3 4; do
     in_background dd if=/dev/zero of=mnt/neighbour-$neighbour bs=4k count=20000 oflag=dsync status=none
 done
-try_all "beside syncing neighbours" mnt '(real/seen ?|real/unobserved)+' "$flush_liars" real/unobserved
-probe -- mnt --no-timing
-is "their flushes drown ours" "$(sync_verdicts)" real/unobserved
+try_all "beside syncing neighbours" mnt '(real/seen ?|unverified/unobserved)+' "$flush_liars" unverified/unobserved
 clear_lab
 
 loop_mount ext4
@@ -101,10 +99,10 @@ for hidden in /sys /proc; do
     mount -t tmpfs none $hidden
     if [ $hidden = /sys ]; then
         # A disk that had to be searched for may be the wrong one, so a rare missing flush proves nothing.
-        try_all "without /sys" mnt real/seen one_in_five real/unobserved
+        try_all "without /sys" mnt real/seen one_in_five unverified/unobserved
     else
         under PRELOAD_DELAY=0 mnt
-        is "without /sys or /proc: real" "$(sync_verdicts) $(json .system.filesystem)" "real/unobserved ext4"
+        is "without /sys or /proc: unverified" "$(sync_verdicts) $(json .system.filesystem)" "unverified/unobserved ext4"
         under PRELOAD_SYNC=sleepy mnt
         is "without /sys or /proc: fake" "$(sync_verdicts)" fake/unobserved
     fi

@@ -63,6 +63,8 @@ static void commits_append_fill_a_hole_and_overwrite(void **state)
     assert_trace_begins("8320 at the end, sync; 128 at the end, sync; 128 at the end, sync; "
                         "8192 at the offset, 8192 at the offset, sync; "
                         "8192 at 0, 8192 at 8192, 8192 at 0, 8192 at 8192, " /* the control */
+                        "8192 at the offset, 8192 at the offset, sync; "
+                        "8192 at 16384, 8192 at 24576, 8192 at 16384, 8192 at 24576, "
                         "8192 at 4194304, 8192 at 0, sync; ");
     sim_option(sim, "direct", NULL);
     assert_trace_begins("8192 at the end, sync; 8192 at the end, sync; 8192 at the end, sync; "
@@ -87,7 +89,7 @@ static void plain_writes_must_follow_each_other(void **state)
     assert_verdict(&sim->report, WP_FDATASYNC, "real");
 }
 
-static void there_are_6_to_24_rounds_or_4_if_time_is_short(void **state)
+static void there_are_6_to_24_rounds_or_5_if_time_is_short(void **state)
 {
     (void)state;
     sim_run(sim);
@@ -99,7 +101,7 @@ static void there_are_6_to_24_rounds_or_4_if_time_is_short(void **state)
     sim->flush_time = 200 * WP_MILLISECOND;
     sim_option(sim, "max-time", "2.8");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
-    assert_int_equal(seen->rounds, 4);
+    assert_int_equal(seen->rounds, 5);
     assert_false(seen->round[3].idle.counted);
 }
 
@@ -325,7 +327,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ROUNDS_TEST(commits_append_fill_a_hole_and_overwrite),
         ROUNDS_TEST(plain_writes_must_follow_each_other),
-        ROUNDS_TEST(there_are_6_to_24_rounds_or_4_if_time_is_short),
+        ROUNDS_TEST(there_are_6_to_24_rounds_or_5_if_time_is_short),
         ROUNDS_TEST(every_third_idle_period_outlasts_two_commits),
         ROUNDS_TEST(a_file_grows_by_size_or_by_space),
         ROUNDS_TEST(a_misleading_signal_does_not_save_a_liar),
