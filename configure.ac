@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 
 dnl The macros that hosts get are made here as they are for hosts, and bring the version with them.
 m4_define([WP_GENERATE],
-[m4_esyscmd([${AWK:-awk} $1 -f m4/generate.awk m4/walprobe.m4.in])dnl
+[m4_esyscmd([${AWK:-awk} $1 -f m4/rows.awk -f m4/generate.awk m4/autoconf/walprobe.m4.in])dnl
 m4_if(m4_sysval, [0], [], [m4_fatal([m4/generate.awk failed])])])
 WP_GENERATE
 dnl Autoconf's cache and Automake's rules learn what configure depends on by tracing m4_include,
@@ -55,7 +55,7 @@ AM_CONDITIONAL([HAVE_FUSE], [test "$have_fuse" = yes])
 AM_CONDITIONAL([ON_LINUX], [case $host_os in linux*) true ;; *) false ;; esac])
 
 AC_SUBST([GENERATOR_INPUTS], ["WP_INPUTS"])
-WALPROBE_CHECK([source=probes/walprobe-probe.c])
+WALPROBE_CHECK([source=probes/walprobe-lean.c])
 WALPROBE_HEADER([include/walprobe_config.h])
 
 AC_CONFIG_FILES([Makefile lib/api/walprobe.pc])

@@ -1,392 +1,261 @@
-# Makes a build system's module from its template and the rows in walprobe's C headers.
-# usage, at the top of the source tree: awk [-v inputs=yes] -f m4/generate.awk TEMPLATE
-# With inputs=yes it prints the names of the files that it reads, and nothing else.
+# Makes a module from its template, with tables from the rows that the probe itself is compiled from.
+# It runs no compiled program, so walprobe can be cross-built.
+# usage: awk [-v inputs=yes] -f m4/rows.awk -f m4/generate.awk TEMPLATE
 #
-# It knows no build system's language; a template spells its own tables, with these marks:
+#   @include FILE@               that template
+#   @each TABLE [KIND]@TEXT      TEXT for each row of the table, or for those of that kind
+#   @field@                      a field of that row, or else a general one
+#   @field/SEPARATOR@            the same, with SEPARATOR in place of each blank
 #
-#   @include FILE@       a line that gives way to that template
-#   @each TABLE@TEXT     a line that is repeated for every row; @each TABLE KIND@ for those of one kind
-#   @field@              a field of that row, or of the project; @FIELD@ gives it in capitals
-#   @field/SEPARATOR@    the same, with SEPARATOR between its words
-#
-# The make_ functions below say which tables and fields there are.
+# With inputs=yes it prints the files that it reads instead.
 
-function fail(message) {
-    print "generate.awk: " message | "cat >&2"
-    close("cat >&2")
-    exit 1
+function set(field, value) {
+    if (value ~ /['\[\]]/ && field != "engine" && field != "caveat")
+        fail("a build system could not quote the " field " " value)
+    cell[table, row, field] = value
 }
 
-function replace(text, old, new,    at, done) {
-    for (done = ""; (at = index(text, old)) > 0; text = substr(text, at + length(old)))
-        done = done substr(text, 1, at - 1) new
+function get(field, absent) {
+    return (table, row, field) in cell ? cell[table, row, field] "" : absent ""
+}
+
+# Empty if the row does not set it.
+function field_of(name, number, field) {
+    return cell[name, number, field] ""
+}
+
+function add_row(name) {
+    table = name
+    row = ++rows[name]
+}
+
+function go_to(name, number) {
+    table = name
+    row = number
+    if (!(name in rows))
+        fail("no file has the rows of " name "_table")
+    return number <= rows[name]
+}
+
+function replace(text, old, new,    done, found) {
+    while ((found = index(text, old)) > 0) {
+        done = done substr(text, 1, found - 1) new
+        text = substr(text, found + length(old))
+    }
     return done text
 }
 
-function join(list, word) {
-    return list == "" ? word : list " " word
+function extend(lists, name, word) {
+    lists[name] = lists[name] (lists[name] == "" || word == "" ? "" : " ") word
 }
 
-# ---- Reading C ----
+function fill(text, field, value) {
+    return replace(replace(text, "{" field "}", value), "{" toupper(field) "}", toupper(value))
+}
 
-# Keeps the text of each #define of FILE in defined[NAME].
-function read_defines(file,    line, text, status) {
-    while ((status = (getline line < file)) > 0) {
-        sub(/\r$/, "", line)
-        text = text line
-        if (sub(/\\$/, "", text))
+# Adds the header's macros of one PART, for one method, verdict, choice or feature.
+function add_defines(part, choice, name, number, answer, if_named,    i, j, text, fields) {
+    split("macro value comment", fields, " ")
+    for (i = 1; i <= rows["line"]; i++) {
+        if (field_of("line", i, "part") != "WP_FOR_" part)
             continue
-        if (match(text, /^#define [A-Z_]+/))
-            defined[substr(text, 9, RLENGTH - 8)] = substr(text, RLENGTH + 1)
-        text = ""
-    }
-    if (status < 0)
-        fail("cannot read " file)
-    close(file)
-}
-
-# Splits the macro NAME at the commas within DEPTH brackets, into cell[ROW, COLUMN], and returns the
-# number of rows. Comments, and the blanks and quotes around strings, are dropped.
-function split_macro(name, depth, cell,    text, token, level, row, column) {
-    if (!(name in defined))
-        fail("no header defines " name)
-    text = defined[name]
-    sub(/^\(X\)/, "", text)
-    split("", cell)
-    row = column = depth == 0
-    while (match(text, /"([^"\\]|\\.)*"|\/\*([^*]|\*[^\/])*\*\/|[^ \t]/)) {
-        token = substr(text, RSTART, RLENGTH)
-        text = substr(text, RSTART + RLENGTH)
-        if (token == ")" || token == "}")
-            level--
-        if (token == "(" && level + 0 < depth) {
-            row++
-            column = 1
-        } else if (token == "," && level + 0 == depth) {
-            column++
-        } else if (level + 0 >= depth && token !~ /^\/\*/) {
-            if (token ~ /^"/)
-                token = replace(substr(token, 2, length(token) - 2), "\\\"", "\"")
-            cell[row, column] = cell[row, column] token
-        }
-        if (token == "(" || token == "{")
-            level++
-    }
-    return row
-}
-
-function rows_of(name, cell) {
-    return split_macro(name, 1, cell)
-}
-
-# A macro that is a number, a string or a list of strings, with blanks between.
-function words_of(name,    cell, i, list) {
-    split_macro(name, 0, cell)
-    for (i = 1; (1, i) in cell; i++)
-        list = join(list, cell[1, i])
-    return list
-}
-
-# ---- The tables: field[TABLE, ROW, NAME], with count[TABLE] rows ----
-
-function add_row(table) {
-    current = table SUBSEP (++count[table])
-}
-
-# The templates put fields between their own quotes, so none may hold what any of them quotes with.
-function set(name, value) {
-    if (value ~ /['`$#@\\]/ || index(value, "[") || index(value, "]"))
-        fail("a build system could not quote: " value)
-    field[current, name] = value
-}
-
-# Replaces {name} in TEXT by VALUE, and {NAME} by it in capitals.
-function fill(text, name, value) {
-    return replace(replace(text, "{" name "}", value), "{" toupper(name) "}", toupper(value))
-}
-
-# answer: a row for each of the blank-separated VALUES that a verdict or a choice can take.
-function add_answers(values,    names, i) {
-    for (i = split(values, names, " "); i > 0; i--) {
-        add_row("answer")
-        set("name", names[i])
-    }
-}
-
-# method: one row for each that not every target has, with the symbol that shows it.
-# Sets these fields of the current choice: "methods"; "usual", those that have macros though the host
-# did not name them; "unasked", those that may be chosen though it did not list them; "ranking", whose
-# first on the target is the platform's default; and "portable", the first that every target has.
-function make_methods(stem,    choice, cell, n, i, name, all, preferred, others, unasked, usual, portable) {
-    choice = current
-    n = rows_of("WP_" stem "_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        name = cell[i, 3]
-        if (cell[i, 5] ~ /WP_IF_OFFERED/ && cell[i, 5] !~ /WP_IN_EVERY_HEADER/)
-            if_named[stem, name] = name
-        else
-            usual = join(usual, name)
-        if (cell[i, 4] == "FSYNC" && portable == "")
-            portable = name
-        all = join(all, name)
-        if (cell[i, 5] ~ /WP_PREFERRED/)
-            preferred = name " " preferred
-        else
-            others = join(others, name)
-        if (cell[i, 6] == "NULL" && cell[i, 5] !~ /WP_IF_OFFERED/)
-            unasked = join(unasked, name)
-        if (!(cell[i, 4] in symbol_of))
-            fail(name " needs the unknown feature " cell[i, 4])
-        if (cell[i, 4] == "FSYNC" || name in has_row)
-            continue
-        has_row[name] = 1
-        add_row("method")
-        set("name", name)
-        set("symbol", symbol_of[cell[i, 4]])
-        set("presumed", cell[i, 5] ~ /WP_PREFERRED/ ? "absent" : "present")
-    }
-    add_answers(all)
-    current = choice
-    set("methods", methods_of[stem] = all)
-    set("ranking", preferred others)
-    set("unasked", unasked)
-    set("usual", usual)
-    set("portable", portable)
-}
-
-# choice, and the option that pins each. "short" is its name in choices=. An "optional" one is made
-# only for a host that lists or pins its methods.
-function make_choices(    cell, n, i, short) {
-    n = rows_of("WP_FEATURE_ROWS", cell)
-    for (i = 1; i <= n; i++)
-        symbol_of[cell[i, 1]] = cell[i, 2]
-    n = rows_of("WP_CHOICE_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        short = tolower(cell[i, 1])
-        sub(/_.*/, "", short)
-        shorts = join(shorts, short)
-        choice_of[cell[i, 1]] = cell[i, 2]
-        add_row("choice")
-        set("short", short)
-        set("optional", i == n ? "yes" : "no")
-        set("option", cell[i, 3])
-        set("option_variable", replace(cell[i, 3], "-", "_"))
-        set("stem", cell[i, 1])
-        set("name", cell[i, 2])
-        set("word", replace(cell[i, 2], "_", "-"))
-        set("purpose", cell[i, 4])
-        make_methods(cell[i, 1])
-        add_option(cell[i, 3], replace(cell[i, 2], "_", "-"), "method", methods_of[cell[i, 1]], "METHOD",
-                   "how to " cell[i, 4] ": {values} (default: measured)")
-    }
-}
-
-function add_option(option, word, kind, values, placeholder, help) {
-    add_row("option")
-    set("option", option)
-    set("word", word)
-    set("variable", replace(word, "-", "_"))
-    set("kind", kind)
-    set("values", values)
-    set("placeholder", placeholder)
-    set("help", fill(help, "values", values))
-}
-
-# log: the words that each name stands for, and the lists that replace some of them on macOS (a target
-# that has fsync_writethrough) and on a BSD (any other that lacks Linux's syncfs).
-# Sets logged to the names of all such words.
-function make_logs(    cell, n, i, words, w, seen) {
-    n = rows_of("WP_LOG_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        add_row("log")
-        set("name", cell[i, 1])
-        set("words", cell[i, 3])
-        set("macos_words", cell[i, 4])
-        set("bsd_words", cell[i, 5])
-        values_of["log"] = join(values_of["log"], cell[i, 1])
-        for (w = split(cell[i, 3], words, " "); w > 0; w--) {
-            sub(/=.*/, "", words[w])
-            if (!seen[words[w]]++)
-                logged = join(logged, words[w])
-        }
-    }
-}
-
-# dialect: the compiler's flags to try.
-function make_dialects(    cell, n, i) {
-    n = rows_of("WP_DIALECT_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        add_row("dialect")
-        set("flags", cell[i, 1])
-    }
-}
-
-# quantity; and values_of[KIND] and expected[KIND], for every kind of value.
-function make_kinds(    cell, n, i, kind) {
-    n = rows_of("WP_WORKLOAD_ROWS", cell)
-    for (i = 1; i <= n; i++)
-        if (cell[i, 3] == "true")
-            values_of["workload"] = join(values_of["workload"], cell[i, 2])
-    values_of["effort"] = words_of("WP_EFFORT_WORDS")
-    values_of["switch"] = "yes no"
-    for (kind in values_of)
-        expected[kind] = "one of " values_of[kind]
-    expected["method"] = "the name of a method"
-    expected["methods"] = "names of methods, with commas between"
-    expected["choices"] = "some of " shorts ", with commas between"
-    expected["commits"] = words_of("WP_COMMITS_EXPECTED")
-    expected["text"] = "a value"
-    expected["misspelt"] = "the word without its last s"
-    n = rows_of("WP_QUANTITY_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        add_row("quantity")
-        set("kind", cell[i, 1])
-        set("least", cell[i, 2])
-        set("most", cell[i, 3])
-        set("step", cell[i, 4])
-        set("units", cell[i, 5])
-        expected[cell[i, 1]] = cell[i, 6]
-    }
-}
-
-# word, and the rest of option.
-function make_words(    cell, n, i, kind, kind_of) {
-    n = rows_of("WP_WORD_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        kind = kind_of[cell[i, 1]] = cell[i, 2]
-        if (!(kind in expected))
-            fail(cell[i, 1] " has the unknown kind " kind)
-        add_row("word")
-        set("word", cell[i, 1])
-        set("variable", replace(cell[i, 1], "-", "_"))
-        set("kind", kind)
-        set("use", cell[i, 3])
-        set("if_wrong", cell[i, 4])
-        set("values", values_of[kind])
-        set("expected", expected[kind])
-    }
-    n = rows_of("WP_PACKAGER_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        kind = kind_of[cell[i, 2]]
-        add_option(cell[i, 1], cell[i, 2], kind, values_of[kind], cell[i, 3], cell[i, 4])
-    }
-}
-
-function fill_all(text, stem, purpose, name, number) {
-    return fill(fill(fill(fill(text, "stem", stem), "purpose", purpose), "name", name), "number", number)
-}
-
-# define: the header's macros, in order. Each belongs to an answer, but for the verdict constants.
-# What is left for a module to do is to put that answer for {answer} or {ANSWER} in "value", and to
-# leave the macro undefined if "only_if" is neither empty nor the answer. It leaves the macro out
-# altogether if the host does not use its "choice", or if "if_named" is a method that is not listed,
-# the default or chosen. Either may be empty.
-function add_defines(part, answer, stem, purpose, name, number,    cell, n, i, value) {
-    n = rows_of("WP_HEADER_" part "_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        value = fill_all(cell[i, 2], stem, purpose, name, number)
         add_row("define")
-        set("macro", fill_all(cell[i, 1], stem, purpose, name, number))
-        set("comment", fill_all(cell[i, 3], stem, purpose, name, number))
-        set("answer", value == "{fast}" ? replace(answer, "verdict_", "fast_") : answer)
-        set("choice", choice_of[stem])
-        set("if_named", if_named[stem, name])
-        set("only_if", value == "{fast}" ? "yes" : value == "{real}" ? "real" : "")
-        set("value", field[current, "only_if"] == "" ? value : 1)
+        for (j = 1; j <= 3; j++) {
+            text = fill(fill(field_of("line", i, fields[j]), "name", name), "number", number)
+            set(fields[j], fill(fill(text, "stem", field_of("choice", choice, "stem")), "purpose", field_of("choice", choice, "purpose")))
+        }
+        text = get("value")
+        set("answer", text == "{fast}" ? replace(answer, "verdict_", "fast_") : answer)
+        set("only_if", text == "{fast}" ? "yes" : text == "{real}" ? "real" : "")
+        set("value", get("only_if") == "" ? text : 1)
+        set("choice", field_of("choice", choice, "name"))
+        set("if_named", if_named)
     }
 }
 
-# define; and feature: the methods whose verdict and race are in the header.
-function make_header(    cell, n, i, c, names) {
-    for (c = 1; c <= count["choice"]; c++) {
-        n = split(field["choice", c, "methods"], names, " ")
-        for (i = 1; i <= n; i++)
-            add_defines("METHOD", field["choice", c, "name"], field["choice", c, "stem"],
-                        field["choice", c, "purpose"], names[i], i)
+# Lists the methods of choice number CHOICE in its row, and adds their macros.
+function describe_methods(choice,    i, name, traits, list, number) {
+    for (i = 1; i <= rows["method"]; i++) {
+        if (field_of("method", i, "choice") != "WALPROBE_CHOICE_" field_of("choice", choice, "stem"))
+            continue
+        name = field_of("method", i, "name")
+        traits = field_of("method", i, "traits")
+        extend(list, "methods", name)
+        list["ranking"] = traits ~ /PREFERRED/ ? name " " list["ranking"] : list["ranking"] " " name
+        if (traits !~ /IF_OFFERED/ || traits ~ /EVERY_HEADER/)
+            extend(list, "usual", name)
+        if (traits !~ /IF_OFFERED/ && field_of("method", i, "caveat") == "")
+            extend(list, "unasked", name)
+        if (field_of("method", i, "needs") == "" && list["portable"] == "")
+            list["portable"] = name
+        add_defines("METHOD", choice, name, ++number, "", traits ~ /IF_OFFERED/ && traits !~ /EVERY_HEADER/ ? name : "")
     }
-    n = split(words_of("WP_VERDICT_WORDS"), names, " ")
-    for (i = 1; i <= n; i++)
-        add_defines("VERDICT", "", "", "", names[i], i)
-    for (c = 1; c <= count["choice"]; c++)
-        add_defines("CHOICE", field["choice", c, "name"], field["choice", c, "stem"], field["choice", c, "purpose"])
-    n = rows_of("WP_FEATURED_ROWS", cell)
-    for (i = 1; i <= n; i++) {
-        add_defines("FEATURE", "verdict_" cell[i, 3], cell[i, 2], "", cell[i, 1])
-        add_row("feature")
-        set("method", cell[i, 3])
-        set("choice", choice_of[cell[i, 2]])
+    go_to("choice", choice)
+    for (name in list)
+        set(name, list[name])
+}
+
+function describe_choices(    i, j, count, verdicts, short) {
+    for (i = 1; go_to("choice", i); i++) {
+        short = tolower(get("stem"))
+        sub(/_.*/, "", short)
+        extend(general, "shorts", short)
+        extend(general, "choices", get("name"))
+        set("short", short)
+        set("word", replace(get("name"), "_", "-"))
+        set("optional", i == rows["choice"] ? "yes" : "no")
+        set("OPTION", toupper(replace(get("option"), "-", "_")))
+        set("verdict", "")
+        describe_methods(i)
+        add_row("pin")
+        set("option", field_of("choice", i, "option"))
+        set("word", field_of("choice", i, "word"))
+        set("placeholder", "METHOD")
+        set("help", "how to " field_of("choice", i, "purpose") ": " replace(field_of("choice", i, "usual"), " ", ", "))
+    }
+    count = split(defined["verdict"], verdicts, " ")
+    for (i = 1; i <= count; i++)
+        add_defines("VERDICT", 0, verdicts[i], i)
+    for (i = 1; i <= rows["choice"]; i++)
+        add_defines("CHOICE", i, "", "", field_of("choice", i, "name"))
+    for (i = 1; go_to("feature", i); i++) {
+        for (j = 1; "WALPROBE_CHOICE_" field_of("choice", j, "stem") != get("choice");)
+            j++
+        extend(general, "featured", get("method"))
+        cell["choice", j, "verdict"] = "verdict_" get("method")
+        add_defines("FEATURE", j, get("name"), "", "verdict_" get("method"))
     }
 }
 
-# The fields that any line can use.
-function make_project(    cell, n, i, checks) {
-    checks = methods_of["SYNC"]
-    n = rows_of("WP_OTHER_CHECK_ROWS", cell)
-    for (i = 1; i <= n; i++)
-        checks = join(checks, cell[i, 2])
-    add_answers(words_of("WP_VERDICT_WORDS"))
-    add_row("project")
-    set("checks", checks)
-    set("shorts", shorts)
-    set("logged", logged)
-    set("most_commits", words_of("WP_MOST_COMMITS"))
-    set("filesystem_id", words_of("WP_FILESYSTEM_ID"))
-    set("verdicts", words_of("WP_VERDICT_WORDS"))
-    set("version", words_of("WALPROBE_VERSION"))
-    set("protocol", words_of("WALPROBE_PROTOCOL"))
-    set("block_size", words_of("WP_DEFAULT_BLOCK_SIZE"))
-    set("segment_size", words_of("WP_DEFAULT_SEGMENT_SIZE"))
-    set("title", words_of("WP_HEADER_TITLE"))
-    set("guard", words_of("WP_HEADER_GUARD"))
-    set("guard_comment", words_of("WP_HEADER_GUARD_COMMENT"))
+# The table "method" becomes that of the methods which not every target has, each once.
+function describe_symbols(    i, j, count, name, seen) {
+    for (j = 1; go_to("symbol", j); j++) {
+        set("presumed", get("presumed", "present"))
+        extend(general, "presumptions", get("symbol") ":" get("presumed"))
+    }
+    count = rows["method"]
+    rows["method"] = 0
+    for (i = 1; i <= count; i++)
+        for (j = 1; j <= rows["symbol"]; j++) {
+            name = field_of("method", i, "name")
+            if (field_of("symbol", j, "needs") != field_of("method", i, "needs") || name in seen)
+                continue
+            seen[name] = 1
+            add_row("method")
+            set("name", name)
+            set("symbol", field_of("symbol", j, "symbol"))
+            set("presumed", field_of("symbol", j, "presumed"))
+        }
 }
 
-# ---- Templates ----
-
-function value_of(mark, row,    name, key, value) {
-    name = mark
-    sub(/\/.*/, "", name)
-    key = row SUBSEP tolower(name)
-    if (!(key in field))
-        key = "project" SUBSEP 1 SUBSEP tolower(name)
-    if (!(key in field))
-        fail("there is no field @" name "@")
-    value = name == tolower(name) ? field[key] : toupper(replace(field[key], "-", "_"))
-    return name == mark ? value : replace(value, " ", substr(mark, length(name) + 2))
+function describe_words(    i, kind, values, expected, word) {
+    for (i = 1; go_to("workload", i); i++)
+        extend(values, "workload", get("nameable") == "true" ? get("name") : "")
+    for (i = 1; go_to("log", i); i++) {
+        extend(values, "log", get("name"))
+        set("macos_words", get("macos_words"))
+        set("bsd_words", get("bsd_words"))
+        logs_words = logs_words " " get("words")
+    }
+    for (i = 1; go_to("quantity", i); i++) {
+        set("step", get("step", 1))
+        expected[get("kind")] = get("expected")
+    }
+    values["effort"] = defined["effort"]
+    values["switch"] = "yes no"
+    expected["commits"] = defined["COMMITS_EXPECTED"]
+    expected["choices"] = "some of " general["shorts"] ", with commas between"
+    expected["methods"] = "names of methods, with commas between"
+    for (i = 1; go_to("word", i); i++) {
+        kind = kind_of[word = get("word")] = get("kind")
+        values_of[word] = values[kind]
+        set("variable", replace(word, "-", "_"))
+        set("use", get("use", "probe"))
+        set("if_wrong", get("if_wrong", "stop"))
+        set("values", values[kind] "")
+        set("expected", values[kind] != "" ? "one of " values[kind] : kind in expected ? expected[kind] : "a value")
+        extend(general, "words", word)
+        extend(general, "variables", get("variable"))
+        if (logs_words " " ~ " " word "[= ]")
+            extend(general, "logged_words", word)
+    }
+    general["logged"] = replace(general["logged_words"], "-", "_")
 }
 
-function print_line(text, row,    done, mark) {
-    while (match(text, /@[A-Za-z_]+(\/[^@]*)?@/)) {
+# The table "option" gains those that pin a choice.
+function describe_options(    i, j, fields) {
+    split("option word placeholder help", fields, " ")
+    for (i = 1; i <= rows["pin"]; i++) {
+        add_row("option")
+        for (j = 1; j <= 4; j++)
+            set(fields[j], field_of("pin", i, fields[j]))
+    }
+    for (i = 1; go_to("option", i); i++) {
+        set("kind", get("word") in kind_of ? kind_of[get("word")] : "method")
+        set("values", values_of[get("word")] "")
+        set("help", replace(get("help"), "{values}", replace(get("values"), " ", ", ")))
+        set("variable", replace(get("word"), "-", "_"))
+        set("option_variable", replace(get("option"), "-", "_"))
+        set("OPTION", toupper(get("option_variable")))
+        if (!(get("word") in kind_of))
+            extend(general, "variables", get("variable"))
+    }
+}
+
+function describe_all(    i) {
+    describe_choices()
+    general["checks"] = field_of("choice", 1, "methods")
+    for (i = 1; go_to("check", i); i++)
+        extend(general, "checks", get("name"))
+    describe_symbols()
+    describe_words()
+    describe_options()
+    general["verdicts"] = defined["verdict"]
+    general["version"] = defined["WALPROBE_VERSION"]
+    general["protocol"] = defined["WALPROBE_PROTOCOL"]
+    general["block_size"] = defined["WP_DEFAULT_BLOCK_SIZE"]
+    general["segment_size"] = defined["WP_DEFAULT_SEGMENT_SIZE"]
+    general["most_commits"] = defined["MOST_COMMITS"]
+    general["title"] = defined["WP_HEADER_TITLE"]
+    general["guard"] = defined["WP_HEADER_GUARD"]
+    general["guard_comment"] = defined["WP_HEADER_GUARD_COMMENT"]
+}
+
+function expand(text,    done, field, separator, value, end) {
+    while (match(text, /@[A-Za-z_][A-Za-z_]+(\/[^@]*)?@/)) {
+        field = substr(text, RSTART + 1, RLENGTH - 2)
         done = done substr(text, 1, RSTART - 1)
-        mark = substr(text, RSTART + 1, RLENGTH - 2)
         text = substr(text, RSTART + RLENGTH)
-        done = done value_of(mark, row)
+        separator = " "
+        if ((end = index(field, "/")) > 0) {
+            separator = substr(field, end + 1)
+            field = substr(field, 1, end - 1)
+        }
+        if (!((table, row, field) in cell) && !(field in general))
+            fail("there is no field @" field "@")
+        done = done replace(get(field, field in general ? general[field] : ""), " ", separator)
     }
-    if (!inputs)
-        print done text
+    return done text
 }
 
-function print_rows(table, kind, text,    i) {
-    if (!(table in count))
-        fail("there is no table " table)
-    for (i = 1; i <= count[table]; i++)
-        if (kind == "" || kind == field[table, i, "kind"])
-            print_line(text, table SUBSEP i)
-}
-
-function print_template(file,    line, status, words) {
+function put_template(file,    line, status, words, i) {
     if (inputs)
         print file
     while ((status = (getline line < file)) > 0) {
-        if (!match(line, /^@(each|include) [^@]+@/)) {
-            print_line(line, "")
+        table = ""
+        if (line ~ /^@include /) {
+            put_template(substr(line, 10, length(line) - 10))
+        } else if (inputs) {
             continue
+        } else if (match(line, /^@each [a-z ]+@/)) {
+            split(substr(line, 7, RLENGTH - 7), words, " ")
+            line = substr(line, RLENGTH + 1)
+            for (i = 1; go_to(words[1], i); i++)
+                if (words[2] == "" || get("kind") == words[2])
+                    print expand(line)
+        } else {
+            print expand(line)
         }
-        split(substr(line, 2, RLENGTH - 2), words, " ")
-        if (words[1] == "each")
-            print_rows(words[2], words[3], substr(line, RLENGTH + 1))
-        else
-            print_template(words[2])
     }
     if (status < 0)
         fail("cannot read " file)
@@ -394,19 +263,17 @@ function print_template(file,    line, status, words) {
 }
 
 BEGIN {
-    sources = "include/walprobe.h probes/walprobe-probe.c lib/os/platform.h lib/model/methods.h lib/model/logs.h " \
-              "lib/model/workloads.h lib/model/names.h lib/model/settings.h lib/format/header_text.h m4/options.def"
+    count = split("include/walprobe.h probes/walprobe-lean.c lib/model/methods.c lib/model/workloads.c " \
+        "lib/model/logs.c lib/model/names.c lib/model/settings.h lib/format/header_rows.h " \
+        "lib/format/header_rows.c m4/options.def", sources, " ")
+    for (source = 1; source <= count; source++)
+        if (inputs)
+            print sources[source]
+        else
+            read_rows(sources[source])
     if (inputs)
-        print "m4/generate.awk", sources
-    source_count = split(sources, source, " ")
-    for (s = 1; s <= source_count; s++)
-        read_defines(source[s])
-    make_choices()
-    make_logs()
-    make_dialects()
-    make_kinds()
-    make_words()
-    make_header()
-    make_project()
-    print_template(ARGV[1])
+        print "m4/rows.awk m4/generate.awk"
+    else
+        describe_all()
+    put_template(ARGV[1])
 }

@@ -93,7 +93,8 @@ function put_all(    i, line, name, previous, in_parameters) {
             continue
         if ((name = function_at(line)) ~ /^walprobe_/)
             name = ""
-        if (name != "" || line ~ /^wp_[a-z_]* wp_/)
+        sub(/^extern const struct wp_/, "const struct wp_", line)
+        if (name != "" || line ~ /^const struct wp_[a-z_]* wp_[a-z_]*( =|;)/ || line ~ /^wp_[a-z_]* wp_/)
             line = contract[name] "static " line
         else if (in_parameters)
             line = "       " line

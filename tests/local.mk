@@ -11,6 +11,7 @@ AM_TESTS_ENVIRONMENT = $(test_environment)
 unit_tests = tests/bin/api tests/bin/captures tests/bin/decide tests/bin/durable tests/bin/faults \
 	tests/bin/logs tests/bin/methods tests/bin/places tests/bin/policy tests/bin/races \
 	tests/bin/rounds tests/bin/scratch tests/bin/search tests/bin/signals tests/bin/stalls \
+	tests/bin/storage tests/bin/working \
 	tests/bin/text tests/bin/timing tests/bin/verdicts
 check_PROGRAMS = tests/bin/append-log tests/bin/old-host
 tests_bin_append_log_SOURCES = doc/append-log.c
@@ -46,6 +47,8 @@ tests_bin_policy_SOURCES = tests/unit/policy.c
 tests_bin_races_SOURCES = tests/unit/races.c
 tests_bin_logs_SOURCES = tests/unit/logs.c
 tests_bin_stalls_SOURCES = tests/unit/stalls.c
+tests_bin_storage_SOURCES = tests/unit/storage.c
+tests_bin_working_SOURCES = tests/unit/working.c
 tests_bin_text_SOURCES = tests/unit/text.c
 tests_bin_verdicts_SOURCES = tests/unit/verdicts.c
 tests_bin_places_SOURCES = tests/unit/places.c

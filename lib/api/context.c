@@ -2,7 +2,7 @@
  * has their contracts, and walprobe.map their symbol versions. This file has those that run the
  * probes and read the report. */
 #include "../run/run.h"
-#include "../format/formats.h"
+#include "../format/whole.h"
 
 struct walprobe {
     struct wp_os os;
@@ -68,6 +68,7 @@ int walprobe_run(walprobe *probe, const char *directory)
     probe->has_report = result == 0;
     if (result < 0)
         return result;
+    wp_advise(&probe->report);
     if (probe->hooks.log != NULL)
         wp_tell_evidence(&probe->report, probe->hooks.log, probe->hooks.log_data);
     return wp_report_status(&probe->report);
@@ -155,7 +156,7 @@ int walprobe_get_timing(const walprobe *probe, unsigned index, const char *figur
 int walprobe_format_report(const walprobe *probe, const char *format, char **text)
 {
     const struct wp_format *writer = format != NULL ? wp_format_named(format) : NULL;
-    const struct wp_style plain = {.colour = false};
+    const struct wp_style plain = {.verbose = true};
     struct wp_text out = {0};
 
     *text = NULL;

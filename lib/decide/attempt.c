@@ -5,6 +5,7 @@ void wp_give(struct wp_verdict *verdict, int value, enum wp_why why)
 {
     verdict->value = value;
     verdict->cause.why = why;
+    verdict->fails = why == WP_CALL_FAILS;
 }
 
 /* These say nothing against the call that met them. */

@@ -1,91 +1,125 @@
-/* The policy. A choice is pinned, or settled by the verdicts, or else by its race. */
+/* The policy. A choice is pinned, or settled by the verdicts, or else by its race. Last, a
+ * combination that beats all those choices together takes their place. */
 #include "decide.h"
 
-#define NEAR_MARGIN 0.1
+/* One choice while it is made. Its decision starts as the baseline, with no reason. */
+struct choosing {
+    const struct wp_record *record;
+    const struct wp_report *report;
+    int choice;
+    struct wp_decision decision;
+};
 
 static bool is_real(const struct wp_verdict *verdict)
 {
     return verdict->value == WALPROBE_VERDICT_REAL;
 }
 
-/* Both are true, as the choice is then made. */
-#define MEASURED(decision, method, ...)                                                            \
-    ((decision)->value = (method), (decision)->origin = WALPROBE_ORIGIN_MEASURED,                  \
-     WP_SET((decision)->reason, __VA_ARGS__), true)
-#define KEEP_DEFAULT(decision, ...) (WP_SET((decision)->reason, __VA_ARGS__), true)
-
-/* The choices that are timed with the chosen sync method. */
-static bool settle_after_sync(const struct wp_report *report, int choice,
-                              struct wp_decision *decision)
+static enum wp_why measured(struct choosing *state, int method, enum wp_why why)
 {
-    const struct wp_verdict *other = &report->other_write_method;
-    const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
-
-    if (!wp_does_sync(sync) && !wp_may_time(report, sync))
-        return KEEP_DEFAULT(decision, "not timed, since the sync method is not real");
-    if (choice == WALPROBE_CHOICE_WRITE && report->system.direct_ignored)
-        return KEEP_DEFAULT(decision, "O_DIRECT is refused or ignored here");
-    if (choice == WALPROBE_CHOICE_WRITE)
-        return other->value != 0 && !wp_may_time(report, other) &&
-               KEEP_DEFAULT(decision, "with the other method, the sync is %s: %.400s",
-                            wp_word(WP_VERDICTS, other->value), other->reason);
-    if (report->settings.recycled)
-        return KEEP_DEFAULT(decision,
-                            "segments are reused, so it hardly matters how they are made");
-    return !wp_may_time(report, wp_verdict_on(report, WALPROBE_CHOICE_PREALLOC, decision->value)) &&
-           KEEP_DEFAULT(decision, "it is not known to be real, so it was not timed");
+    state->decision.value = method;
+    state->decision.origin = WALPROBE_ORIGIN_MEASURED;
+    return why;
 }
 
-static bool settle_extend(const struct wp_report *report, struct wp_decision *decision)
-{
-    int verdict = report->verdicts[WP_POSIX_FALLOCATE].value;
+/* Each of these rules returns why it settles the choice, or WP_NO_REASON if a race must. */
 
-    if (verdict == WALPROBE_VERDICT_UNVERIFIED)
-        return KEEP_DEFAULT(decision, "posix_fallocate is unverified");
-    if (verdict == WALPROBE_VERDICT_REAL && report->system.compressed)
-        return MEASURED(decision, WALPROBE_EXTEND_WRITE_ZEROS,
-                        "posix_fallocate would switch compression off");
-    return MEASURED(decision, decision->value, "posix_fallocate is %s",
-                    wp_word(WP_VERDICTS, verdict));
+static enum wp_why settle_sync(struct choosing *state)
+{
+    enum wp_why untimed = wp_why_not_time(state->record, state->report);
+
+    if (untimed != WP_NO_REASON)
+        return untimed;
+    return wp_discredited_winner(state->record, state->report) != 0 ? WP_WINNER_NOT_REAL
+                                                                    : WP_NO_REASON;
+}
+
+/* For the choices that are timed with the chosen sync method. */
+static enum wp_why settle_after_sync(struct choosing *state)
+{
+    const struct wp_report *report = state->report;
+    const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
+    enum wp_why why = settle_sync(state);
+
+    if (why != WP_NO_REASON)
+        return why;
+    return wp_does_sync(sync) || wp_may_time(report, sync) ? WP_NO_REASON : WP_SYNC_NOT_REAL;
+}
+
+static enum wp_why settle_prealloc(struct choosing *state)
+{
+    const struct wp_report *report = state->report;
+    enum wp_why why = settle_after_sync(state);
+
+    if (why != WP_NO_REASON)
+        return why;
+    if (report->settings.recycled)
+        return WP_SEGMENTS_REUSED;
+    if (!wp_may_time(report, wp_verdict_on(report, state->choice, state->decision.value)))
+        return WP_METHOD_NOT_REAL;
+    return WP_NO_REASON;
+}
+
+static enum wp_why settle_write(struct choosing *state)
+{
+    const struct wp_report *report = state->report;
+    int sync = report->choices[WALPROBE_CHOICE_SYNC].value;
+    enum wp_why why = settle_after_sync(state);
+
+    state->decision.cause.check = sync;
+    if (state->choice > wp_choice_count(&report->settings))
+        return WP_NOTHING_ELSE_OFFERED;
+    if (why != WP_NO_REASON)
+        return why;
+    if (report->system.direct_ignored)
+        return WP_DIRECT_UNUSABLE;
+    if (report->other_write[sync].value != 0 && !wp_may_time(report, &report->other_write[sync]))
+        return WP_OTHER_WRITE_UNSOUND;
+    return WP_NO_REASON;
+}
+
+static enum wp_why settle_extend(struct choosing *state)
+{
+    const struct wp_verdict *verdict = &state->report->verdicts[WP_POSIX_FALLOCATE];
+
+    state->decision.cause.check = WP_POSIX_FALLOCATE;
+    if (verdict->value == WALPROBE_VERDICT_UNVERIFIED)
+        return WP_METHOD_IS;
+    if (is_real(verdict) && state->report->system.compressed)
+        return measured(state, WALPROBE_EXTEND_WRITE_ZEROS, WP_WOULD_END_COMPRESSION);
+    return measured(state, state->decision.value, WP_METHOD_IS);
 }
 
 /* Hinted and deferred syncing open each file a second time to sync it. */
-static bool settle_tree(const struct wp_report *report, struct wp_decision *decision)
+static enum wp_why settle_tree(struct choosing *state)
 {
+    const struct wp_report *report = state->report;
+    enum wp_why untimed = wp_why_not_time(state->record, report);
+
+    if (untimed != WP_NO_REASON)
+        return untimed;
     if (report->settings.effort != WP_THOROUGH)
-        return KEEP_DEFAULT(decision, "timed only with --effort=thorough");
+        return WP_NEEDS_THOROUGH;
     if (report->settings.direct)
-        return KEEP_DEFAULT(decision,
-                            "trees are written buffered, so they are not timed with --direct");
+        return WP_TREES_ARE_BUFFERED;
     if (report->second_descriptor.value == WALPROBE_VERDICT_FAKE &&
         is_real(&report->verdicts[WP_FSYNC]))
-        return MEASURED(
-            decision, WALPROBE_TREE_SYNC_FSYNC_EACH,
-            "an fsync through a second descriptor does not sync what the first one wrote");
-    return (report->second_descriptor.value == 0 ||
-            !wp_may_time(report, &report->second_descriptor)) &&
-           KEEP_DEFAULT(decision, "not timed, since fsync was not shown to be real");
+        return measured(state, WALPROBE_TREE_SYNC_FSYNC_EACH, WP_SECOND_DESCRIPTOR_FAKE);
+    if (report->second_descriptor.value == 0 || !wp_may_time(report, &report->second_descriptor))
+        return WP_FSYNC_NOT_REAL;
+    return WP_NO_REASON;
 }
 
-/* "takes 0.52x the time of fdatasync on mixed, 1.00x on commit" */
-static void add_ratios(char *to, const struct wp_samples *samples, const struct wp_race *race,
-                       int method)
-{
-    double deciding = wp_time_ratio(samples, race->choice, method, race->deciding);
-
-    wp_append(to, WP_LINE_MAX, "takes %sx the time of %s", WP_FIXED(deciding, 2),
-              wp_method(race->choice, race->default_method)->name);
-    if (race->choice != WALPROBE_CHOICE_TREE_SYNC)
-        wp_append(to, WP_LINE_MAX, " on %s", wp_workload(race->deciding)->name);
-    for (int other = 1; other < WP_WORKLOADS_END; other++) {
-        double ratio = wp_time_ratio(samples, race->choice, method, other);
-
-        if (other != race->deciding && race->roles[other] != WP_NOT_RUN && ratio > 0)
-            wp_append(to, WP_LINE_MAX, ", %sx on %s", WP_FIXED(ratio, 2), wp_workload(other)->name);
-    }
-    if (deciding > WP_CLEARLY_FASTER - NEAR_MARGIN && deciding < WP_CLEARLY_FASTER + NEAR_MARGIN)
-        wp_append(to, WP_LINE_MAX, "; that lies at the margin, so another run may differ");
-}
+static const struct {
+    enum wp_why (*settle)(struct choosing *state);
+    bool rests_on_sync; /* its race holds only for the sync method that it was timed with */
+} choice_rules[WP_CHOICES + 1] = {
+    [WALPROBE_CHOICE_SYNC] = {settle_sync, .rests_on_sync = false},
+    [WALPROBE_CHOICE_PREALLOC] = {settle_prealloc, .rests_on_sync = true},
+    [WALPROBE_CHOICE_EXTEND] = {settle_extend, .rests_on_sync = false},
+    [WALPROBE_CHOICE_TREE_SYNC] = {settle_tree, .rests_on_sync = false},
+    [WALPROBE_CHOICE_WRITE] = {settle_write, .rests_on_sync = true},
+};
 
 struct race_result {
     int winner;     /* the first in the table, unless a later one is clearly faster than it */
@@ -95,18 +129,31 @@ struct race_result {
     bool undecided;
 };
 
+static bool is_eligible(const struct wp_report *report, const struct wp_race *race, int method)
+{
+    const struct wp_setup *setup = &race->setups[method];
+    const struct wp_setup *usual = &race->setups[race->default_method];
+
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        if (setup->methods[choice] != usual->methods[choice] &&
+            !is_real(wp_verdict_on(report, choice, setup->methods[choice])))
+            return false;
+    return wp_verdict_on_setup(report, setup) == wp_verdict_on_setup(report, usual) ||
+           is_real(wp_verdict_on_setup(report, setup));
+}
+
 static struct race_result read_race(const struct wp_samples *samples, const struct wp_race *race,
                                     const struct wp_report *report)
 {
     struct race_result result = {0};
     double best = 0;
 
-    for (int method = 1; method <= WP_MAX_METHODS; method++) {
+    for (int method = 1; method <= WP_MAX_ENTRANTS; method++) {
         double ratio = wp_time_ratio(samples, race->choice, method, race->deciding);
         enum wp_standing standing = wp_standing(samples, race->choice, method);
 
         /* A syncfs that did nothing is quick too. */
-        if (ratio > 0 && ratio <= WP_CLEARLY_FASTER && !wp_is_challenger(race, method) &&
+        if (ratio > 0 && ratio <= WP_CLEARLY_FASTER && race->barred[method] &&
             wp_find_series(samples, race->choice, method, race->deciding)->flushes != 0)
             result.barred = method;
         if (!wp_is_challenger(race, method))
@@ -117,7 +164,7 @@ static struct race_result read_race(const struct wp_samples *samples, const stru
             result.nearest = method;
             best = ratio;
         }
-        if (standing == WP_WON && !is_real(wp_verdict_on(report, race->choice, method)))
+        if (standing == WP_WON && !is_eligible(report, race, method))
             result.ineligible = result.ineligible != 0 ? result.ineligible : method;
         else if (standing == WP_WON &&
                  (result.winner == 0 ||
@@ -127,118 +174,125 @@ static struct race_result read_race(const struct wp_samples *samples, const stru
     return result;
 }
 
-/* Why the race gave no winner, in TO of WP_LINE_MAX bytes. False if it did not settle that. */
-static bool explain_race(char *to, const struct wp_samples *samples, const struct wp_race *race,
-                         struct race_result result)
+static struct wp_reason why_no_winner(const struct wp_race *race, struct race_result result)
 {
     if (race->obstacle != 0 && result.undecided)
-        return !wp_append(to, WP_LINE_MAX, "the timing ended early: %s",
-                          WP_ERROR_TEXT(race->obstacle));
+        return (struct wp_reason){WP_TIMING_ENDED, .error = race->obstacle};
     if (result.ineligible != 0)
-        return !wp_append(to, WP_LINE_MAX,
-                          "%s is faster, but it could not be confirmed that it reaches the disk",
-                          wp_method(race->choice, result.ineligible)->name);
+        return (struct wp_reason){WP_FASTER_UNCONFIRMED, .method = result.ineligible};
     if (result.stalling != 0)
-        return wp_append(to, WP_LINE_MAX,
-                         "%s is usually faster, but it stalls: in the mean it takes %sx the time",
-                         wp_method(race->choice, result.stalling)->name,
-                         WP_FIXED(wp_mean_ratio(samples, race->choice, result.stalling), 2));
-    if (result.barred != 0) {
-        const struct wp_method *barred = wp_method(race->choice, result.barred);
-
-        wp_append(to, WP_LINE_MAX,
-                  "%s takes %sx the time, but is never chosen unasked, since %s; otherwise ",
-                  barred->name,
-                  WP_FIXED(wp_time_ratio(samples, race->choice, result.barred, race->deciding), 2),
-                  barred->caveat);
-    }
+        return (struct wp_reason){WP_FASTER_BUT_STALLS, .method = result.stalling};
     if (result.nearest == 0)
-        return wp_append(to, WP_LINE_MAX, "no other method is real and may be chosen");
-    wp_append(to, WP_LINE_MAX, "nothing is clearly better: the nearest, %s, ",
-              wp_method(race->choice, result.nearest)->name);
-    add_ratios(to, samples, race, result.nearest);
-    return true;
+        return (struct wp_reason){.why = WP_NO_CHALLENGER};
+    return (struct wp_reason){WP_NOTHING_BETTER, .method = result.nearest};
 }
 
 /* Where the syncs that a race was timed with are unverified, it changes no default. */
-static bool settle_by_race(const struct wp_record *record, const struct wp_race *race,
-                           const struct wp_report *report, struct wp_decision *decision)
+static enum wp_why settle_by_race(struct choosing *state, const struct wp_race *race)
 {
-    struct race_result result = read_race(&record->samples, race, report);
-    int sync = race->choice == WALPROBE_CHOICE_SYNC ? race->default_method : race->sync_method;
-    const int *offered = record->settings.preferences[race->choice].offered;
+    const struct wp_samples *samples = &state->record->samples;
+    const int *offered = state->record->settings.preferences[race->choice].offered;
+    struct race_result result = read_race(samples, race, state->report);
+    struct wp_decision *decision = &state->decision;
+    int usual = race->default_method;
+    enum wp_why why;
 
-    if (!wp_does_sync(&report->verdicts[sync])) {
-        WP_SET(decision->reason, "the syncs are unverified, so timing changes nothing; ");
-        result.ineligible = result.winner != 0 ? result.winner : result.ineligible;
-        explain_race(decision->reason, &record->samples, race, result);
+    decision->unverified = !wp_does_sync(wp_verdict_on_setup(state->report, &race->setups[usual]));
+    if (decision->unverified && result.winner != 0) {
+        result.ineligible = result.winner;
     } else if (result.winner != 0) {
-        (void)MEASURED(decision, result.winner, "clearly faster: it ");
-        add_ratios(decision->reason, &record->samples, race, result.winner);
-    } else if (offered[0] == race->default_method && offered[1] == 0) {
-        (void)MEASURED(decision, race->default_method, "no other method was offered");
-    } else if (explain_race(decision->reason, &record->samples, race, result)) {
-        decision->origin = WALPROBE_ORIGIN_MEASURED;
+        decision->cause.method = result.winner;
+        return measured(state, result.winner,
+                        wp_is_clearly_faster(samples, race->choice, result.winner, usual)
+                            ? WP_CLEARLY_BEST
+                            : WP_DEFAULT_STALLS);
+    } else if (!decision->unverified && offered[0] == usual && offered[1] == 0) {
+        return measured(state, usual, WP_NOTHING_ELSE_OFFERED);
     }
-    return true;
+    decision->cause = why_no_winner(race, result);
+    why = decision->cause.why;
+    if (why == WP_NO_CHALLENGER || why == WP_NOTHING_BETTER)
+        decision->barred = result.barred;
+    if (decision->unverified || why == WP_TIMING_ENDED || why == WP_FASTER_UNCONFIRMED)
+        return why;
+    return measured(state, usual, why);
 }
 
-/* False if the choice waits for its race. DECISION holds the baseline. */
-static bool settle(const struct wp_record *record, const struct wp_report *report, int choice,
-                   struct wp_decision *decision)
+static enum wp_why settle(struct choosing *state)
 {
-    const struct wp_race *race = &record->samples.races[choice];
-    const char *untimed = wp_why_not_time(record, report);
-    bool after_sync = choice == WALPROBE_CHOICE_PREALLOC || choice == WALPROBE_CHOICE_WRITE;
+    const struct wp_race *race = &state->record->samples.races[state->choice];
+    int timed_with = race->setups[race->default_method].methods[WALPROBE_CHOICE_SYNC];
+    enum wp_why why = choice_rules[state->choice].settle(state);
 
-    if (choice > wp_choice_count(&record->settings))
-        return KEEP_DEFAULT(decision, "no other method was offered");
-    if (choice == WALPROBE_CHOICE_EXTEND)
-        return settle_extend(report, decision);
-    if (untimed != NULL)
-        return KEEP_DEFAULT(decision, "%s", untimed);
-    if (choice != WALPROBE_CHOICE_TREE_SYNC && wp_discredited_winner(record, report) != 0)
-        return KEEP_DEFAULT(decision, "the fastest sync method turned out not to be real");
-    if ((after_sync && settle_after_sync(report, choice, decision)) ||
-        (choice == WALPROBE_CHOICE_TREE_SYNC && settle_tree(report, decision)))
-        return true;
-    if (race->finished &&
-        (race->default_method != decision->value ||
-         (after_sync && race->sync_method != report->choices[WALPROBE_CHOICE_SYNC].value)))
-        return KEEP_DEFAULT(decision,
-                            "it was timed against a method that turned out not to be real");
-    return race->finished && settle_by_race(record, race, report, decision);
+    if (why != WP_NO_REASON)
+        return why;
+    if (!race->finished) {
+        state->decision.awaits_race = true;
+        return WP_LEFT_UNTIMED;
+    }
+    if (race->default_method != state->decision.value ||
+        (choice_rules[state->choice].rests_on_sync &&
+         timed_with != state->report->choices[WALPROBE_CHOICE_SYNC].value))
+        return WP_RIVAL_NOT_REAL;
+    return settle_by_race(state, race);
+}
+
+static struct wp_decision choose_one(const struct wp_record *record, const struct wp_report *report,
+                                     int choice)
+{
+    const struct wp_preference *preference = &record->settings.preferences[choice];
+    int baseline = wp_baseline(record, report, choice);
+    struct choosing state = {record, report, choice, {baseline, .origin = WALPROBE_ORIGIN_DEFAULT}};
+    enum wp_why why;
+
+    if (preference->pinned != 0)
+        return (struct wp_decision){preference->pinned, WALPROBE_ORIGIN_PINNED,
+                                    .cause.why = WP_AS_ASKED};
+    why = settle(&state);
+    if (state.decision.value == baseline && baseline != preference->default_method) {
+        int check = wp_check_named(wp_method(choice, preference->default_method)->name);
+
+        state.decision =
+            (struct wp_decision){baseline, WALPROBE_ORIGIN_MEASURED, .cause.check = check,
+                                 .awaits_race = state.decision.awaits_race};
+        why = report->verdicts[check].fails ? WP_METHOD_FAILS : WP_METHOD_IS;
+    }
+    state.decision.cause.why = why;
+    state.decision.cause.choice = choice;
+    return state.decision;
+}
+
+/* The race holds only if what it set out to beat is still what the other races give. */
+static void choose_combination(const struct wp_samples *samples, struct wp_report *report)
+{
+    const struct wp_race *race = &samples->races[WP_COMBINED];
+    const struct wp_setup best = wp_chosen_setup(report);
+    int winner;
+
+    if (!race->finished || !wp_is_same_setup(&race->setups[race->default_method], &best) ||
+        !wp_does_sync(wp_verdict_on_setup(report, &best)))
+        return;
+    winner = read_race(samples, race, report).winner;
+    for (int choice = 1; winner != 0 && choice <= WP_CHOICES; choice++)
+        if (race->setups[winner].methods[choice] != best.methods[choice])
+            report->choices[choice] = (struct wp_decision){
+                race->setups[winner].methods[choice], WALPROBE_ORIGIN_MEASURED,
+                .cause = {WP_BEST_COMBINED, .choice = WP_COMBINED, .method = winner}};
 }
 
 int wp_discredited_winner(const struct wp_record *record, const struct wp_report *report)
 {
-    const struct wp_race *races = record->samples.races;
-    int method = races[WALPROBE_CHOICE_PREALLOC].sync_method;
-    bool won = method != 0 && races[WALPROBE_CHOICE_SYNC].finished &&
-               method != races[WALPROBE_CHOICE_SYNC].default_method;
+    const struct wp_race *sync = &record->samples.races[WALPROBE_CHOICE_SYNC];
+    const struct wp_race *next = &record->samples.races[WALPROBE_CHOICE_PREALLOC];
+    int method = next->setups[next->default_method].methods[WALPROBE_CHOICE_SYNC];
+    bool won = method != 0 && sync->finished && method != sync->default_method;
 
     return won && !wp_does_sync(&report->verdicts[method]) ? method : 0;
 }
 
 void wp_choose(const struct wp_record *record, struct wp_report *report)
 {
-    for (int choice = 1; choice <= WP_CHOICES; choice++) {
-        const struct wp_preference *preference = &record->settings.preferences[choice];
-        const struct wp_verdict *usual = wp_verdict_on(report, choice, preference->default_method);
-        int baseline = wp_baseline(record, report, choice);
-        struct wp_decision decision = {baseline, .origin = WALPROBE_ORIGIN_DEFAULT};
-
-        if (preference->pinned != 0)
-            decision = (struct wp_decision){preference->pinned, WALPROBE_ORIGIN_PINNED,
-                                            .reason = "as asked"};
-        else if (!settle(record, report, choice, &decision))
-            decision.awaits_race = KEEP_DEFAULT(&decision, "%s", record->left_because);
-        if (preference->pinned == 0 && decision.value == baseline &&
-            baseline != preference->default_method)
-            (void)MEASURED(&decision, baseline, "%s %s%s",
-                           wp_method(choice, preference->default_method)->name,
-                           usual->error[0] != '\0' ? "fails" : "is ",
-                           usual->error[0] != '\0' ? "" : wp_word(WP_VERDICTS, usual->value));
-        report->choices[choice] = decision;
-    }
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        report->choices[choice] = choose_one(record, report, choice);
+    choose_combination(&record->samples, report);
 }

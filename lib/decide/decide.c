@@ -10,15 +10,15 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
 
     for (int value = 1; value <= WP_SYNC_METHODS; value++) {
         wp_judge_sync(record, &evidence->sync[value], value, &verdicts[value]);
-        report->probed |= !verdicts[value].untested || verdicts[value].cause.why == WP_CALL_FAILS ||
+        if (evidence->other_write[value].attempt.finished)
+            wp_judge_sync(record, &evidence->other_write[value], value,
+                          &report->other_write[value]);
+        report->probed |= !verdicts[value].untested || verdicts[value].fails ||
                           verdicts[value].value == WALPROBE_VERDICT_UNSUPPORTED;
     }
     if (evidence->second_descriptor.attempt.finished)
         wp_judge_sync(record, &evidence->second_descriptor, wp_full_sync_method(&record->platform),
                       &report->second_descriptor);
-    if (evidence->other_write_method.attempt.finished)
-        wp_judge_sync(record, &evidence->other_write_method, evidence->other_write_sync_method,
-                      &report->other_write_method);
     wp_judge_space(record, &evidence->posix_fallocate, &verdicts[WP_POSIX_FALLOCATE]);
     wp_judge_space(record, &evidence->fallocate_zeroes, &verdicts[WP_FALLOCATE_ZEROES]);
     wp_judge_directory_sync(record, &verdicts[wp_full_sync_method(&record->platform)],
@@ -28,7 +28,6 @@ static void give_verdicts(const struct wp_record *record, struct wp_report *repo
             if (!record->platform.has[method->needs] && wp_check_named(method->name) != 0)
                 wp_give(&verdicts[wp_check_named(method->name)], WALPROBE_VERDICT_UNSUPPORTED,
                         WP_NOT_ON_THIS_SYSTEM);
-    wp_explain_verdicts(record, report);
 }
 
 /* Each figure is rounded as JSON stores it, so that a stored report prints as the original did. */
@@ -56,6 +55,18 @@ static struct wp_timing summarise_series(const struct wp_series *series)
     };
 }
 
+static void summarise_samples(const struct wp_samples *samples, struct wp_report *report)
+{
+    memcpy(report->combinations, samples->races[WP_COMBINED].setups, sizeof report->combinations);
+    for (const struct wp_series *series = samples->series;
+         series < samples->series + samples->count; series++) {
+        if (series->count > 0 && series->choice == WP_COMBINED)
+            report->combined[report->combined_count++] = summarise_series(series);
+        else if (series->count > 0)
+            report->timings[report->timing_count++] = summarise_series(series);
+    }
+}
+
 void wp_decide(const struct wp_record *record, struct wp_report *report)
 {
     int64_t milliseconds = record->elapsed / WP_MILLISECOND;
@@ -64,18 +75,15 @@ void wp_decide(const struct wp_record *record, struct wp_report *report)
     WP_SET(report->version, "%s", WALPROBE_VERSION);
     report->settings = record->settings;
     report->bytes_written = record->bytes_written;
+    report->load = record->load;
     report->elapsed_s = (double)milliseconds / 1e3;
     give_verdicts(record, report);
     wp_describe_system(record, report);
-    for (unsigned i = 0; i < record->samples.count; i++)
-        if (record->samples.series[i].count > 0)
-            report->timings[report->timing_count++] = summarise_series(&record->samples.series[i]);
+    summarise_samples(&record->samples, report);
     wp_choose(record, report);
     for (struct wp_timing *timing = report->timings;
          timing < report->timings + report->timing_count; timing++)
         timing->unverified = report->verdicts[wp_timed_sync_method(report, timing)].value ==
                              WALPROBE_VERDICT_UNVERIFIED;
     wp_add_remarks(record, report);
-    if (record->settings.log != 0 && wp_report_status(report) == WALPROBE_RUN_OK)
-        wp_advise(record, report);
 }

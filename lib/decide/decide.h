@@ -2,7 +2,8 @@
  *
  * wp_decide makes the whole report afresh: the verdicts from the evidence, then the choices from
  * the verdicts and the samples, then the remarks. When a race adds evidence against a method, the
- * next call simply comes to another verdict; nothing is ever patched. */
+ * next call simply comes to another verdict; nothing is ever patched. Reasons are codes, which
+ * format/ puts into words. */
 #ifndef WP_DECIDE_H
 #define WP_DECIDE_H
 
@@ -11,13 +12,17 @@
 
 void wp_decide(const struct wp_record *record, struct wp_report *report);
 
-/* Why nothing should be timed, given the REPORT so far; NULL if timing may go ahead. */
-const char *wp_why_not_time(const struct wp_record *record, const struct wp_report *report);
+/* Why nothing should be timed, given the REPORT so far; WP_NO_REASON if timing may go ahead. */
+enum wp_why wp_why_not_time(const struct wp_record *record, const struct wp_report *report);
 /* Is a method with this verdict worth timing? Where no sync can be verified, one that is not is. */
 bool wp_may_time(const struct wp_report *report, const struct wp_verdict *verdict);
 /* Plans the race for CHOICE. False if the choice needs none. */
 bool wp_plan_race(const struct wp_record *record, const struct wp_report *report, int choice,
                   struct wp_race *race);
+/* The same for the combinations that the other races have left untried. One whose sync is yet to
+ * be checked with its write method is entered, so plan again after those checks. */
+bool wp_plan_combinations(const struct wp_record *record, const struct wp_report *report,
+                          struct wp_race *race);
 
 /* The stopping rules; observe/workspace.h has their contracts. */
 struct wp_round_plan wp_wants_round(const struct wp_record *record,
@@ -25,15 +30,10 @@ struct wp_round_plan wp_wants_round(const struct wp_record *record,
 unsigned wp_needs_sample(const struct wp_samples *samples, int choice, int method, int workload);
 bool wp_has_winner(const struct wp_samples *samples, int choice);
 
-/* Adds "NAME=VALUE,...". Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
-int wp_expect(struct wp_expectations *expectations, const char *list, char *error);
-enum wp_outcome wp_judge_answer(const struct wp_report *report, int answer, int expected);
-
 /* The parts of wp_decide. wp_judge_attempt is true if the check ran to its end, and otherwise gives
  * the verdict itself. */
 bool wp_judge_attempt(const struct wp_attempt *attempt, struct wp_verdict *verdict);
 void wp_give(struct wp_verdict *verdict, int value, enum wp_why why);
-void wp_explain_verdicts(const struct wp_record *record, struct wp_report *report);
 void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence *seen, int method,
                    struct wp_verdict *verdict);
 void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
@@ -45,11 +45,12 @@ void wp_describe_system(const struct wp_record *record, struct wp_report *report
 int wp_sound_sync_method(const struct wp_report *report);
 /* The method that stays unless another clearly wins: the default, or what stands in for it. */
 int wp_baseline(const struct wp_record *record, const struct wp_report *report, int choice);
+/* Gives each workload its role in a RACE of that KIND, where one was NAMED or none. */
+void wp_give_roles(struct wp_race *race, enum wp_race_kind kind, int named, bool loaded);
 void wp_choose(const struct wp_record *record, struct wp_report *report);
 /* The sync method that won its race and then lost its verdict in the next, or 0. */
 int wp_discredited_winner(const struct wp_record *record, const struct wp_report *report);
 void wp_add_remarks(const struct wp_record *record, struct wp_report *report);
-void wp_advise(const struct wp_record *record, struct wp_report *report);
 
 /* What the devices' counters say of one method. */
 struct wp_flush_finding {
@@ -75,8 +76,12 @@ void wp_count_trial(const struct wp_round *round, struct wp_round_counts *counts
 /* Can an imitation tell whether this filesystem's disk was flushed for us? */
 bool wp_can_imitate_flush(const struct wp_evidence *evidence);
 
-/* A challenger must take at most this share of the default's time on the deciding workload. */
-#define WP_CLEARLY_FASTER 0.85
+/* A challenger may take at most this share of the default's time on a workload that guards. */
+#define WP_NO_WORSE 1.05
+/* A method that is no better than the default wins less than once in this many races. */
+#define WP_ODDS_TO_WIN 500.0
+/* One that takes so many times as long is past saving by any noise or combination. */
+#define WP_HOPELESS 1.5
 enum wp_standing { WP_OPEN, WP_WON, WP_LOST, WP_STALLS /* it wins the rounds, but not the mean */ };
 
 /* Could METHOD displace the default? One with a caveat runs only to be reported. */
@@ -91,6 +96,8 @@ unsigned wp_round_ratios(const struct wp_samples *samples, int choice, int metho
 double wp_time_ratio(const struct wp_samples *samples, int choice, int method, int workload);
 /* The same for their means on the deciding workload. */
 double wp_mean_ratio(const struct wp_samples *samples, int choice, int method);
+/* How METHOD stands by the default's stalls alone. */
+enum wp_standing wp_weigh_default_stalls(const struct wp_samples *samples, int choice, int method);
 /* How a method stands that has won its rounds. Adds to *NEEDS what more samples would be for. */
 enum wp_standing wp_weigh_stalls(const struct wp_samples *samples, int choice, int method,
                                  unsigned *needs);

@@ -1,5 +1,4 @@
-/* What a tester expects of a report. */
-#include "decide.h"
+#include "expect.h"
 
 static int refuse_expectation(const char *item, int answer, char *error)
 {
@@ -49,7 +48,7 @@ static bool is_unsettled(const struct wp_report *report, int answer)
 
     if (!report->probed || choice == 0)
         return !report->probed || (wp_answer_value(report, answer) == WALPROBE_VERDICT_UNVERIFIED &&
-                                   report->verdicts[answer + 1].error[0] == '\0');
+                                   !report->verdicts[answer + 1].fails);
     return choice != WALPROBE_CHOICE_EXTEND && choice != WALPROBE_CHOICE_TREE_SYNC &&
            report->choices[choice].origin == WALPROBE_ORIGIN_DEFAULT &&
            !report->settings.no_timing && wp_report_status(report) == WALPROBE_RUN_OK;

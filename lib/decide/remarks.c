@@ -4,113 +4,108 @@
 /* One turn of the fastest platter made, 15,000 rpm. */
 #define QUICKEST_ROTATION_US 4000.0
 
-static void warn_of_default_sync(struct wp_report *report)
+static void remark(struct wp_remarks *remarks, struct wp_reason cause)
 {
-    int method = report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method;
-    const struct wp_verdict *verdict = &report->verdicts[method];
-    const char *filesystem = report->system.filesystem;
+    if (remarks->count < WP_MAX_REMARKS)
+        remarks->causes[remarks->count++] = cause;
+}
+
+static void remark_if(bool holds, struct wp_remarks *remarks, enum wp_why why)
+{
+    if (holds)
+        remark(remarks, (struct wp_reason){.why = why});
+}
+
+static struct wp_reason doubt_default_sync(const struct wp_report *report)
+{
+    int usual = report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method;
+    int chosen = report->choices[WALPROBE_CHOICE_SYNC].value;
     int sound = wp_sound_sync_method(report);
-    char advice[WP_LINE_MAX] = "It stays the default. ";
+    struct wp_reason cause = {WP_DEFAULT_DOUBTED, .check = usual, .choice = WALPROBE_CHOICE_SYNC,
+                              .method = chosen != usual ? chosen : sound};
 
-    if (sound != 0 && report->choices[WALPROBE_CHOICE_SYNC].value != method)
-        WP_SET(advice, "%s is used instead.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+    if (sound != 0 && chosen != usual)
+        cause.why = WP_DEFAULT_REPLACED;
     else if (sound != 0 && wp_does_sync(&report->verdicts[sound]))
-        WP_ADD(advice, "%s works here.", wp_check_name(sound));
-    else if (verdict->value == WALPROBE_VERDICT_FAKE)
-        WP_ADD(advice,
-               "Probe a directory on the server's own storage, with nothing that disables syncs.");
-    else if (verdict->untested)
-        WP_ADD(advice, "Remove the cause, or probe another directory on the server's storage.");
-    else
-        WP_SET(advice, "It stays the default.");
-    wp_remark(&report->warnings, "%s is %s here%s%s%s: %s. %s", wp_check_name(method),
-              wp_word(WP_VERDICTS, verdict->value), filesystem[0] != '\0' ? " (" : "", filesystem,
-              filesystem[0] != '\0' ? ")" : "", verdict->reason, advice);
+        cause.why = WP_ANOTHER_WORKS;
+    else if (report->verdicts[usual].value == WALPROBE_VERDICT_FAKE)
+        cause.why = WP_NONE_WORKS;
+    else if (report->verdicts[usual].untested)
+        cause.why = WP_DEFAULT_UNTESTED;
+    return cause;
 }
 
-/* What the choices do not show, though it may cost the host its data or its disk. */
-static void warn_of_place(struct wp_report *report)
-{
-    for (int check = 1; check < WP_CHECKS_END; check++)
-        if (report->verdicts[check].cause.why == WP_CALL_FAILS &&
-            !wp_default_sync_verdict(report)->untested)
-            wp_remark(&report->warnings, "%s fails here, with room to spare: %s.%s",
-                      wp_check_name(check), report->verdicts[check].error,
-                      check != WP_DIRECTORY_SYNC ? " It is not chosen while another method works."
-                                                 : "");
-    if (report->verdicts[WP_DIRECTORY_SYNC].value == WALPROBE_VERDICT_UNSUPPORTED &&
-        report->verdicts[WP_FSYNC].value != WALPROBE_VERDICT_UNSUPPORTED)
-        wp_remark(&report->warnings,
-                  "directories cannot be synced here, so a new file may not outlast a crash.");
-    if (report->system.copy_on_write)
-        wp_remark(&report->notes,
-                  "This filesystem is copy-on-write. Zeros reserve no space for later commits, so "
-                  "a full disk can still fail one; and a preallocated file can keep all its space "
-                  "after it is cut short.");
-}
-
-static void warn_of_pins(struct wp_report *report)
+static void warn_of_methods(struct wp_report *report)
 {
     for (int choice = 1; choice <= WP_CHOICES; choice++) {
         int pinned = report->settings.preferences[choice].pinned;
 
         if (pinned != 0 && wp_verdict_on(report, choice, pinned)->value == WALPROBE_VERDICT_FAKE)
-            wp_remark(&report->warnings, "the pinned %s %s is fake here: %s.",
-                      wp_choice(choice)->name, wp_chosen_name(report, choice),
-                      wp_verdict_on(report, choice, pinned)->reason);
+            remark(&report->warnings,
+                   (struct wp_reason){WP_PIN_IS_FAKE, .choice = choice,
+                                      .check = wp_check_named(wp_chosen_name(report, choice))});
     }
+    for (int check = 1; check < WP_CHECKS_END; check++)
+        if (report->verdicts[check].fails && !wp_default_sync_verdict(report)->untested)
+            remark(&report->warnings,
+                   (struct wp_reason){WP_FAILS_WITH_ROOM, .check = check,
+                                      .error = report->verdicts[check].cause.error});
+    remark_if(report->verdicts[WP_DIRECTORY_SYNC].value == WALPROBE_VERDICT_UNSUPPORTED &&
+                  report->verdicts[WP_FSYNC].value != WALPROBE_VERDICT_UNSUPPORTED,
+              &report->warnings, WP_DIRECTORIES_NOT_SYNCED);
 }
 
-static void note_impossible_rate(struct wp_report *report)
+static bool is_too_quick_to_rotate(const struct wp_report *report)
 {
     const struct wp_timing *timing = wp_find_timing(
         report, WALPROBE_CHOICE_SYNC, report->choices[WALPROBE_CHOICE_SYNC].value, WP_COMMIT);
 
-    if (report->system.rotational && timing != NULL && timing->p50_us < QUICKEST_ROTATION_US / 2)
-        wp_remark(&report->notes,
-                  "%s says that it rotates, yet commits in %s, faster than a platter turns: it is "
-                  "virtual, has a protected cache, or ignores flushes.",
-                  report->system.device, WP_DURATION(timing->p50_us));
+    return report->system.rotational && timing != NULL && timing->p50_us < QUICKEST_ROTATION_US / 2;
 }
 
-/* Only --workload=bulk races the long loads, on which such a winner can fall far behind. */
-static void note_cost_to_loads(struct wp_report *report)
+/* Only --workload=bulk races the long loads, on which an open flag can fall far behind. */
+static bool may_cost_loads(const struct wp_report *report)
 {
     const struct wp_decision *sync = &report->choices[WALPROBE_CHOICE_SYNC];
+    int usual = report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method;
 
-    if (sync->origin == WALPROBE_ORIGIN_MEASURED &&
-        wp_method_is(WALPROBE_CHOICE_SYNC, sync->value, WP_BY_FLAG) &&
-        !wp_method_is(WALPROBE_CHOICE_SYNC,
-                      report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method,
-                      WP_BY_FLAG) &&
-        report->settings.workload == WP_ANY_WORKLOAD)
-        wp_remark(&report->notes,
-                  "%s syncs every write, and was not timed on long loads. For a server that mostly "
-                  "loads data, name the bulk workload.",
-                  wp_chosen_name(report, WALPROBE_CHOICE_SYNC));
+    return sync->origin == WALPROBE_ORIGIN_MEASURED &&
+           wp_method_is(WALPROBE_CHOICE_SYNC, sync->value, WP_BY_FLAG) &&
+           !wp_method_is(WALPROBE_CHOICE_SYNC, usual, WP_BY_FLAG) &&
+           report->settings.workload == WP_ANY_WORKLOAD;
+}
+
+static void add_notes(const struct wp_record *record, struct wp_report *report)
+{
+    const struct wp_system *system = &report->system;
+    struct wp_remarks *notes = &report->notes;
+    bool timed = report->timing_count > 0;
+
+    remark_if(system->io_limit[0] != '\0', notes, WP_WRITES_ARE_LIMITED);
+    remark_if(wp_starts_with(record->evidence.mount.type, "nfs"), notes, WP_CHECK_THE_EXPORT);
+    remark_if(system->copy_on_write, notes, WP_COPIES_ON_WRITE);
+    remark_if(system->busy && timed, notes, WP_DISK_WAS_BUSY);
+    remark_if(system->fua && timed && report->load.bytes_per_s == 0, notes, WP_LOAD_MAY_CHANGE_IT);
+    remark_if(is_too_quick_to_rotate(report), notes, WP_TOO_QUICK_TO_ROTATE);
+    if (may_cost_loads(report))
+        remark(notes, (struct wp_reason){WP_FLAG_NOT_TIMED_ON_LOADS,
+                                         .check = report->choices[WALPROBE_CHOICE_SYNC].value});
 }
 
 void wp_add_remarks(const struct wp_record *record, struct wp_report *report)
 {
+    struct wp_remarks *warnings = &report->warnings;
     int discredited = wp_discredited_winner(record, report);
 
     if (!wp_does_sync(wp_default_sync_verdict(report)))
-        warn_of_default_sync(report);
+        remark(warnings, doubt_default_sync(report));
     else if (discredited != 0)
-        wp_remark(&report->warnings, "%s won its race but is %s: %s. The default is kept.",
-                  wp_check_name(discredited),
-                  wp_word(WP_VERDICTS, report->verdicts[discredited].value),
-                  report->verdicts[discredited].reason);
-    else if (record->abandoned)
-        wp_remark(&report->warnings, "the run did not finish: %s.", record->left_because);
-    warn_of_pins(report);
-    warn_of_place(report);
-    if (report->settings.direct && report->system.direct_ignored)
-        wp_remark(&report->warnings, "O_DIRECT is accepted but ignored here, so nothing was timed: "
-                                     "the figures would be those of buffered writes.");
-    if (report->system.busy && report->timing_count > 0)
-        wp_remark(&report->notes,
-                  "Other programs were using the disk, and the figures include their work.");
-    note_impossible_rate(report);
-    note_cost_to_loads(report);
+        remark(warnings, (struct wp_reason){WP_WINNER_DISCREDITED, .check = discredited});
+    else
+        remark_if(record->abandoned, warnings, WP_RUN_ABANDONED);
+    warn_of_methods(report);
+    remark_if(record->evidence.mount.gives_up, warnings, WP_MOUNT_GIVES_UP);
+    remark_if(report->settings.direct && report->system.direct_ignored, warnings,
+              WP_DIRECT_IGNORED);
+    add_notes(record, report);
 }

@@ -21,7 +21,7 @@ static void weigh_space(const struct wp_record *record, const struct wp_space_ev
     else if ((by_blocks && got->allocated < (seen->kernel_refuses ? half : seen->length)) ||
              (by_map && got->mapped < seen->length))
         wp_give(verdict, WALPROBE_VERDICT_FAKE, WP_SPACE_NOT_RESERVED);
-    else if (seen == &evidence->posix_fallocate && (wrote || known_to_write))
+    else if (seen->by_libc && (wrote || known_to_write))
         wp_give(verdict, WALPROBE_VERDICT_EMULATED,
                 seen->kernel_refuses ? WP_LIBC_WRITES : WP_BLOCKS_WRITTEN);
     else if (evidence->mount.remote)
@@ -30,6 +30,19 @@ static void weigh_space(const struct wp_record *record, const struct wp_space_ev
         wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_NO_SPACE_SIGNAL);
     else
         wp_give(verdict, WALPROBE_VERDICT_REAL, WP_SPACE_RESERVED);
+}
+
+/* Zeroing takes a recent kernel, a disk that can do it, and a filesystem that asks it to. */
+static struct wp_reason who_refused(const struct wp_stack *stack, struct wp_reason cause)
+{
+    if (cause.error != -EOPNOTSUPP || stack->count == 0 || stack->undescribed)
+        return cause;
+    cause.why = WP_REFUSED_BY_FILESYSTEM;
+    if (stack->devices[0].zeroing == WP_KERNEL_CANNOT_ZERO)
+        cause.why = WP_REFUSED_BY_KERNEL;
+    if (stack->devices[0].zeroing == WP_DEVICE_CANNOT_ZERO)
+        cause.why = WP_REFUSED_BY_DISK;
+    return cause;
 }
 
 void wp_judge_space(const struct wp_record *record, const struct wp_space_evidence *seen,
@@ -44,4 +57,6 @@ void wp_judge_space(const struct wp_record *record, const struct wp_space_eviden
         weigh_space(record, seen, verdict);
     else if (seen->zeros_fit)
         wp_give(verdict, WALPROBE_VERDICT_UNVERIFIED, WP_CALL_FAILS);
+    else if (verdict->cause.why == WP_REFUSED && !seen->by_libc)
+        verdict->cause = who_refused(&record->evidence.stack, verdict->cause);
 }

@@ -91,6 +91,8 @@ static enum wp_why why_all_fake(const struct wp_evidence *evidence)
             return WP_PARTLY_IN_MEMORY;
     if (evidence->mount.in_memory)
         return WP_IN_MEMORY;
+    if (evidence->mount.spares_server)
+        return WP_SERVER_NOT_ASKED;
     return evidence->mount.is_volatile ? WP_VOLATILE_OVERLAY : WP_NO_REASON;
 }
 

@@ -1,10 +1,13 @@
 /* The report's account of the place: the stack of devices, and how far down a sync was seen. */
 #include "decide.h"
 
-/* An idle filesystem writes now and then by itself. */
+/* An idle filesystem writes now and then by itself, so a disk is busy only if it worked in two idle
+ * periods, and in one of every eight. */
+enum { LEAST_DISTURBED = 2, ONE_DISTURBED_IN = 8 };
+
 static bool is_often(unsigned disturbed, unsigned idle_periods)
 {
-    return disturbed >= 2 && 8 * disturbed >= idle_periods;
+    return disturbed >= LEAST_DISTURBED && ONE_DISTURBED_IN * disturbed >= idle_periods;
 }
 
 static void list_device(const struct wp_evidence *evidence, int index, wp_device_set at_fault,

@@ -1,4 +1,4 @@
-/* What the probe tells configure, Meson and CMake: lines of blank-separated words, the last of
+/* What the probe tells the build systems' script: lines of blank-separated words, the last of
  * which may be free text. A change of meaning here needs a new WALPROBE_PROTOCOL.
  *
  *   answer NAME VALUE ORIGIN [DETAIL]    NAME is a cache variable without walprobe_cv_
@@ -8,7 +8,7 @@
  *   end
  */
 #include "formats.h"
-#include "header_text.h"
+#include "header_rows.h"
 
 static void put_free_line(struct wp_text *out, const char *text)
 {
@@ -57,9 +57,8 @@ void wp_write_configure(struct wp_text *out, const struct wp_report *report,
             put_free_line(out, wp_describe_storage(storage, &report->system));
         }
     }
-#define PUT_FAST_ANSWER(name, stem, method)                                                        \
-    put_fast_answer(out, report, WALPROBE_CHOICE_##stem, #method);
-    WP_FEATURED_ROWS(PUT_FAST_ANSWER)
+    for (const struct wp_featured *row = wp_featured_methods(); row->name != NULL; row++)
+        put_fast_answer(out, report, row->choice, row->method);
     for (unsigned i = 0; i < report->warnings.count; i++) {
         wp_put(out, "warning ");
         put_free_line(out, report->warnings.lines[i]);

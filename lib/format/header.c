@@ -1,12 +1,6 @@
 /* The C header. It holds choices and verdicts only, so that equal answers give equal bytes. */
 #include "formats.h"
-#include "header_text.h"
-
-#define HEADER_ENTRY(macro, value, comment) {macro, value, comment},
-#define HEADER_PART(rows) ((const struct header_entry[]){rows(HEADER_ENTRY){NULL, NULL, NULL}})
-struct header_entry {
-    const char *macro, *value, *comment;
-};
+#include "header_rows.h"
 
 struct header_fields {
     const char *stem, *purpose, *name, *number, *answer, *real, *fast;
@@ -38,13 +32,14 @@ static const char *fill_in(char *to, const char *text, const struct header_field
     return to;
 }
 
-static void put_entries(struct wp_text *out, const struct header_entry *entry,
-                        struct header_fields fields)
+static void put_entries(struct wp_text *out, enum wp_header_part part, struct header_fields fields)
 {
     char text[WP_NAME_MAX];
     char value[WP_NAME_MAX];
 
-    for (; entry->macro != NULL; entry++) {
+    for (const struct wp_header_line *entry = wp_header_lines(); entry->macro != NULL; entry++) {
+        if (entry->part != part)
+            continue;
         wp_put(out, "\n/* %s */\n", fill_in(text, entry->comment, &fields));
         if (fill_in(value, entry->value, &fields)[0] != '\0')
             wp_put(out, "#define %s %s\n", fill_in(text, entry->macro, &fields), value);
@@ -58,7 +53,7 @@ static void put_feature(struct wp_text *out, const struct wp_report *report, con
 {
     int verdict = report->verdicts[wp_check_named(method)].value;
 
-    put_entries(out, HEADER_PART(WP_HEADER_FEATURE_ROWS),
+    put_entries(out, WP_FOR_FEATURE,
                 (struct header_fields){.name = name,
                                        .answer = wp_word(WP_VERDICTS, verdict),
                                        .real = verdict == WALPROBE_VERDICT_REAL ? "1" : "",
@@ -84,20 +79,19 @@ void wp_write_header(struct wp_text *out, const struct wp_report *report,
     for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++)
         for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
             if (is_in_header(report, method))
-                put_entries(out, HEADER_PART(WP_HEADER_METHOD_ROWS),
+                put_entries(out, WP_FOR_METHOD,
                             (struct header_fields){wp_choice(choice)->stem,
                                                    wp_choice(choice)->purpose, method->name,
                                                    .number = WP_FIXED(value, 0)});
     for (int value = 1; wp_word(WP_VERDICTS, value)[0] != '\0'; value++)
-        put_entries(out, HEADER_PART(WP_HEADER_VERDICT_ROWS),
+        put_entries(out, WP_FOR_VERDICT,
                     (struct header_fields){.name = wp_word(WP_VERDICTS, value),
                                            .number = WP_FIXED(value, 0)});
     for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++)
-        put_entries(out, HEADER_PART(WP_HEADER_CHOICE_ROWS),
+        put_entries(out, WP_FOR_CHOICE,
                     (struct header_fields){wp_choice(choice)->stem, wp_choice(choice)->purpose,
                                            .answer = wp_chosen_name(report, choice)});
-#define PUT_FEATURE(name, stem, method)                                                            \
-    put_feature(out, report, name, WALPROBE_CHOICE_##stem, #method);
-    WP_FEATURED_ROWS(PUT_FEATURE)
+    for (const struct wp_featured *row = wp_featured_methods(); row->name != NULL; row++)
+        put_feature(out, report, row->name, row->choice, row->method);
     wp_put(out, "\n#endif\n");
 }

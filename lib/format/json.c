@@ -1,7 +1,26 @@
 /* The stored format; doc/report-format.md describes it. */
-#include "formats.h"
+#include "whole.h"
 
 #include <inttypes.h>
+
+void wp_put_json_string(struct wp_text *out, const char *string)
+{
+    wp_put(out, "\"");
+    while (*string != '\0') {
+        size_t length = wp_utf8_length(string);
+
+        if (length == 0)
+            wp_put(out, "\xef\xbf\xbd");
+        else if (*string == '"' || *string == '\\')
+            wp_put(out, "\\%c", *string);
+        else if (wp_is_control(string))
+            wp_put(out, "\\u%04x", (unsigned char)string[length - 1]);
+        else
+            wp_put_bytes(out, string, length);
+        string += WP_MAX(length, 1);
+    }
+    wp_put(out, "\"");
+}
 
 void wp_put_json_member(struct wp_text *out, const char *before, const char *key, const char *value)
 {
@@ -67,6 +86,13 @@ static void put_json_settings(struct wp_text *out, const struct wp_settings *set
     if (settings->workload == WP_LOG || settings->log != 0)
         wp_put(out, ",\n    \"commits\": \"%s\", \"align\": %" PRIu64,
                wp_describe_commits((char[WP_LINE_MAX]){0}, settings), settings->align);
+    if (settings->background == WP_AUTO_RATE)
+        wp_put_json_member(out, ", ", "background", "auto");
+    else if (settings->background != 0)
+        wp_put(out, ", \"background\": \"%" PRIu64 "\"", settings->background);
+    if (settings->engine_version != 0)
+        wp_put_json_member(out, ", ", "engine_version",
+                           wp_release_name((char[WP_NAME_MAX]){0}, settings->engine_version));
     wp_put(out, "%s\n  },\n", settings->recycled ? ", \"recycled\": true" : "");
 }
 
@@ -117,6 +143,26 @@ static void put_json_answers(struct wp_text *out, const struct wp_report *report
     wp_put(out, "\n  },\n");
 }
 
+static void put_json_timing(struct wp_text *out, const struct wp_report *report,
+                            const struct wp_timing *timing)
+{
+    wp_put_json_member(out, ", ", "workload", wp_word(WP_WORKLOADS, timing->workload));
+    wp_put(out, ", \"bytes\": %" PRIu64 ",\n      \"samples\": %u", timing->bytes, timing->samples);
+    if (timing->workload == WP_SWEEP && timing->clients == 0)
+        wp_put(out, ", \"writes\": %" PRIu64, wp_sweep_writes(report, timing));
+    wp_put_json_figure(out, "clients", timing->clients > 0 ? timing->clients : -1.0, 0);
+    wp_put_json_figure(out, "commits_per_s", timing->clients > 0 ? timing->commits_per_s : -1, 1);
+    wp_put_json_figure(out, "p25_us", timing->p25_us, 1);
+    wp_put_json_figure(out, "p50_us", timing->p50_us, 1);
+    wp_put_json_figure(out, "p75_us", timing->p75_us, 1);
+    wp_put_json_figure(out, "p99_us", timing->p99_us, 1);
+    wp_put_json_figure(out, "mean_us", timing->mean_us, 1);
+    wp_put_json_figure(out, "max_us", timing->max_us, 1);
+    wp_put_json_figure(out, "creation_us", timing->creation_us, 1);
+    wp_put_json_figure(out, "flushes_per_commit", timing->flushes, 2);
+    wp_put(out, "%s}", timing->unverified ? ", \"unverified\": true" : "");
+}
+
 static void put_json_timings(struct wp_text *out, const struct wp_report *report)
 {
     wp_put(out, "  \"timings\": [");
@@ -126,22 +172,35 @@ static void put_json_timings(struct wp_text *out, const struct wp_report *report
         wp_put_json_member(out, i > 0 ? ",\n    {" : "\n    {", "choice",
                            wp_choice(timing->choice)->name);
         wp_put_json_member(out, ", ", "method", wp_timing_name(timing));
-        wp_put_json_member(out, ", ", "workload", wp_word(WP_WORKLOADS, timing->workload));
-        wp_put(out, ", \"bytes\": %" PRIu64 ",\n      \"samples\": %u", timing->bytes,
-               timing->samples);
-        if (timing->workload == WP_SWEEP)
-            wp_put(out, ", \"writes\": %" PRIu64, wp_sweep_writes(report, timing));
-        wp_put_json_figure(out, "p25_us", timing->p25_us, 1);
-        wp_put_json_figure(out, "p50_us", timing->p50_us, 1);
-        wp_put_json_figure(out, "p75_us", timing->p75_us, 1);
-        wp_put_json_figure(out, "p99_us", timing->p99_us, 1);
-        wp_put_json_figure(out, "mean_us", timing->mean_us, 1);
-        wp_put_json_figure(out, "max_us", timing->max_us, 1);
-        wp_put_json_figure(out, "creation_us", timing->creation_us, 1);
-        wp_put_json_figure(out, "flushes_per_commit", timing->flushes, 2);
-        wp_put(out, "%s}", timing->unverified ? ", \"unverified\": true" : "");
+        put_json_timing(out, report, timing);
     }
     wp_put(out, "%s],\n", report->timing_count > 0 ? "\n  " : "");
+}
+
+static void put_json_combinations(struct wp_text *out, const struct wp_report *report)
+{
+    if (report->combined_count == 0)
+        return;
+    wp_put(out, "  \"combinations\": [");
+    for (unsigned i = 0; i < report->combined_count; i++) {
+        const struct wp_setup *setup = &report->combinations[report->combined[i].method];
+
+        wp_put(out, "%s\n    {\"number\": %d", i > 0 ? "," : "", report->combined[i].method);
+        for (int choice = 1; choice <= WP_CHOICES; choice++)
+            wp_put_json_member(out, ", ", wp_choice(choice)->name,
+                               wp_method(choice, setup->methods[choice])->name);
+        put_json_timing(out, report, &report->combined[i]);
+    }
+    wp_put(out, "\n  ],\n");
+}
+
+static void put_json_load(struct wp_text *out, const struct wp_load *load)
+{
+    if (load->bytes_per_s > 0)
+        wp_put(out,
+               "  \"background\": {\"bytes_per_s\": %" PRIu64 ", \"bytes_written\": %" PRIu64
+               ", \"byte_limit\": %" PRIu64 "},\n",
+               load->bytes_per_s, load->bytes_written, load->byte_limit);
 }
 
 void wp_put_json_remarks(struct wp_text *out, const char *key, const struct wp_remarks *remarks)
@@ -165,10 +224,16 @@ void wp_write_json(struct wp_text *out, const struct wp_report *report,
     put_json_settings(out, &report->settings);
     put_json_answers(out, report);
     put_json_timings(out, report);
+    put_json_combinations(out, report);
+    put_json_load(out, &report->load);
     wp_put_json_remarks(out, "warnings", &report->warnings);
     wp_put_json_remarks(out, "notes", &report->notes);
     if (report->advice.count > 0)
         wp_put_json_remarks(out, "advice", &report->advice);
+    if (report->cure[0] != '\0') {
+        wp_put_json_member(out, "  ", "cure", report->cure);
+        wp_put(out, ",\n");
+    }
     wp_put(out, "  \"elapsed_s\": %s,\n  \"bytes_written\": %" PRIu64 "\n}\n",
            WP_FIXED(report->elapsed_s, 3), report->bytes_written);
 }

@@ -12,24 +12,24 @@ const char *wp_describe_storage(char *to, const struct wp_system *system)
     return to;
 }
 
-void wp_put_origin(struct wp_text *out, const struct wp_report *report)
+void wp_put_origin(struct wp_text *out, const struct wp_report *report, const char *comment)
 {
     const struct wp_system *system = &report->system;
     char storage[WP_LINE_MAX];
 
-    WP_PUT_COMMENT(out, "walprobe %s probed %s: %s, %s, %s.", report->version, system->directory,
-                   wp_describe_storage(storage, system), system->identity.kernel,
+    wp_put_wrapped(out, comment, comment, "walprobe %s probed %s: %s, %s, %s.", report->version,
+                   system->directory, wp_describe_storage(storage, system), system->identity.kernel,
                    system->identity.libc);
     for (unsigned i = 0; i < report->warnings.count; i++)
-        WP_PUT_COMMENT(out, "Warning: %s", report->warnings.lines[i]);
+        wp_put_wrapped(out, comment, comment, "Warning: %s", report->warnings.lines[i]);
 }
 
-bool wp_begin_advice(struct wp_text *out, const struct wp_report *report)
+bool wp_begin_advice(struct wp_text *out, const struct wp_report *report, const char *comment)
 {
     bool sound = wp_report_status(report) == WALPROBE_RUN_OK;
 
-    wp_put_origin(out, report);
+    wp_put_origin(out, report, comment);
     if (!sound)
-        WP_PUT_COMMENT(out, "Nothing can be recommended from that place.");
+        wp_put_wrapped(out, comment, comment, "Nothing can be recommended from that place.");
     return sound;
 }

@@ -1,7 +1,7 @@
 /* A CONFIG_SITE fragment that replays the answers in any build. Outside its comments it holds
  * only names from our own tables, and numbers. */
 #include "formats.h"
-#include "header_text.h"
+#include "header_rows.h"
 
 #include <inttypes.h>
 
@@ -15,7 +15,7 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
     char commits[WP_LINE_MAX];
 
     (void)style;
-    if (!wp_begin_advice(out, report))
+    if (!wp_begin_advice(out, report, "# "))
         return;
     wp_put(out, "# Use it as: CONFIG_SITE=/path/to/this/file ./configure\n");
     for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++) {
@@ -30,15 +30,18 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
         if (!report->verdicts[check].omitted)
             wp_put(out, ": ${walprobe_cv_verdict_%s=%s}\n", wp_check_name(check),
                    wp_word(WP_VERDICTS, report->verdicts[check].value));
-#define PUT_SITE_FAST(name, stem, method)                                                          \
-    wp_put(out, ": ${walprobe_cv_fast_" #method "=%s}\n",                                          \
-           wp_is_fast(report, WALPROBE_CHOICE_##stem, #method) ? "yes" : "no");
-    WP_FEATURED_ROWS(PUT_SITE_FAST)
+    for (const struct wp_featured *row = wp_featured_methods(); row->name != NULL; row++)
+        wp_put(out, ": ${walprobe_cv_fast_%s=%s}\n", row->method,
+               wp_is_fast(report, row->choice, row->method) ? "yes" : "no");
     wp_put(out, "\n# configure warns if its own settings differ from these.\n");
     wp_put(out, ": ${walprobe_site_block_size=%" PRIu64 "}\n", settings->block_size);
     wp_put(out, ": ${walprobe_site_segment_size=%" PRIu64 "}\n", settings->segment_size);
     wp_put(out, ": ${walprobe_site_workload=%s}\n", wp_workload_name(settings));
     wp_put(out, ": ${walprobe_site_direct=%s}\n", direct ? "yes" : "no");
+    if (settings->background == WP_AUTO_RATE)
+        wp_put(out, ": ${walprobe_site_background=auto}\n");
+    else if (settings->background != 0)
+        wp_put(out, ": ${walprobe_site_background=%" PRIu64 "}\n", settings->background);
     if (settings->workload != WP_LOG && settings->log == 0)
         return;
     wp_put(out, ": ${walprobe_site_log=%s}\n",

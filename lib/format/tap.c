@@ -1,6 +1,6 @@
 /* One test point for each verdict and choice. Only an expectation can fail one; a fake or failing
  * method that none names is shown as a known failure. */
-#include "formats.h"
+#include "whole.h"
 
 void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome outcome,
                        const char *words)
@@ -21,7 +21,7 @@ void wp_write_tap(struct wp_text *out, const struct wp_report *report, const str
     int answers = wp_tap_points(report, style);
 
     wp_put(out, "TAP version 13\n1..%d\n", answers + style->more_points);
-    wp_put_origin(out, report);
+    wp_put_origin(out, report, "# ");
     for (int answer = 0; answer < answers; answer++) {
         char words[WP_LINE_MAX];
         enum wp_outcome outcome = style->outcomes[answer];

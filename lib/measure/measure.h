@@ -52,6 +52,25 @@ uint64_t wp_start_series(struct wp_workspace *work, const struct wp_race *race);
 int wp_run_race(struct wp_workspace *work, const struct wp_race *race, wp_sample_fn *take_sample,
                 void *data);
 
+/* Other files that are written meanwhile, as by a checkpoint. The library has no threads, so before
+ * each commit it writes what has come due, and starts its write-back. */
+struct wp_background {
+    struct wp_workspace *work;
+    int fd;
+    uint64_t size, position;
+    char *data;
+    int64_t since; /* nothing has been written for the time from here on */
+    bool dirty;
+};
+/* The room that the load of these SETTINGS needs on the disk. */
+uint64_t wp_background_size(const struct wp_settings *settings);
+/* Finds the rate, if that is left to us. One that failed to open must be closed too. */
+int wp_background_open(struct wp_background *background, struct wp_workspace *work);
+int wp_background_catch_up(struct wp_background *background);
+/* Waits until the disk has it all. */
+int wp_background_settle(struct wp_background *background);
+void wp_background_close(struct wp_background *background);
+
 /* A short file that commits move forward through. It stands in for a whole log segment, so the
  * cost of a run does not grow with the segment size. */
 struct wp_segment {
@@ -59,9 +78,11 @@ struct wp_segment {
     struct wp_workspace *work;
     int prealloc_method;
     bool direct, is_raced; /* the second, if its preallocation method is what is being timed */
+    bool is_made_anew;     /* when it is full, even if its zeros could be written over */
+    struct wp_background *background; /* kept going between commits, or NULL */
 
     struct wp_series *creations; /* their times, if they count */
-    double quickest_creation_us;
+    double quickest_creation_us, total_creation_us;
     char name[WP_NAME_MAX];
     int fds[WP_SYNC_METHODS + 1]; /* by sync method; 0 is unsynced */
     uint64_t size, align, position;
@@ -71,6 +92,9 @@ struct wp_segment {
 int wp_segment_open(struct wp_segment *segment, uint64_t most_bytes);
 /* Moves on to a new file, and times its creation. */
 int wp_segment_renew(struct wp_segment *segment);
+/* Gets ready to write BYTES with a sync METHOD, in the next segment if they would not fit in this.
+ * Zeros are like old data, so unless their cost is what is raced, they are written over again. */
+int wp_segment_make_room(struct wp_segment *segment, int method, uint64_t bytes);
 /* Times PLAN with a sync METHOD, or with none if that is 0. */
 int wp_segment_commit(struct wp_segment *segment, int method, const struct wp_plan *plan,
                       int64_t deadline, struct wp_sample *sample);

@@ -14,6 +14,13 @@ struct timing_loop {
     void *data;
 };
 
+static struct wp_plan draw_plan(const struct wp_workspace *work, const struct wp_race *race,
+                                int workload, uint64_t *random)
+{
+    return wp_draw_plan(work->settings, workload == WP_LOADED ? race->under_load : workload,
+                        random);
+}
+
 uint64_t wp_start_series(struct wp_workspace *work, const struct wp_race *race)
 {
     uint64_t most_bytes = 0;
@@ -23,9 +30,9 @@ uint64_t wp_start_series(struct wp_workspace *work, const struct wp_race *race)
 
         if (race->roles[workload] == WP_NOT_RUN)
             continue;
-        plan = wp_draw_plan(work->settings, workload, &(uint64_t){0});
+        plan = draw_plan(work, race, workload, &(uint64_t){0});
         most_bytes = WP_MAX(most_bytes, plan.most_bytes);
-        for (int method = 1; method <= WP_MAX_METHODS; method++)
+        for (int method = 1; method <= WP_MAX_ENTRANTS; method++)
             if (race->entered[method])
                 wp_series_for(&work->record->samples, race->choice, method, workload,
                               plan.mean_bytes);
@@ -55,7 +62,7 @@ static unsigned methods_for_round(const struct timing_loop *loop, int workload, 
     unsigned round = wp_find_series(samples, race->choice, race->default_method, workload)->count;
     unsigned count = 0;
 
-    for (int method = 1; method <= WP_MAX_METHODS; method++)
+    for (int method = 1; method <= WP_MAX_ENTRANTS; method++)
         if (race->entered[method] &&
             wp_find_series(samples, race->choice, method, workload)->count == round &&
             (method == race->default_method ||
@@ -73,7 +80,7 @@ static int run_round(const struct timing_loop *loop, int workload, int *order, u
     int result = 0;
 
     wp_random_shuffle(&work->random, order, count);
-    plan = wp_draw_plan(work->settings, workload, &work->random);
+    plan = draw_plan(work, loop->race, workload, &work->random);
     for (unsigned i = 0; result == 0 && i < count; i++) {
         struct wp_series *series = wp_series_for(&work->record->samples, loop->race->choice,
                                                  order[i], workload, plan.mean_bytes);
@@ -105,7 +112,7 @@ static int run_workload(const struct timing_loop *loop, int workload)
 
     for (unsigned round = 0; result == 0 && round < rounds.most; round++) {
         bool spare = round < rounds.spare && (round == 0 || wp_now(work) < spare_until);
-        int order[WP_MAX_METHODS];
+        int order[WP_MAX_ENTRANTS];
         unsigned count =
             methods_for_round(loop, workload, spare ? WP_TO_SHOW : WP_TO_SETTLE, order);
 
@@ -113,7 +120,8 @@ static int run_workload(const struct timing_loop *loop, int workload)
             break;
         result = run_round(loop, workload, order, count);
     }
-    if (result == 0 && (workload == loop->race->deciding || work->evidence->race_disturbed > 0))
+    if (result == 0 && loop->race->under_load == 0 &&
+        (workload == loop->race->deciding || work->evidence->race_disturbed > 0))
         look_for_neighbours(work, wp_find_series(&work->record->samples, loop->race->choice,
                                                  loop->race->default_method, workload));
     return result;
@@ -131,7 +139,7 @@ static int look_for_stalls(const struct timing_loop *loop)
 
     while (result == 0) {
         bool cheap = wp_now(work) < until && *written < most_written;
-        int order[WP_MAX_METHODS];
+        int order[WP_MAX_ENTRANTS];
         unsigned count = methods_for_round(loop, loop->race->deciding,
                                            cheap ? WP_TO_BE_SURE : WP_TO_SEE_STALLS, order);
 

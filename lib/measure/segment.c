@@ -41,10 +41,11 @@ int wp_segment_renew(struct wp_segment *segment)
     if (result == -EIO)
         work->evidence->sync[wp_full_sync_method(&work->os->platform)].timed_error = result;
     segment->position = 0;
+    segment->total_creation_us += time_us;
     if (result < 0 || segment->creations == NULL)
         return WP_MIN(result, 0);
     /* Noise only ever adds time, so of a few creations the quickest stands for them all. */
-    if (segment->creations->count == 0 || time_us < segment->quickest_creation_us)
+    if (segment->quickest_creation_us <= 0 || time_us < segment->quickest_creation_us)
         segment->quickest_creation_us = time_us;
     wp_add_sample(segment->creations, time_us, -1);
     /* Zeros that stood in for a refused method must not be timed under its name. */
@@ -71,15 +72,13 @@ int wp_segment_open(struct wp_segment *segment, uint64_t most_bytes)
     return segment->size == 0 ? -EFBIG : wp_segment_renew(segment);
 }
 
-/* Gets ready to write BYTES with a sync METHOD, in the next segment if they would not fit in this.
- * Zeros are like old data, so unless their cost is what is raced, they are written over again. */
-static int make_room(struct wp_segment *segment, int method, uint64_t bytes)
+int wp_segment_make_room(struct wp_segment *segment, int method, uint64_t bytes)
 {
     struct wp_workspace *work = segment->work;
     int result = 0;
 
     if (segment->position > 0 && segment->position + bytes > segment->size) {
-        if (segment->creations == NULL &&
+        if (segment->creations == NULL && !segment->is_made_anew &&
             wp_method_is(WALPROBE_CHOICE_PREALLOC, segment->prealloc_method, WP_WRITES))
             segment->position = 0;
         else if ((result = wp_segment_renew(segment)) < 0)
@@ -132,7 +131,7 @@ static int write_part(struct writing *writing, uint64_t *left, bool begins_commi
 
     if (segment->position == segment->size && (result = sync_segment(writing)) == 0) {
         wp_stop_stopwatch(work, writing->sample, 0);
-        result = make_room(segment, writing->method, 1);
+        result = wp_segment_make_room(segment, writing->method, 1);
         wp_start_stopwatch(work, writing->sample);
     }
     from = segment->position;
@@ -176,6 +175,8 @@ static int write_commit(struct writing *writing, const struct wp_plan *plan,
      */
     if (segment->is_raced && plan->block == 0 && segment->position > 0)
         segment->position = round_up(segment->position, segment->align) - 1;
+    if (segment->background != NULL && (result = wp_background_catch_up(segment->background)) < 0)
+        return result;
     wp_start_stopwatch(segment->work, writing->sample);
     for (unsigned i = 0; result == 0 && i < commit->writes; i++) {
         result = writes_wait || i == 0 ? wp_must_stop(segment->work, deadline) : 0;
@@ -196,10 +197,10 @@ int wp_segment_commit(struct wp_segment *segment, int method, const struct wp_pl
     uint64_t size = WP_MIN(plan->most_bytes, WP_MAX(LONGEST_WRITE, segment->align));
     struct writing writing = {segment, method, sample,
                               .data_size = round_up(size + 2 * segment->align, 8)};
-    int result = make_room(segment, method, plan->most_bytes);
+    int result = wp_segment_make_room(segment, method, plan->most_bytes);
 
     sample->seen = segment->direct == work->settings->direct ? &work->evidence->sync[method]
-                                                             : &work->evidence->other_write_method;
+                                                             : &work->evidence->other_write[method];
     if ((writing.data = wp_aligned((size_t)writing.data_size)) == NULL)
         return -ENOMEM;
     wp_random_fill(&work->random, writing.data, (size_t)writing.data_size);

@@ -1,15 +1,12 @@
 /* method/: the operations that hosts call and that the probes time.
  *
- * They are the same code, so a timing is a timing of what the host will run. Each file expands its
- * choice's rows from model/methods.h into a table of functions. */
+ * They are the same code, so a timing is a timing of what the host will run. Each file has a table
+ * of the functions of its choice's methods. */
 #ifndef WP_METHOD_H
 #define WP_METHOD_H
 
 #include "../model/methods.h"
 #include "../os/os.h"
-
-#define WP_FUNCTIONS_OF(choice, constant, name, needs, traits, caveat, ...)                        \
-    [WALPROBE_##choice##_##constant] = {__VA_ARGS__},
 
 /* The flags that a sync method adds to open: 0 if it syncs with a call. */
 int wp_sync_open_flags(const struct wp_os *os, int method);
@@ -19,6 +16,8 @@ int wp_sync(const struct wp_os *os, int fd, int method);
 /* Syncs a file or directory with all its metadata, as far as the platform can: with fsync where
  * the call that flushes the drive is absent or refused. */
 int wp_sync_fully(const struct wp_os *os, int fd);
+/* Starts the write-back of a file, if the system has a way. That makes nothing durable. */
+int wp_start_writing(const struct wp_os *os, int fd);
 
 /* Grows FD to SIZE with a METHOD of the preallocation or the extension CHOICE. Returns the method
  * that did it, which is write_zeros if the other was refused. */

@@ -46,8 +46,14 @@ static int grow_with_hole(const struct wp_os *os, int fd, uint64_t at, uint64_t 
 static const struct {
     int (*grow)(const struct wp_os *os, int fd, uint64_t at, uint64_t size);
 } growth_table[][WP_MAX_METHODS + 1] = {
-    [WALPROBE_CHOICE_PREALLOC] = {WP_PREALLOC_ROWS(WP_FUNCTIONS_OF)},
-    [WALPROBE_CHOICE_EXTEND] = {WP_EXTEND_ROWS(WP_FUNCTIONS_OF)},
+    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_WRITE_ZEROS] = {grow_with_zeros},
+    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_POSIX_FALLOCATE] = {grow_by_reserving},
+    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_FALLOCATE_ZEROES] = {grow_by_zeroing},
+    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_SPARSE] = {grow_with_hole},
+    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_NONE] = {NULL},
+    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_RECYCLE] = {grow_with_zeros},
+    [WALPROBE_CHOICE_EXTEND][WALPROBE_EXTEND_POSIX_FALLOCATE] = {grow_by_reserving},
+    [WALPROBE_CHOICE_EXTEND][WALPROBE_EXTEND_WRITE_ZEROS] = {grow_with_zeros},
 };
 
 /* Checks a call that reported success: ZFS on Linux and some sandboxes reserve nothing. */

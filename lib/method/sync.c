@@ -19,7 +19,13 @@ static int call_full_fsync(WP_OS, int fd)
 static const struct {
     enum wp_open_flag flag;
     int (*call)(WP_OS, int fd); /* NULL if each write has synced itself */
-} sync_table[] = {WP_SYNC_ROWS(WP_FUNCTIONS_OF)};
+} sync_table[WP_SYNC_METHODS + 1] = {
+    [WALPROBE_SYNC_FDATASYNC] = {.call = call_fdatasync},
+    [WALPROBE_SYNC_FSYNC] = {.call = call_fsync},
+    [WALPROBE_SYNC_OPEN_DATASYNC] = {.flag = WP_O_DSYNC},
+    [WALPROBE_SYNC_OPEN_SYNC] = {.flag = WP_O_SYNC},
+    [WALPROBE_SYNC_FSYNC_WRITETHROUGH] = {.call = call_full_fsync},
+};
 
 int wp_sync_open_flags(const struct wp_os *os, int method)
 {
@@ -41,4 +47,13 @@ int wp_sync_fully(const struct wp_os *os, int fd)
 
     /* Only a refusal: after an I/O error, fsync could report success for data that is lost. */
     return wp_error_is_refusal(result) ? os->sync_all(os, fd) : result;
+}
+
+int wp_start_writing(const struct wp_os *os, int fd)
+{
+    int result = os->start_writeback(os, fd);
+
+    if (wp_error_is_refusal(result))
+        result = os->drop_cache(os, fd);
+    return wp_error_is_refusal(result) ? 0 : result;
 }

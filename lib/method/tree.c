@@ -34,15 +34,6 @@ struct tree_walk {
 };
 
 /* A refused hint costs only time; an I/O error is passed on, since it may not come again. */
-static int hint_writeback(const struct wp_os *os, int fd)
-{
-    int result = os->start_writeback(os, fd);
-
-    if (wp_error_is_refusal(result))
-        result = os->drop_cache(os, fd);
-    return wp_error_is_refusal(result) ? 0 : result;
-}
-
 /* syncfs does nothing on FUSE, FAT, CIFS and 9p, and before Linux 5.17 it could hide write errors.
  * So it is used only on later kernels, and on filesystems where it has passed our power cuts.
  * Returns 0 there, and 1 elsewhere. */
@@ -111,7 +102,12 @@ static const struct {
     int (*on_new_file)(const struct wp_os *os, int fd);
     int (*all_at_once)(const struct wp_os *os,
                        int dir); /* unless it gives 0, each file is synced */
-} tree_table[] = {WP_TREE_SYNC_ROWS(WP_FUNCTIONS_OF)};
+} tree_table[WP_MAX_METHODS + 1] = {
+    [WALPROBE_TREE_SYNC_HINTED] = {.on_new_file = wp_start_writing},
+    [WALPROBE_TREE_SYNC_FSYNC_EACH] = {.on_new_file = wp_sync_fully},
+    [WALPROBE_TREE_SYNC_DEFERRED] = {.on_new_file = NULL},
+    [WALPROBE_TREE_SYNC_SYNCFS] = {.all_at_once = sync_filesystem},
+};
 
 static bool is_covered(const struct tree_level *level, const struct wp_stat *entry)
 {
@@ -240,7 +236,7 @@ int wp_tree_sync(const struct wp_os *os, int dir, int method, unsigned flags)
     walk.levels[0].dir = dir;
     /* A first walk gives the hints that wp_tree_note_file would have given. */
     walk.on_file = tree_table[method].on_new_file;
-    if (walk.on_file == hint_writeback && !noted)
+    if (walk.on_file == wp_start_writing && !noted)
         result = walk_tree(&walk);
     walk.on_file = walk.on_file == wp_sync_fully && noted ? NULL : wp_sync_fully;
     walk.all_at_once = tree_table[method].all_at_once;

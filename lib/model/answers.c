@@ -1,5 +1,5 @@
 /* The verdicts and choices of a report as one list. */
-#include "report.h"
+#include "whole_report.h"
 
 int wp_answer_choice(int answer)
 {
@@ -39,7 +39,7 @@ const char *wp_describe_answer(char *to, const struct wp_report *report, int ans
     int found = wp_answer_value(report, answer);
 
     wp_format(to, WP_LINE_MAX, "%s is %s", wp_answer_name(answer), wp_answer_word(answer, found));
-    if (wp_answer_choice(answer) == 0 && report->verdicts[answer + 1].error[0] != '\0')
+    if (wp_answer_choice(answer) == 0 && report->verdicts[answer + 1].fails)
         wp_append(to, WP_LINE_MAX, ", since it fails");
     if (expected != 0 && expected != found)
         wp_append(to, WP_LINE_MAX, ", but %s was expected", wp_answer_word(answer, expected));

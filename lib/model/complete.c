@@ -64,7 +64,7 @@ int wp_settings_complete(struct wp_settings *settings, const struct wp_platform 
     settings->direct =
         (write->pinned != 0 ? write->pinned : write->default_method) == WALPROBE_WRITE_DIRECT;
     if (settings->max_time == 0)
-        settings->max_time = (thorough ? 60 : 10) * WP_SECOND;
+        settings->max_time = (thorough || settings->background != 0 ? 60 : 10) * WP_SECOND;
     if (settings->max_bytes == 0)
         settings->max_bytes = WP_MIN(
             WP_GIB, (thorough || settings->workload == WP_BULK ? 256 : 64) * WP_MIB * block_scale);

@@ -3,67 +3,26 @@
 #define WP_EVIDENCE_H
 
 #include "methods.h"
+#include "../os/storage.h"
 
-enum { WP_MAX_DEVICES = 64, WP_DEVICE_NAME_MAX = 40, WP_MAX_SYNC_ROUNDS = 96 };
+enum { WP_MAX_SYNC_ROUNDS = 96 };
 
 /* As the report gives it. An empty string stands for "unknown". */
 struct wp_system {
     struct wp_identity identity;
     char directory[WP_PATH_MAX];
+    char
+        followed_from[WP_PATH_MAX]; /* the data directory, if the engine keeps its log in another */
     char filesystem[WP_NAME_MAX], mount_options[2 * WP_LINE_MAX];
     bool compressed, copy_on_write;
-    bool direct_ignored; /* O_DIRECT was accepted, but the data went to the page cache */
+    char io_limit[WP_LINE_MAX]; /* on this process's writes to those devices */
+    bool direct_ignored;        /* O_DIRECT was accepted, but the data went to the page cache */
     /* decide/ fills in the rest. The device is the first whose counters are watched. */
     char device[WP_NAME_MAX], write_cache[WP_NAME_MAX];
     bool rotational, fua;
     bool busy;                      /* other programs were using the disk */
     char lowest_layer[WP_NAME_MAX]; /* in which a sync was seen at work */
     char ends_at[WP_NAME_MAX];      /* who takes the flushes at the end of the way down */
-};
-
-/* What a mount's type and options say before anything is written. */
-struct wp_mount {
-    char type[WP_NAME_MAX]; /* of an overlay's upper layer, where that is found */
-    bool in_memory, remote, is_volatile, no_barrier, journals_data;
-};
-
-/* A device's own word on its write cache, from the safest up. */
-enum wp_cache {
-    WP_CACHE_NONE,
-    WP_CACHE_TOLD_NONE, /* the kernel believes that there is none, and the device has no word */
-    WP_CACHE_UNKNOWN,
-    WP_CACHE_VOLATILE,
-    WP_CACHE_MEMORY /* it is nothing but a cache */
-};
-
-/* Who answers for a device that rests on no other. */
-enum wp_server { WP_ITSELF, WP_HYPERVISOR, WP_NBD_SERVER, WP_FUSE_SERVER };
-
-struct wp_device {
-    char name[WP_DEVICE_NAME_MAX], label[WP_DEVICE_NAME_MAX]; /* "md0", "raid1" */
-    int above;                                                /* what rests on it, or -1 */
-    enum wp_cache cache;
-    enum wp_server server;
-    bool watched; /* its counters tell of a cache; those of a mapping or a path do not */
-    bool counts_flushes;
-    bool gets_no_flush; /* the kernel believes that it writes through */
-    bool no_barrier;    /* the filesystem right on it sends no flush */
-    bool under_loop, is_multipath, fua, rotational;
-    bool behind_journal; /* a journal on another device holds all the data first */
-};
-
-/* Every device under the directory, each after the one that rests on it. */
-struct wp_stack {
-    unsigned count;
-    struct wp_device devices[WP_MAX_DEVICES];
-    bool has_unnamed;  /* some had to be searched for */
-    int unnamed_under; /* 1 + the device under which, or 0 */
-    bool spread;       /* and the filesystem names some of its devices, but not all */
-    bool guessed;      /* the search added one, or could not rule one out */
-    bool partial;      /* one that matters may be missing */
-    bool silent;       /* in the search, a commit passed in which no disk was written */
-    bool on_server;    /* a loop device has its file on a network filesystem */
-    bool on_zfs, without_sysfs;
 };
 
 /* Bit N stands for device N of the stack. */
@@ -110,6 +69,10 @@ struct wp_page_signal {
 
 /* What was seen of one sync method; observe/what_does_sync_do.c describes the rounds. */
 struct wp_sync_evidence {
+    /* How the check is made; set before it runs. */
+    bool other_write;       /* with O_DIRECT if the run is buffered, and without if it is direct */
+    bool second_descriptor; /* the sync goes through another descriptor than the writes */
+
     struct wp_attempt attempt;
     unsigned rounds, control_rounds;
     struct wp_round round[WP_MAX_SYNC_ROUNDS];
@@ -142,6 +105,7 @@ struct wp_space_signals {
 struct wp_space_evidence {
     struct wp_attempt attempt;
     uint64_t length;
+    bool by_libc;        /* which may emulate the call; else it is the kernel's, for zeroes */
     bool kernel_refuses; /* the bare system call */
     bool zeros_fit;      /* the call failed, but as many zeros could be written */
     struct wp_space_signals control, got;
@@ -153,10 +117,8 @@ struct wp_evidence {
     struct wp_stack stack;
     int64_t clock_step; /* the smallest seen; 0 if the clock stands still */
     struct wp_sync_evidence sync[WP_SYNC_METHODS + 1];
-    struct wp_sync_evidence second_descriptor; /* fsync, through another than the writes */
-    /* A sync method with O_DIRECT if the run is buffered, and without it if the run is direct. */
-    struct wp_sync_evidence other_write_method;
-    int other_write_sync_method;
+    struct wp_sync_evidence other_write[WP_SYNC_METHODS + 1]; /* of those that a race needs */
+    struct wp_sync_evidence second_descriptor;                /* of the full sync */
     struct wp_sync_evidence directory; /* fsync of one, after a file is made in it */
     struct wp_bare_flushes bare_flushes;
     struct wp_space_evidence posix_fallocate, fallocate_zeroes;

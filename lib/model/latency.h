@@ -7,6 +7,17 @@
 
 enum { WP_MAX_SLICES = 30, WP_DOUBLINGS = 36, WP_COSTS = 10 };
 
+enum { WP_MOST_CLIENTS = 1024, WP_MOST_RATE = 10000000 };
+
+/* Who commits, and beside what. A member that is 0 was not asked for. */
+struct wp_traffic {
+    unsigned clients;
+    uint64_t rate;       /* commits that arrive each second, whether or not the log keeps up */
+    uint64_t checkpoint; /* bytes that are dirtied and then synced at once, again and again */
+    bool alone;          /* each client syncs for itself */
+};
+
+/* The times are what clients wait. */
 struct wp_slice {
     uint64_t commits;
     double end_s, mean_us, p50_us, p99_us, max_us;
@@ -18,6 +29,10 @@ struct wp_latency {
     bool broken;                 /* and that was no limit of the user's */
     struct wp_slice whole, slices[WP_MAX_SLICES];
     unsigned slice_count;
+    struct wp_slice per_sync; /* each sync counts once here, with the time of its own commit */
+    struct wp_traffic traffic;
+    double commits_per_s;
+    uint64_t checkpoints;             /* that were completed */
     uint64_t histogram[WP_DOUBLINGS]; /* item N counts the commits of 2^N us up to twice that */
     double tail_us, costs[WP_COSTS];
 };

@@ -1,21 +1,118 @@
+/* These rows are the one source of the names of choices and methods. Options, help, reports, the
+ * header and the build systems' tables all follow from them. */
 #include "methods.h"
 #include "../util/text.h"
 
-/* clang-format off */
-#define CHOICE_ROW(stem, name, option, purpose) [WALPROBE_CHOICE_##stem] = {#stem, #name, purpose},
-static const struct wp_choice choice_table[] = {WP_CHOICE_ROWS(CHOICE_ROW)};
-
-#define METHOD_ROW(choice, constant, name, needs, traits, caveat, ...) \
-    {WALPROBE_CHOICE_##choice, WALPROBE_##choice##_##constant, #name, WP_HAS_##needs, traits, caveat},
-#define METHOD_ROWS(stem, ...) WP_##stem##_ROWS(METHOD_ROW)
-static const struct wp_method method_table[] = {WP_CHOICE_ROWS(METHOD_ROWS)};
-
-#define SYNC_CHECK_NAME(choice, constant, name, ...) #name,
-#define OTHER_CHECK_NAME(constant, name) #name,
-static const char *const check_names[] = {
-    "", WP_SYNC_ROWS(SYNC_CHECK_NAME) WP_OTHER_CHECK_ROWS(OTHER_CHECK_NAME)
+static const struct wp_choice choice_table[] = {
+    [WALPROBE_CHOICE_SYNC] = {.stem = "SYNC",
+                              .name = "sync_method",
+                              .option = "wal-sync-method",
+                              .purpose = "make a commit durable"},
+    [WALPROBE_CHOICE_PREALLOC] = {.stem = "PREALLOC",
+                                  .name = "prealloc_method",
+                                  .option = "wal-prealloc-method",
+                                  .purpose = "create a log segment"},
+    [WALPROBE_CHOICE_EXTEND] = {.stem = "EXTEND",
+                                .name = "extend_method",
+                                .option = "file-extend-method",
+                                .purpose = "extend a data file"},
+    [WALPROBE_CHOICE_TREE_SYNC] = {.stem = "TREE_SYNC",
+                                   .name = "tree_sync_method",
+                                   .option = "tree-sync-method",
+                                   .purpose = "sync many new files"},
+    [WALPROBE_CHOICE_WRITE] = {.stem = "WRITE",
+                               .name = "write_method",
+                               .option = "wal-write-method",
+                               .purpose = "write to the log"},
 };
-/* clang-format on */
+
+static const struct wp_method method_table[] = {
+    {.choice = WALPROBE_CHOICE_SYNC,
+     .value = WALPROBE_SYNC_FDATASYNC,
+     .name = "fdatasync",
+     .needs = WP_HAS_FDATASYNC},
+    {.choice = WALPROBE_CHOICE_SYNC, .value = WALPROBE_SYNC_FSYNC, .name = "fsync"},
+    {.choice = WALPROBE_CHOICE_SYNC,
+     .value = WALPROBE_SYNC_OPEN_DATASYNC,
+     .name = "open_datasync",
+     .needs = WP_HAS_DSYNC_FLAG,
+     .traits = WP_BY_FLAG},
+    {.choice = WALPROBE_CHOICE_SYNC,
+     .value = WALPROBE_SYNC_OPEN_SYNC,
+     .name = "open_sync",
+     .traits = WP_BY_FLAG},
+    {.choice = WALPROBE_CHOICE_SYNC,
+     .value = WALPROBE_SYNC_FSYNC_WRITETHROUGH,
+     .name = "fsync_writethrough",
+     .needs = WP_HAS_FULL_FSYNC,
+     .traits = WP_PREFERRED},
+
+    {.choice = WALPROBE_CHOICE_PREALLOC,
+     .value = WALPROBE_PREALLOC_WRITE_ZEROS,
+     .name = "write_zeros",
+     .traits = WP_WRITES},
+    {.choice = WALPROBE_CHOICE_PREALLOC,
+     .value = WALPROBE_PREALLOC_POSIX_FALLOCATE,
+     .name = "posix_fallocate",
+     .needs = WP_HAS_POSIX_FALLOCATE,
+     .traits = WP_RESERVES},
+    {.choice = WALPROBE_CHOICE_PREALLOC,
+     .value = WALPROBE_PREALLOC_FALLOCATE_ZEROES,
+     .name = "fallocate_zeroes",
+     .needs = WP_HAS_LINUX,
+     .traits = WP_RESERVES,
+     .caveat = "it has not passed a power-cut test"},
+    {.choice = WALPROBE_CHOICE_PREALLOC,
+     .value = WALPROBE_PREALLOC_SPARSE,
+     .name = "sparse",
+     .traits = WP_IF_OFFERED | WP_IN_EVERY_HEADER,
+     .caveat = "a full disk would fail a commit"},
+    {.choice = WALPROBE_CHOICE_PREALLOC,
+     .value = WALPROBE_PREALLOC_NONE,
+     .name = "none",
+     .traits = WP_IF_OFFERED},
+    {.choice = WALPROBE_CHOICE_PREALLOC,
+     .value = WALPROBE_PREALLOC_RECYCLE,
+     .name = "recycle",
+     .traits = WP_IF_OFFERED | WP_WRITES},
+
+    {.choice = WALPROBE_CHOICE_EXTEND,
+     .value = WALPROBE_EXTEND_POSIX_FALLOCATE,
+     .name = "posix_fallocate",
+     .needs = WP_HAS_POSIX_FALLOCATE,
+     .traits = WP_RESERVES},
+    {.choice = WALPROBE_CHOICE_EXTEND,
+     .value = WALPROBE_EXTEND_WRITE_ZEROS,
+     .name = "write_zeros",
+     .traits = WP_WRITES},
+
+    {.choice = WALPROBE_CHOICE_TREE_SYNC, .value = WALPROBE_TREE_SYNC_HINTED, .name = "hinted"},
+    {.choice = WALPROBE_CHOICE_TREE_SYNC,
+     .value = WALPROBE_TREE_SYNC_FSYNC_EACH,
+     .name = "fsync_each"},
+    {.choice = WALPROBE_CHOICE_TREE_SYNC, .value = WALPROBE_TREE_SYNC_DEFERRED, .name = "deferred"},
+    {.choice = WALPROBE_CHOICE_TREE_SYNC,
+     .value = WALPROBE_TREE_SYNC_SYNCFS,
+     .name = "syncfs",
+     .needs = WP_HAS_LINUX,
+     .traits = WP_WHOLE_FILESYSTEM,
+     .caveat = "it waits for other programs' data"},
+
+    {.choice = WALPROBE_CHOICE_WRITE, .value = WALPROBE_WRITE_BUFFERED, .name = "buffered"},
+    {.choice = WALPROBE_CHOICE_WRITE,
+     .value = WALPROBE_WRITE_DIRECT,
+     .name = "direct",
+     .needs = WP_HAS_DIRECT_FLAG},
+};
+
+/* What gets a verdict besides the sync methods. */
+static const struct {
+    const char *name;
+} check_table[WP_CHECKS_END] = {
+    [WP_POSIX_FALLOCATE] = {.name = "posix_fallocate"},
+    [WP_FALLOCATE_ZEROES] = {.name = "fallocate_zeroes"},
+    [WP_DIRECTORY_SYNC] = {.name = "directory_sync"},
+};
 
 const struct wp_choice *wp_choice(int choice)
 {
@@ -32,7 +129,9 @@ const struct wp_method *wp_method(int choice, int value)
 
 const char *wp_check_name(int check)
 {
-    return check_names[check];
+    if (check > WP_SYNC_METHODS)
+        return check_table[check].name;
+    return check > 0 ? wp_method(WALPROBE_CHOICE_SYNC, check)->name : "";
 }
 
 int wp_method_named(int choice, const char *name)
@@ -47,7 +146,7 @@ int wp_check_named(const char *name)
 {
     int check = WP_CHECKS_END - 1;
 
-    while (check > 0 && strcmp(check_names[check], name) != 0)
+    while (check > 0 && strcmp(wp_check_name(check), name) != 0)
         check--;
     return check;
 }

@@ -2,39 +2,37 @@
 #include "logs.h"
 #include "../util/text.h"
 
-enum { MAX_WORDS = WP_WORKLOADS_END + 8 };
+enum { MAX_WORDS = 32 };
 
-/* clang-format off */
-#define WORKLOAD_ROW(constant, name, ...) [WP_##constant] = {#name, __VA_ARGS__},
-static const struct wp_workload workload_table[] = {WP_WORKLOAD_ROWS(WORKLOAD_ROW)};
+static const char *const verdict_words[] = {"real", "emulated", "fake", "unsupported",
+                                            "unverified"};
+static const char *const flush_words[] = {"seen", "not_needed", "missing", "unobserved"};
+static const char *const origin_words[] = {"measured", "default", "pinned", "preset"};
+static const char *const effort_words[] = {"quick", "normal", "thorough"};
 
-#define LOG_ROW(...) {__VA_ARGS__},
-static const struct wp_log log_table[] = {WP_LOG_ROWS(LOG_ROW)};
-
-#define LOG_WORD(name, ...) name,
-#define WORKLOAD_WORD(constant, name, ...) #name,
-#define NAMEABLE_WORD(constant, name, nameable, ...) (nameable) ? #name : NULL,
-static const char *const word_table[][MAX_WORDS] = {
-    {WP_VERDICT_WORDS}, {WP_FLUSH_WORDS}, {WP_ORIGIN_WORDS}, {WP_EFFORT_WORDS},
-    {WP_WORKLOAD_ROWS(WORKLOAD_WORD)}, {WP_WORKLOAD_ROWS(NAMEABLE_WORD)}, {WP_LOG_ROWS(LOG_WORD)},
-};
-/* clang-format on */
-
-const struct wp_workload *wp_workload(int workload)
-{
-    return &workload_table[workload];
-}
-
-const struct wp_log *wp_log(int log)
-{
-    return &log_table[log - 1];
-}
+#define WORD_OF(words, value) ((value) <= (int)WP_COUNT(words) ? (words)[(value)-1] : "")
 
 const char *wp_word(enum wp_vocabulary vocabulary, int value)
 {
-    const char *word = value >= 1 && value <= MAX_WORDS ? word_table[vocabulary][value - 1] : NULL;
-
-    return word != NULL ? word : "";
+    if (value < 1)
+        return "";
+    switch (vocabulary) {
+    case WP_VERDICTS:
+        return WORD_OF(verdict_words, value);
+    case WP_FLUSHES:
+        return WORD_OF(flush_words, value);
+    case WP_ORIGINS:
+        return WORD_OF(origin_words, value);
+    case WP_EFFORTS:
+        return WORD_OF(effort_words, value);
+    case WP_LOGS:
+        return wp_log(value) != NULL ? wp_log(value)->name : "";
+    default:
+        if (value >= WP_WORKLOADS_END ||
+            (vocabulary == WP_NAMEABLE_WORKLOADS && !wp_workload(value)->nameable))
+            return "";
+        return wp_workload(value)->name;
+    }
 }
 
 int wp_word_value(enum wp_vocabulary vocabulary, const char *word)

@@ -1,14 +1,8 @@
-/* The words for the small enumerations, which are numbered from 1. The build systems' tables are
- * made from these lists and from the rows of methods.h and workloads.h. */
+/* The words for the small enumerations, which are numbered from 1. */
 #ifndef WP_NAMES_H
 #define WP_NAMES_H
 
 #include "workloads.h"
-
-#define WP_VERDICT_WORDS "real", "emulated", "fake", "unsupported", "unverified"
-#define WP_FLUSH_WORDS "seen", "not_needed", "missing", "unobserved"
-#define WP_ORIGIN_WORDS "measured", "default", "pinned", "preset"
-#define WP_EFFORT_WORDS "quick", "normal", "thorough"
 
 enum wp_effort { WP_QUICK = 1, WP_NORMAL, WP_THOROUGH };
 

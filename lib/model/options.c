@@ -37,6 +37,21 @@ static bool read_quantity(void *to, int kind, const char *value, char *wanted)
            *number <= kinds[kind].most && *number % kinds[kind].step == 0;
 }
 
+static bool read_rate(void *to, int detail, const char *value, char *wanted)
+{
+    char size[WP_NAME_MAX];
+    const char *per = WP_SET(size, "%s", value) ? wp_split(size, '/') : "";
+    uint64_t *rate = to;
+
+    (void)detail;
+    wp_format(wanted, WP_LINE_MAX, "auto, or from 1KiB to 16GiB a second, such as 50M");
+    *rate = WP_AUTO_RATE;
+    if (strcmp(value, "auto") == 0)
+        return true;
+    return (per == NULL || strcmp(per, "s") == 0) && wp_parse_size(size, rate) && *rate >= WP_KIB &&
+           *rate <= 16 * WP_GIB;
+}
+
 static bool read_word(void *to, int vocabulary, const char *value, char *wanted)
 {
     char words[WP_NAME_MAX];
@@ -117,6 +132,8 @@ static const struct wp_option option_table[] = {
     {"align", "SIZE", "pad their writes to this (default: a block)",
      SETS(align, read_quantity, ALIGNMENT)},
     {"recycled", NULL, "the log's segments are reused", SETS(recycled, read_switch, 0)},
+    {"background", "RATE", "race beside so many bytes a second, or auto",
+     SETS(background, read_rate, 0)},
     {"max-time", "TIME", "time limit (default 10s)", SETS(max_time, read_quantity, TIME_LIMIT)},
     {"max-bytes", "SIZE", "most to write (default 64M)", SETS(max_bytes, read_quantity, ANY_SIZE)},
     {"seed", "N", "seed of the workloads (default 1)", SETS(seed, read_quantity, JSON_INTEGER)},
@@ -142,9 +159,11 @@ const struct wp_option *wp_option_at(size_t index)
 
 const struct wp_option *wp_option_named(const char *name)
 {
-    for (size_t i = 0; i < WP_COUNT(option_table); i++)
-        if (strcmp(option_table[i].name, name) == 0)
-            return &option_table[i];
+    const struct wp_option *option;
+
+    for (size_t i = 0; (option = wp_option_at(i)) != NULL; i++)
+        if (strcmp(option->name, name) == 0)
+            return option;
     return NULL;
 }
 
@@ -175,8 +194,6 @@ static void take_row_words(struct wp_settings *settings, const char *words)
     char word[WP_NAME_MAX];
     char error[WP_LINE_MAX];
 
-    if (words[0] == '\0')
-        return;
     while (wp_next_field(&words, ' ', word, sizeof word)) {
         const char *value = wp_split(word, '=');
 

@@ -1,4 +1,5 @@
-/* Why decide/ came to a verdict: a code and the numbers that go with it. */
+/* Why decide/ came to a verdict, a choice or a remark: a code and the numbers that go with it.
+ * format/ has the words for each. */
 #ifndef WP_REASONS_H
 #define WP_REASONS_H
 
@@ -7,6 +8,7 @@ enum wp_why {
     WP_NO_REASON,
     /* A check that did not run to its end. */
     WP_NOT_REACHED, WP_NOT_TESTED, WP_REFUSED, WP_CALL_FAILS, WP_NOT_ON_THIS_SYSTEM,
+    WP_REFUSED_BY_KERNEL, WP_REFUSED_BY_DISK, WP_REFUSED_BY_FILESYSTEM,
     /* A flush that is confirmed. */
     WP_FLUSHED_WHEN_QUIET, WP_FLUSHED_BEYOND_IMITATION, WP_NO_CACHE, WP_BY_FUA,
     /* One that is missing. */
@@ -19,7 +21,7 @@ enum wp_why {
     /* The rest of a sync method's verdict: fake, then unverified, then emulated. */
     WP_IN_MEMORY, WP_PARTLY_IN_MEMORY, WP_VOLATILE_OVERLAY, WP_DATA_LOST, WP_FLAG_DROPPED, WP_STUB,
     WP_ZFS_LOG_NOT_COMMITTED, WP_STAYS_IN_PAGE_CACHE, WP_METADATA_LEFT_OUT, WP_NEEDS_FULL_FSYNC,
-    WP_ASKS_FOR_NO_FLUSH,
+    WP_ASKS_FOR_NO_FLUSH, WP_SERVER_NOT_ASKED,
     WP_ON_SERVER, WP_ZFS_DISKS_HIDDEN, WP_NO_PAGE_SIGNAL, WP_CALL_REPLACED, WP_NO_DISK_WROTE,
     WP_METADATA_NOT_SEEN, WP_OTHERS_WRITE,
     WP_DSYNC_IS_SYNC,
@@ -28,6 +30,22 @@ enum wp_why {
     /* Preallocation. */
     WP_SPACE_RESERVED, WP_LIBC_WRITES, WP_BLOCKS_WRITTEN, WP_WRONG_CONTENTS, WP_SPACE_NOT_RESERVED,
     WP_SPACE_ON_SERVER, WP_NO_SPACE_SIGNAL,
+    /* A choice that needed no race, or got none. */
+    WP_AS_ASKED, WP_NOTHING_ELSE_OFFERED, WP_LEFT_UNTIMED, WP_METHOD_IS, WP_METHOD_FAILS,
+    WP_DEFAULT_SYNC_NOT_REAL, WP_TIMING_NOT_ASKED, WP_UNTIMED_DIRECT_IGNORED, WP_CLOCK_UNFIT,
+    WP_WINNER_NOT_REAL, WP_RIVAL_NOT_REAL, WP_SYNC_NOT_REAL, WP_DIRECT_UNUSABLE,
+    WP_OTHER_WRITE_UNSOUND, WP_SEGMENTS_REUSED, WP_METHOD_NOT_REAL, WP_WOULD_END_COMPRESSION,
+    WP_NEEDS_THOROUGH, WP_TREES_ARE_BUFFERED, WP_SECOND_DESCRIPTOR_FAKE, WP_FSYNC_NOT_REAL,
+    /* The end of a race. */
+    WP_CLEARLY_BEST, WP_DEFAULT_STALLS, WP_BEST_COMBINED, WP_TIMING_ENDED, WP_FASTER_UNCONFIRMED,
+    WP_FASTER_BUT_STALLS, WP_NO_CHALLENGER, WP_NOTHING_BETTER,
+    /* Warnings. */
+    WP_DEFAULT_REPLACED, WP_ANOTHER_WORKS, WP_NONE_WORKS, WP_DEFAULT_UNTESTED, WP_DEFAULT_DOUBTED,
+    WP_WINNER_DISCREDITED, WP_RUN_ABANDONED, WP_PIN_IS_FAKE, WP_FAILS_WITH_ROOM,
+    WP_DIRECTORIES_NOT_SYNCED, WP_DIRECT_IGNORED, WP_MOUNT_GIVES_UP,
+    /* Notes. */
+    WP_COPIES_ON_WRITE, WP_DISK_WAS_BUSY, WP_TOO_QUICK_TO_ROTATE, WP_FLAG_NOT_TIMED_ON_LOADS,
+    WP_LOAD_MAY_CHANGE_IT, WP_WRITES_ARE_LIMITED, WP_CHECK_THE_EXPORT,
     WP_REASONS_END
 };
 /* clang-format on */
@@ -37,6 +55,8 @@ struct wp_reason {
     /* What the words for that code may name. */
     int device; /* its place in the stack */
     int error;
+    int check;          /* whose verdict it speaks of */
+    int choice, method; /* of which it speaks */
 };
 
 #endif

@@ -10,6 +10,11 @@
 #include "samples.h"
 #include "settings.h"
 
+/* What was written in the background. The rate is 0 if nothing was. */
+struct wp_load {
+    uint64_t bytes_per_s, bytes_written, byte_limit;
+};
+
 struct wp_record {
     struct wp_settings settings; /* complete */
     struct wp_platform platform;
@@ -18,10 +23,11 @@ struct wp_record {
     char left_because[WP_NAME_MAX]; /* why whatever was not checked or timed was left */
     bool abandoned;                 /* the run hung or was killed */
     uint64_t bytes_written;
+    struct wp_load load;
     int64_t elapsed;
 };
 
-/* Were the commits of SEEN, which is part of RECORD, written with O_DIRECT? */
+/* Were the commits of SEEN written with O_DIRECT? */
 bool wp_is_direct(const struct wp_record *record, const struct wp_sync_evidence *seen);
 
 #endif

@@ -1,55 +1,8 @@
 #include "report.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-/* clang-format off */
-#define SYSTEM_TEXT(key, member, optional) \
-    {key, offsetof(struct wp_system, member), sizeof((struct wp_system *)NULL)->member, optional}
-#define SYSTEM_STRING(key, member) SYSTEM_TEXT(key, member, false)
-#define SYSTEM_FLAG(key, member) {key, offsetof(struct wp_system, member), 0, false}
-/* clang-format on */
-
-const struct wp_system_field *wp_system_fields(void)
-{
-    static const struct wp_system_field fields[] = {
-        SYSTEM_STRING("kernel", identity.kernel),
-        SYSTEM_STRING("machine", identity.machine),
-        SYSTEM_STRING("libc", identity.libc),
-        SYSTEM_STRING("libc_built", identity.libc_built),
-        SYSTEM_STRING("directory", directory),
-        SYSTEM_STRING("filesystem", filesystem),
-        SYSTEM_STRING("mount_options", mount_options),
-        SYSTEM_FLAG("compressed", compressed),
-        SYSTEM_FLAG("copy_on_write", copy_on_write),
-        SYSTEM_FLAG("direct_ignored", direct_ignored),
-        SYSTEM_STRING("device", device),
-        SYSTEM_STRING("write_cache", write_cache),
-        SYSTEM_FLAG("fua", fua),
-        SYSTEM_FLAG("rotational", rotational),
-        SYSTEM_FLAG("busy", busy),
-        SYSTEM_STRING("lowest_layer", lowest_layer),
-        SYSTEM_TEXT("ends_at", ends_at, true),
-        {NULL, 0, 0, false},
-    };
-
-    return fields;
-}
-
 bool wp_is_direct(const struct wp_record *record, const struct wp_sync_evidence *seen)
 {
-    return record->settings.direct != (seen == &record->evidence.other_write_method);
-}
-
-void wp_remark(struct wp_remarks *remarks, const char *format, ...)
-{
-    va_list arguments;
-
-    if (remarks->count == WP_MAX_REMARKS)
-        return;
-    va_start(arguments, format);
-    vsnprintf(remarks->lines[remarks->count++], WP_LINE_MAX, format, arguments);
-    va_end(arguments);
+    return record->settings.direct != seen->other_write;
 }
 
 bool wp_does_sync(const struct wp_verdict *verdict)
@@ -61,7 +14,7 @@ bool wp_is_unsound(const struct wp_verdict *verdict)
 {
     return (verdict->value != WALPROBE_VERDICT_REAL &&
             verdict->value != WALPROBE_VERDICT_UNVERIFIED) ||
-           verdict->error[0] != '\0';
+           verdict->fails;
 }
 
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method)
@@ -69,10 +22,25 @@ const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choic
     static const struct wp_verdict beyond_doubt = {.value = WALPROBE_VERDICT_REAL};
     int check = wp_check_named(wp_method(choice, method)->name);
 
-    if (choice == WALPROBE_CHOICE_WRITE && report->other_write_method.value != 0 &&
-        (method == WALPROBE_WRITE_DIRECT) != report->settings.direct)
-        return &report->other_write_method;
     return check != 0 ? &report->verdicts[check] : &beyond_doubt;
+}
+
+const struct wp_verdict *wp_verdict_on_setup(const struct wp_report *report,
+                                             const struct wp_setup *setup)
+{
+    bool direct = setup->methods[WALPROBE_CHOICE_WRITE] == WALPROBE_WRITE_DIRECT;
+    int sync = setup->methods[WALPROBE_CHOICE_SYNC];
+
+    return direct == report->settings.direct ? &report->verdicts[sync] : &report->other_write[sync];
+}
+
+struct wp_setup wp_chosen_setup(const struct wp_report *report)
+{
+    struct wp_setup setup = {{0}};
+
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        setup.methods[choice] = report->choices[choice].value;
+    return setup;
 }
 
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report)
@@ -90,11 +58,6 @@ const char *wp_timing_name(const struct wp_timing *timing)
     return timing->method == 0 ? "unsynced" : wp_method(timing->choice, timing->method)->name;
 }
 
-uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point)
-{
-    return WP_MAX(1, point->bytes / report->settings.block_size);
-}
-
 int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
 {
     if (timing->choice == WALPROBE_CHOICE_SYNC)
@@ -107,13 +70,20 @@ int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing 
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
                                        int workload)
 {
-    for (unsigned i = 0; i < report->timing_count; i++) {
-        const struct wp_timing *timing = &report->timings[i];
+    bool combined = choice == WP_COMBINED;
+    const struct wp_timing *timing = combined ? report->combined : report->timings;
+    const struct wp_timing *end =
+        timing + (combined ? report->combined_count : report->timing_count);
 
+    for (; timing < end; timing++)
         if (timing->choice == choice && timing->method == method && timing->workload == workload)
             return timing;
-    }
     return NULL;
+}
+
+double wp_typical_time(const struct wp_timing *timing)
+{
+    return timing->p50_us + WP_MAX(timing->creation_us, 0);
 }
 
 bool wp_is_fast(const struct wp_report *report, int choice, const char *name)

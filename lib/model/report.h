@@ -7,19 +7,7 @@
 #include "record.h"
 #include "../util/text.h"
 
-enum { WP_JSON_FORMAT = 1, WP_MAX_REMARKS = 8 };
-/* The most reports that one --repeat writes, and that one side of a comparison holds. */
-enum { WP_MAX_BATCH = 1000 };
-
-/* The members of struct wp_system, for whatever writes, reads or compares them all. */
-struct wp_system_field {
-    const char *key; /* NULL ends the list */
-    size_t offset;
-    size_t size;   /* of a string; 0 for a bool */
-    bool optional; /* left out of a stored report while it is empty */
-};
-const struct wp_system_field *wp_system_fields(void);
-
+enum { WP_JSON_FORMAT = 1, WP_MAX_REMARKS = 12 };
 /* How often a commit did more than its imitation, and how often it did not. */
 struct wp_trials {
     unsigned won, lost;
@@ -42,7 +30,8 @@ struct wp_verdict {
     struct wp_round_counts counts;
     char reason[WP_LINE_MAX];
     char evidence[WP_LINE_MAX]; /* the counts behind the reason */
-    char error[WP_NAME_MAX];    /* if the method's own call failed, with room to spare */
+    bool fails;                 /* the method's own call did, though the disk was not full */
+    char error[WP_NAME_MAX];    /* with which */
     bool omitted;               /* the stored report that this was read from does not have it */
     bool untested;              /* it is unverified because its check could not finish */
     bool left_page_cache;       /* the data was seen to get that far */
@@ -50,6 +39,9 @@ struct wp_verdict {
 
 struct wp_decision {
     int value, origin;
+    struct wp_reason cause;
+    int barred;      /* a method that was clearly faster, but has a caveat; or 0 */
+    bool unverified; /* the syncs were, that its race was timed with */
     char reason[WP_LINE_MAX];
     bool awaits_race; /* it has its default only for want of one */
 };
@@ -64,6 +56,8 @@ struct wp_timing {
     double p25_us, p50_us, p75_us, p99_us, mean_us, max_us;
     double creation_us; /* this commit's share of creating the segment */
     double flushes;
+    unsigned clients; /* in a sweep of those, or else 0 */
+    double commits_per_s;
     bool unverified; /* as is the sync method that it was timed with */
 };
 
@@ -77,6 +71,7 @@ struct wp_device_line {
 
 struct wp_remarks {
     unsigned count;
+    struct wp_reason causes[WP_MAX_REMARKS];
     char lines[WP_MAX_REMARKS][WP_LINE_MAX];
 };
 
@@ -89,20 +84,25 @@ struct wp_report {
     struct wp_settings settings;
     bool probed; /* at least one method was put to the test */
     struct wp_verdict verdicts[WP_CHECKS_END];
-    struct wp_verdict second_descriptor;  /* does fsync flush what another descriptor wrote? */
-    struct wp_verdict other_write_method; /* does the sync work with that one too? */
+    struct wp_verdict second_descriptor; /* does fsync flush what another descriptor wrote? */
+    struct wp_verdict
+        other_write[WP_SYNC_METHODS + 1]; /* and a sync with the other write method? */
     struct wp_decision choices[WP_CHOICES + 1];
     unsigned timing_count;
     struct wp_timing timings[WP_MAX_TIMINGS];
+    /* The race of combinations, of which the first is the one to beat. */
+    struct wp_setup combinations[WP_MAX_ENTRANTS + 1];
+    unsigned combined_count;
+    struct wp_timing combined[WP_MAX_COMBINED_TIMINGS];
+    struct wp_load load;
     struct wp_latency latency;
     bool interrupted; /* by a signal, which only a run with --duration outlives */
     struct wp_remarks warnings, notes;
     struct wp_remarks advice; /* for the engine whose log was named */
+    char cure[WP_LINE_MAX];   /* for a sync that is fake */
     double elapsed_s;
     uint64_t bytes_written;
 };
-
-void wp_remark(struct wp_remarks *remarks, const char *format, ...) WP_PRINTF(2, 3);
 
 /* An emulated O_DSYNC does sync. */
 bool wp_does_sync(const struct wp_verdict *verdict);
@@ -110,38 +110,23 @@ bool wp_does_sync(const struct wp_verdict *verdict);
 bool wp_is_unsound(const struct wp_verdict *verdict);
 /* A method that has no check, such as writing zeros, counts as real. */
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method);
+/* On the sync method of SETUP, as that writes. Its value is 0 if that was not checked. */
+const struct wp_verdict *wp_verdict_on_setup(const struct wp_report *report,
+                                             const struct wp_setup *setup);
+struct wp_setup wp_chosen_setup(const struct wp_report *report);
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report);
 const char *wp_chosen_name(const struct wp_report *report, int choice);
 const char *wp_timing_name(const struct wp_timing *timing);
-/* Writes per commit. */
-uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point);
 /* The sync method that a timing's commits were made with; 0 for the floor. */
 int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing);
 /* NULL if it was not timed. */
 const struct wp_timing *wp_find_timing(const struct wp_report *report, int choice, int method,
                                        int workload);
+/* The median, with the share of creation: the figure that tables show, and reasons compare. */
+double wp_typical_time(const struct wp_timing *timing);
 /* Did the method of that NAME beat the default? */
 bool wp_is_fast(const struct wp_report *report, int choice, const char *name);
 /* A WALPROBE_RUN_* value. */
 int wp_report_status(const struct wp_report *report);
-
-/* The answers of a report in one list, numbered from 0: the verdicts, then the choices. */
-enum { WP_ANSWERS = WP_CHECKS_END - 1 + WP_CHOICES };
-/* 0 for a verdict. */
-int wp_answer_choice(int answer);
-const char *wp_answer_name(int answer);
-const char *wp_answer_word(int answer, int value);
-int wp_answer_value(const struct wp_report *report, int answer);
-const char *wp_answer_reason(const struct wp_report *report, int answer);
-/* "fsync is fake, but real was expected", in TO of WP_LINE_MAX bytes. */
-const char *wp_describe_answer(char *to, const struct wp_report *report, int answer, int expected);
-
-/* In rising order of gravity. */
-enum wp_outcome { WP_FINE, WP_CANNOT_TELL, WP_FAILED };
-
-/* What a tester expects, by answer: 0 for nothing. */
-struct wp_expectations {
-    int values[WP_ANSWERS];
-};
 
 #endif

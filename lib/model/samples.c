@@ -1,5 +1,10 @@
 #include "samples.h"
 
+bool wp_is_same_setup(const struct wp_setup *one, const struct wp_setup *other)
+{
+    return memcmp(one->methods, other->methods, sizeof one->methods) == 0;
+}
+
 static bool is_series(const struct wp_series *series, int choice, int method, int workload)
 {
     return series->choice == choice && series->method == method && series->workload == workload;

@@ -32,10 +32,16 @@ struct wp_commit {
     bool reaches_block; /* in a sample: it is made just long enough to reach a new block */
 };
 
+#define WP_AUTO_RATE UINT64_MAX
+#define WP_RELEASE(major, minor, patch) (((major)*1000U + (minor)) * 1000U + (patch))
+
 struct wp_settings {
     uint64_t block_size, segment_size, seed;
     uint64_t max_bytes, max_time; /* 0 until wp_settings_complete, unless they were given */
+    uint64_t background;          /* bytes a second, WP_AUTO_RATE, or 0 for none */
     int workload, effort, log;
+    unsigned
+        engine_version; /* for the advice, as WP_RELEASE gives it; 0 for any that is supported */
     bool direct, no_timing, recycled;
     /* Of the workload "log". A weight of 0 ends the list. */
     struct wp_commit commits[WP_MAX_COMMIT_KINDS + 1];

@@ -10,29 +10,20 @@
 /* How often a commit whose sync was interrupted gives way to a new one. */
 enum { WP_MOST_INTERRUPTED = 50 };
 
-/* DIR is the probed directory. It goes on to the devices that the filesystem names. */
+/* DIR is the probed directory. It goes on to the devices that the filesystem names, and leaves the
+ * workspace's survey to be ended. */
 void wp_which_filesystem(struct wp_workspace *work, int dir);
 void wp_which_disks_move(struct wp_workspace *work);
+void wp_is_writing_limited(struct wp_workspace *work);
 void wp_how_fine_is_the_clock(struct wp_workspace *work);
 /* Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes, if --direct cannot work. */
 int wp_is_direct_honoured(struct wp_workspace *work, char *error);
-/* Runs rounds with a sync METHOD until DEADLINE. If EVIDENCE is that of the second descriptor, the
- * sync goes through another descriptor than the writes. */
+/* Runs rounds with a sync METHOD until DEADLINE, in the way that EVIDENCE asks. */
 void wp_what_does_sync_do(struct wp_workspace *work, int method, int64_t deadline,
                           struct wp_sync_evidence *evidence);
 void wp_what_does_prealloc_do(struct wp_workspace *work);
 void wp_what_does_directory_sync_do(struct wp_workspace *work);
 
-/* A device's running totals. */
-struct wp_disk_counts {
-    uint64_t sectors, flushes;
-    bool has_flushes;
-};
-struct wp_counters {
-    bool valid, has_zfs_commits;
-    uint64_t zfs_commits, waits;
-    struct wp_disk_counts disks[WP_MAX_DEVICES];
-};
 void wp_read_counters(const struct wp_workspace *work, struct wp_counters *counters);
 struct wp_activity wp_activity_since(const struct wp_workspace *work,
                                      const struct wp_counters *before);
@@ -41,27 +32,6 @@ struct wp_activity wp_watch_idle_disks(const struct wp_workspace *work, int64_t 
 
 /* The rest is shared among the files of this folder. */
 
-struct wp_filesystem {
-    struct wp_mount mount;
-    char device[WP_NAME_MAX]; /* "8:1" */
-    char source[WP_LINE_MAX], upper[WP_PATH_MAX], options[2 * WP_LINE_MAX];
-    char text[WP_PATH_MAX]; /* room to work in */
-};
-/* By the mount table alone, so PATH need not be ours to open. FOUND starts zeroed. */
-void wp_which_filesystem_holds(const struct wp_workspace *work, const char *path,
-                               struct wp_filesystem *found);
-/* The value of an option, in VALUE of WP_NAME_MAX bytes: "" if it has none, NULL if it is absent.
- */
-const char *wp_mount_option(const char *options, const char *name, char *value);
-void wp_which_devices(struct wp_workspace *work, struct wp_filesystem *found);
-const struct wp_device *wp_find_device(const struct wp_stack *stack, const char *name);
-/* NULL if the stack has it already, or is full. */
-struct wp_device *wp_add_device(struct wp_stack *stack, const char *name, int above);
-/* Adds a device that the search found, and all under it. False if sysfs does not show it. */
-bool wp_adopt_device(struct wp_workspace *work, const char *name);
-void wp_open_counters(struct wp_workspace *work, unsigned index);
-/* Reads a device's stat file, or with a NAME of WP_NAME_MAX bytes, a line of /proc/diskstats. */
-const char *wp_parse_disk_counts(const char *text, char *name, struct wp_disk_counts *counts);
 int64_t wp_idle_length(const struct wp_workspace *work, unsigned round, int64_t commit);
 
 /* The files with which commits of a sync method are imitated; see whose_work_is_it.c. */

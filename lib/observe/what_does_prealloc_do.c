@@ -102,6 +102,7 @@ void wp_what_does_prealloc_do(struct wp_workspace *work)
     struct wp_space_evidence *plain = &work->evidence->posix_fallocate;
     struct wp_space_evidence *zeroes = &work->evidence->fallocate_zeroes;
 
+    plain->by_libc = true;
     plain->attempt.error = try_space_call(work, work->os->allocate_libc, plain);
     plain->attempt.finished = true;
     zeroes->attempt.error = try_space_call(work, work->os->allocate_zeroes, zeroes);

@@ -97,7 +97,8 @@ static int observe_commit(struct sync_test *test, struct wp_round *round)
 {
     const struct wp_os *os = test->work->os;
     struct wp_sync_evidence *seen = test->seen;
-    int fd = round->kind == WP_APPEND ? test->appender : test->writer;
+    bool appends = round->kind == WP_APPEND && test->appender >= 0;
+    int fd = appends ? test->appender : test->writer;
     struct wp_counters before;
     struct wp_cached cached;
     struct wp_stat status;
@@ -106,7 +107,7 @@ static int observe_commit(struct sync_test *test, struct wp_round *round)
     int result;
 
     wp_read_counters(test->work, &before);
-    result = write_pieces(test, fd, round->kind == WP_OVERWRITE, &charged);
+    result = write_pieces(test, fd, !appends && round->kind != WP_FILL_HOLE, &charged);
     seen->attempt.call_failed = result == -EIO && test->by_flag;
     if (result < 0)
         return result;
@@ -292,10 +293,13 @@ static int prepare_test(struct sync_test *test)
         return test->plain;
     test->writer = wp_open_for_commits(work, name, test->method, test->direct, 0);
     test->seen->attempt.call_failed = wp_error_is_refusal(test->writer) && test->by_flag;
-    if (test->writer < 0 || (test->appender = wp_open_for_commits(work, name, test->method,
-                                                                  test->direct, O_APPEND)) < 0)
-        return test->writer < 0 ? test->writer : test->appender;
-    if (test->seen == &work->evidence->second_descriptor &&
+    if (test->writer < 0)
+        return test->writer;
+    test->appender = wp_open_for_commits(work, name, test->method, test->direct, O_APPEND);
+    /* NFS refuses O_APPEND together with O_DIRECT, so there the writer appends by position. */
+    if (test->appender < 0 && (test->appender != -EINVAL || !test->direct))
+        return test->appender;
+    if (test->seen->second_descriptor &&
         (test->second = work->os->open_at(work->os, work->dir, name, O_RDONLY | O_NOFOLLOW, 0)) < 0)
         return test->second;
     look_for_stub(test);

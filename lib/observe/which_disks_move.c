@@ -1,5 +1,5 @@
 /* Which disks move with our commits? This finds the devices that nothing names: those under a
- * container's overlay, a ZFS pool or an external journal. It watches all of /proc/diskstats through
+ * container's overlay, a ZFS pool or an external journal. It watches all the disks through
  * commits that alternate with idle periods. Where the disks are never idle, it looks for the one
  * that takes the whole of a large commit. */
 #include "observe.h"
@@ -13,62 +13,71 @@ enum { SEARCH_ROUNDS = 8, MOST_STRAY_WRITES = 1, LEAST_ZFS_WRITES = 2, SEARCH_BY
 enum { LARGE_COMMITS = 2, LARGE_COMMIT_BYTES = 512 * 1024 };
 
 struct candidate {
-    char name[WP_DEVICE_NAME_MAX];
-    struct wp_disk_counts counts;
+    struct wp_listed_disk listed;
     unsigned wrote, unflushed, idle_wrote, took_large;
 };
+
+enum search_phase { SEARCH_BEGINS, AFTER_COMMIT, AFTER_IDLE, AFTER_LARGE_COMMIT };
 
 struct search {
     struct wp_workspace *work;
     unsigned count;
     struct candidate *disks;
     bool silent, disturbed; /* no disk was written in some commit; one was in some idle period */
+    /* The poll that is under way. */
+    enum search_phase phase;
+    unsigned next;
+    bool any_wrote;
 };
 
-enum search_phase { SEARCH_BEGINS, AFTER_COMMIT, AFTER_IDLE, AFTER_LARGE_COMMIT };
+static void count_disk(void *data, const struct wp_listed_disk *listed)
+{
+    (void)listed;
+    ((struct search *)data)->count++;
+}
+
+static void poll_disk(void *data, const struct wp_listed_disk *listed)
+{
+    struct search *search = data;
+    enum search_phase phase = search->phase;
+    const struct wp_disk_counts *now = &listed->counts;
+    struct candidate *disk = search->disks + search->next;
+    const struct candidate *end = search->disks + search->count;
+    bool wrote;
+
+    /* Devices may come and go meanwhile; the others keep their order. */
+    while (phase != SEARCH_BEGINS && disk < end && strcmp(disk->listed.name, listed->name) != 0)
+        disk++;
+    if (disk == end)
+        return;
+    wrote = now->sectors > disk->listed.counts.sectors;
+    disk->wrote += phase == AFTER_COMMIT && wrote;
+    disk->unflushed +=
+        phase == AFTER_COMMIT && wrote && now->flushes == disk->listed.counts.flushes;
+    disk->idle_wrote += phase == AFTER_IDLE && wrote;
+    disk->took_large += phase == AFTER_LARGE_COMMIT &&
+                        now->sectors >= disk->listed.counts.sectors + LARGE_COMMIT_BYTES / 512;
+    disk->listed = *listed;
+    search->any_wrote |= wrote;
+    search->next = (unsigned)(disk - search->disks) + 1;
+}
 
 static bool poll_disks(struct search *search, enum search_phase phase)
 {
-    char *table = wp_read_file(search->work->os, "/proc/diskstats");
-    bool any_wrote = false;
-    unsigned i = 0;
+    const struct wp_workspace *work = search->work;
 
     if (phase == SEARCH_BEGINS) {
-        for (const char *line = table; line != NULL; line = wp_next_line(line))
-            search->count++;
-        search->disks = calloc(search->count + 1, sizeof *search->disks);
+        work->os->storage->list_disks(&work->survey, count_disk, search);
+        if ((search->disks = calloc(search->count + 1, sizeof *search->disks)) == NULL)
+            return false;
     }
-    for (const char *line = table; search->disks != NULL && line != NULL;
-         line = wp_next_line(line)) {
-        char name[WP_NAME_MAX];
-        struct wp_disk_counts now;
-        unsigned at = i;
-
-        wp_parse_disk_counts(line, name, &now);
-        /* Devices may come and go meanwhile; the others keep their order. */
-        while (phase != SEARCH_BEGINS && at < search->count &&
-               strcmp(search->disks[at].name, name) != 0)
-            at++;
-        if (at < search->count) {
-            struct candidate *disk = &search->disks[at];
-            bool wrote = now.sectors > disk->counts.sectors;
-
-            disk->wrote += phase == AFTER_COMMIT && wrote;
-            disk->unflushed +=
-                phase == AFTER_COMMIT && wrote && now.flushes == disk->counts.flushes;
-            disk->idle_wrote += phase == AFTER_IDLE && wrote;
-            disk->took_large += phase == AFTER_LARGE_COMMIT &&
-                                now.sectors >= disk->counts.sectors + LARGE_COMMIT_BYTES / 512;
-            disk->counts = now;
-            WP_SET(disk->name, "%s", name);
-            any_wrote |= wrote;
-            i = at + 1;
-        }
-    }
-    search->silent |= phase == AFTER_COMMIT && !any_wrote;
-    search->disturbed |= phase == AFTER_IDLE && any_wrote;
-    free(table);
-    return i > 0;
+    search->phase = phase;
+    search->next = 0;
+    search->any_wrote = false;
+    work->os->storage->list_disks(&work->survey, poll_disk, search);
+    search->silent |= phase == AFTER_COMMIT && !search->any_wrote;
+    search->disturbed |= phase == AFTER_IDLE && search->any_wrote;
+    return search->next > 0;
 }
 
 /* A commit syncs both by flag and by call, in case one of them does nothing. */
@@ -101,26 +110,27 @@ static bool commit_and_idle(struct search *search, int fd, unsigned round)
            poll_disks(search, AFTER_IDLE);
 }
 
-/* Without sysfs, a disk that has ever flushed has a cache. Partitions, device-mapper and md only
- * pass writes on to disks that are found too. */
-static void adopt_without_sysfs(struct search *search, const struct candidate *disk)
+/* Where the system says no more, a disk that has ever flushed has a cache. Partitions and mappings
+ * only pass writes on to disks that are found too. */
+static void adopt_undescribed(struct search *search, const struct candidate *disk)
 {
     struct wp_workspace *work = search->work;
     struct wp_stack *stack = &work->evidence->stack;
     struct wp_device *device;
 
     for (const struct candidate *other = search->disks; other < disk; other++)
-        if (other->wrote >= disk->wrote && wp_starts_with(disk->name, other->name))
+        if (other->wrote >= disk->wrote && wp_starts_with(disk->listed.name, other->listed.name))
             return;
-    if (wp_starts_with(disk->name, "dm-") || wp_starts_with(disk->name, "md") ||
-        (device = wp_add_device(stack, disk->name, -1)) == NULL)
+    if (disk->listed.kind == WP_MAPPING ||
+        (device = wp_add_device(stack, disk->listed.name, -1)) == NULL)
         return;
-    stack->without_sysfs = true;
-    device->counts_flushes = disk->counts.flushes > 0;
+    stack->undescribed = true;
+    device->counts_flushes = disk->listed.counts.flushes > 0;
+    device->is_loop = disk->listed.kind == WP_LOOP_DEVICE;
     device->no_barrier = work->evidence->mount.no_barrier;
-    device->cache = wp_starts_with(disk->name, "zram") ? WP_CACHE_MEMORY
-                    : device->counts_flushes           ? WP_CACHE_VOLATILE
-                                                       : WP_CACHE_UNKNOWN;
+    device->cache = disk->listed.kind == WP_MEMORY_DISK ? WP_CACHE_MEMORY
+                    : device->counts_flushes            ? WP_CACHE_VOLATILE
+                                                        : WP_CACHE_UNKNOWN;
 }
 
 static bool moves_with_commits(const struct wp_stack *stack, const struct candidate *disk)
@@ -128,7 +138,7 @@ static bool moves_with_commits(const struct wp_stack *stack, const struct candid
     if (disk->wrote == SEARCH_ROUNDS && disk->idle_wrote <= MOST_STRAY_WRITES)
         return true;
     return stack->on_zfs && disk->wrote >= LEAST_ZFS_WRITES && disk->idle_wrote == 0 &&
-           !wp_starts_with(disk->name, "zram");
+           disk->listed.kind != WP_MEMORY_DISK;
 }
 
 /* What lies under a loop device whose file is out of sight may flush for others and not for us. */
@@ -147,11 +157,11 @@ static void adopt_disks(struct search *search,
         for (unsigned i = search->count; i-- > 0;) {
             const struct candidate *disk = &search->disks[i];
 
-            if (wp_starts_with(disk->name, "loop") != loops ||
+            if ((disk->listed.kind == WP_LOOP_DEVICE) != loops ||
                 !is_ours(&search->work->evidence->stack, disk))
                 continue;
-            if (!wp_adopt_device(search->work, disk->name))
-                adopt_without_sysfs(search, disk);
+            if (!search->work->os->storage->adopt_disk(&search->work->survey, disk->listed.name))
+                adopt_undescribed(search, disk);
         }
 }
 
@@ -171,11 +181,9 @@ static bool ends_in_the_dark(const struct wp_stack *stack)
 
     for (const struct wp_device *device = stack->devices; device < stack->devices + stack->count;
          device++) {
-        bool is_loop = wp_starts_with(device->name, "loop");
-
-        if (stack->without_sysfs ? !is_loop : device->above + 1 == stack->unnamed_under)
+        if (stack->undescribed ? !device->is_loop : device->above + 1 == stack->unnamed_under)
             return false;
-        needs_disk |= stack->without_sysfs;
+        needs_disk |= stack->undescribed;
     }
     return needs_disk;
 }
@@ -190,8 +198,8 @@ static void note_doubts(const struct search *search, unsigned named)
             continue;
         /* Too busy to tell. If it is ours and was always flushed, nothing is lost by that. */
         stack->guessed = true;
-        if (wp_find_device(stack, disk->name) == NULL)
-            stack->partial |= disk->unflushed > 0 && disk->counts.flushes > 0;
+        if (wp_find_device(stack, disk->listed.name) == NULL)
+            stack->partial |= disk->unflushed > 0 && disk->listed.counts.flushes > 0;
     }
     stack->guessed |= stack->count > named;
     stack->partial |= ends_in_the_dark(stack);

@@ -32,8 +32,7 @@ struct wp_workspace {
     uint64_t random;
     uint64_t block_size; /* the filesystem's, or 0 */
     uint64_t direct_alignment;
-    char *mounts; /* the mount table, or NULL */
-    int counter_fds[WP_MAX_DEVICES];
+    struct wp_survey survey;
     int dir;
     unsigned files, files_removed; /* they are numbered as they are made */
     char path[WP_PATH_MAX];        /* of DIR */

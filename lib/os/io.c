@@ -1,6 +1,21 @@
-/* Whole transfers on top of the table. */
+/* The result of a call, and whole transfers on top of the table. */
 #include "os.h"
 #include "../util/text.h"
+
+int wp_os_result(long result)
+{
+    if (result >= 0)
+        return (int)result;
+    return errno > 0 ? -errno : -EIO;
+}
+
+/* A call that is interrupted a thousand times in a row will never get through. */
+bool wp_os_may_repeat(enum wp_call call, int tries)
+{
+    return tries < 1000 && call != WP_CALL_close && call != WP_CALL_list &&
+           call != WP_CALL_sync_all && call != WP_CALL_sync_data && call != WP_CALL_sync_through &&
+           call != WP_CALL_sync_volume && call != WP_CALL_sync_in_kernel;
+}
 
 int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, uint64_t at)
 {

@@ -1,7 +1,8 @@
 /* os/: every system call that the library makes, behind one replaceable table.
  *
- * The table starts with every call absent. posix.c fills in what all systems have, and linux.c or
- * bsd.c the rest, so the folders above hold no #ifdef. Tests put a modelled kernel in its place.
+ * The table starts with every call absent. posix.c fills in what all systems have, and the system's
+ * own folder adds the rest, with its answers to the questions of storage.h. So the folders above
+ * hold no #ifdef and know no system's files. Tests put a modelled kernel in its place.
  *
  * A call returns a negative errno value on failure, -ENOSYS where the platform lacks it, and
  * otherwise 0 unless its contract says more. Descriptors are made close-on-exec. A call that a
@@ -10,6 +11,7 @@
 #define WP_OS_H
 
 #include "platform.h"
+#include "storage.h"
 #include "../util/errors.h"
 
 #include <fcntl.h>
@@ -40,8 +42,6 @@ struct wp_cached {
 
 /* Returns non-zero to end the listing with that result. */
 typedef int wp_entry_fn(void *data, const char *name);
-
-struct wp_os;
 
 /* X(name, parameters, arguments) */
 /* clang-format off */
@@ -153,6 +153,7 @@ enum wp_call { WP_OS_CALLS(WP_OS_NUMBER) WP_CALLS };
 #define WP_OS_MEMBER(name, parameters, arguments) int (*name) parameters;
 struct wp_os {
     struct wp_platform platform;
+    const struct wp_storage_questions *storage;
     WP_OS_CALLS(WP_OS_MEMBER)
 };
 

@@ -4,18 +4,17 @@
 
 #include "../util/base.h"
 
-/* What a method can need of the platform. X(NAME, "the symbol by which a build system finds it") */
-#define WP_FEATURE_ROWS(X)                                                                         \
-    X(FSYNC, "fsync")                                                                              \
-    X(FDATASYNC, "fdatasync")                                                                      \
-    X(DSYNC_FLAG, "O_DSYNC")                                                                       \
-    X(DIRECT_FLAG, "O_DIRECT")                                                                     \
-    X(FULL_FSYNC, "F_FULLFSYNC")                                                                   \
-    X(POSIX_FALLOCATE, "posix_fallocate")                                                          \
-    X(LINUX, "__linux__")
-
-#define WP_FEATURE_NUMBER(name, symbol) WP_HAS_##name,
-enum wp_feature { WP_FEATURE_ROWS(WP_FEATURE_NUMBER) WP_FEATURES };
+/* What a method can need of the platform. Every platform has the first. */
+enum wp_feature {
+    WP_HAS_FSYNC,
+    WP_HAS_FDATASYNC,
+    WP_HAS_DSYNC_FLAG,
+    WP_HAS_DIRECT_FLAG,
+    WP_HAS_FULL_FSYNC,
+    WP_HAS_POSIX_FALLOCATE,
+    WP_HAS_LINUX,
+    WP_FEATURES
+};
 
 enum wp_open_flag { WP_NO_FLAG, WP_O_DSYNC, WP_O_SYNC, WP_O_DIRECT, WP_OPEN_FLAGS };
 

@@ -22,21 +22,6 @@
 #include <gnu/libc-version.h>
 #endif
 
-int wp_os_result(long result)
-{
-    if (result >= 0)
-        return (int)result;
-    return errno > 0 ? -errno : -EIO;
-}
-
-/* A call that is interrupted a thousand times in a row will never get through. */
-bool wp_os_may_repeat(enum wp_call call, int tries)
-{
-    return tries < 1000 && call != WP_CALL_close && call != WP_CALL_list &&
-           call != WP_CALL_sync_all && call != WP_CALL_sync_data && call != WP_CALL_sync_through &&
-           call != WP_CALL_sync_volume && call != WP_CALL_sync_in_kernel;
-}
-
 static int fail_with(int error)
 {
     errno = error;
@@ -252,6 +237,7 @@ void wp_os_native(struct wp_os *os)
 {
 #define WP_ABSENT_MEMBER(name, parameters, arguments) absent_##name,
     *os = (struct wp_os){{.has[WP_HAS_FSYNC] = true, .flags[WP_O_SYNC] = O_SYNC},
+                         &wp_portable_storage,
                          WP_OS_CALLS(WP_ABSENT_MEMBER)};
     POSIX_CALLS(WP_OS_INSTALL)
 #ifdef O_DSYNC

@@ -1,4 +1,5 @@
 #include "run.h"
+#include "../format/formats.h"
 #include "../measure/measure.h"
 
 void wp_progress(const struct wp_request *request, const char *stage, int percent)
@@ -32,6 +33,7 @@ static void check_all(const struct wp_request *request, struct wp_workspace *wor
     wp_progress(request, "checking what is real", 0);
     if (evidence->stack.has_unnamed)
         wp_which_disks_move(work);
+    wp_is_writing_limited(work);
     check_sync(work, default_method, &evidence->sync[default_method]);
     wp_what_does_prealloc_do(work);
     for (int method = 1; method <= WP_SYNC_METHODS; method++) {
@@ -39,9 +41,34 @@ static void check_all(const struct wp_request *request, struct wp_workspace *wor
         check_sync(work, method, &evidence->sync[method]);
     }
     wp_what_does_directory_sync_do(work);
+    evidence->second_descriptor.second_descriptor = true;
     if (work->settings->effort == WP_THOROUGH && !work->settings->direct)
         check_sync(work, wp_full_sync_method(&work->os->platform), &evidence->second_descriptor);
     wp_remove_files(work);
+}
+
+/* A sync method must be checked with each write method that RACE times it with. */
+static void check_other_writes(struct wp_workspace *work, const struct wp_race *race)
+{
+    for (int method = 1; method <= WP_MAX_ENTRANTS; method++) {
+        const int *methods = race->setups[method].methods;
+        struct wp_sync_evidence *seen = &work->evidence->other_write[methods[WALPROBE_CHOICE_SYNC]];
+
+        seen->other_write = true;
+        if (race->entered[method] &&
+            (methods[WALPROBE_CHOICE_WRITE] == WALPROBE_WRITE_DIRECT) != work->settings->direct)
+            check_sync(work, methods[WALPROBE_CHOICE_SYNC], seen);
+    }
+}
+
+static bool plan_race(struct wp_workspace *work, const struct wp_report *report, int choice)
+{
+    struct wp_race race;
+    bool wanted = choice == WP_COMBINED ? wp_plan_combinations(work->record, report, &race)
+                                        : wp_plan_race(work->record, report, choice, &race);
+
+    work->record->samples.races[choice] = wanted ? race : (struct wp_race){0};
+    return wanted;
 }
 
 void wp_run_races(const struct wp_request *request, struct wp_workspace *work,
@@ -50,28 +77,26 @@ void wp_run_races(const struct wp_request *request, struct wp_workspace *work,
     static const struct {
         int choice, percent;
         const char *stage;
-        double share;
+        double share; /* of the time that is left */
         void (*run)(struct wp_workspace *work, struct wp_race *race, int64_t deadline);
     } races[] = {
         {WALPROBE_CHOICE_SYNC, 25, "timing sync methods", 0.8, wp_race_commits},
-        {WALPROBE_CHOICE_PREALLOC, 65, "timing preallocation", 0.9, wp_race_commits},
-        {WALPROBE_CHOICE_WRITE, 75, "timing direct writes", 0.9, wp_race_commits},
-        {WALPROBE_CHOICE_TREE_SYNC, 80, "timing file trees", 0.95, wp_race_trees},
+        {WALPROBE_CHOICE_PREALLOC, 55, "timing preallocation", 0.9, wp_race_commits},
+        {WALPROBE_CHOICE_WRITE, 65, "timing direct writes", 0.9, wp_race_commits},
+        {WALPROBE_CHOICE_TREE_SYNC, 75, "timing file trees", 0.95, wp_race_trees},
+        {WP_COMBINED, 80, "timing combinations", 0.95, wp_race_commits},
     };
 
     for (size_t i = 0; i < WP_COUNT(races); i++) {
         struct wp_race *race = &work->record->samples.races[races[i].choice];
 
-        if (races[i].choice == WALPROBE_CHOICE_WRITE &&
-            report->choices[WALPROBE_CHOICE_WRITE].awaits_race) {
-            work->evidence->other_write_sync_method = report->choices[WALPROBE_CHOICE_SYNC].value;
-            check_sync(work, work->evidence->other_write_sync_method,
-                       &work->evidence->other_write_method);
-            wp_decide(work->record, report);
-        }
-        if (!wp_plan_race(work->record, report, races[i].choice, race))
+        if (!plan_race(work, report, races[i].choice))
             continue;
         wp_progress(request, races[i].stage, races[i].percent);
+        check_other_writes(work, race);
+        wp_decide(work->record, report);
+        if (!plan_race(work, report, races[i].choice))
+            continue;
         races[i].run(work, race, after_share(work, races[i].share));
         race->finished = true;
         wp_decide(work->record, report);
@@ -110,6 +135,21 @@ static int check_direct(struct wp_workspace *work, char *error)
     return has_choice ? 0 : result;
 }
 
+static int check_room_for_load(const struct wp_workspace *work, char *error)
+{
+    const struct wp_settings *settings = work->settings;
+    uint64_t needed = wp_background_size(settings);
+
+    if (settings->background == 0 || settings->no_timing ||
+        needed <= WP_MIN(work->room / 2, work->size_limit))
+        return 0;
+    return wp_refuse(
+        error,
+        "--background needs a file of %s, within a quarter of the free space and under "
+        "ulimit -f; give a lower rate",
+        WP_SIZE(needed));
+}
+
 /* Fails only for options that cannot work here; any other obstacle goes in the record. */
 static int probe_directory(const struct wp_request *request, struct wp_workspace *work, int dir,
                            struct wp_report *report, char *error)
@@ -127,12 +167,13 @@ static int probe_directory(const struct wp_request *request, struct wp_workspace
                      ? set_limits(work, dir)
                      : -ENAMETOOLONG;
     if (result < 0) {
-        WP_SET(work->record->left_because, "%s", WP_ERROR_TEXT(result));
+        WP_SET(work->record->left_because, "%s", wp_error_text(result));
         result = 0;
-    } else if ((result = check_direct(work, error)) == 0) {
+    } else if ((result = check_room_for_load(work, error)) == 0 &&
+               (result = check_direct(work, error)) == 0) {
         check_all(request, work);
         wp_decide(work->record, report);
-        if (wp_why_not_time(work->record, report) == NULL)
+        if (wp_why_not_time(work->record, report) == WP_NO_REASON)
             request->timing(request, work, report);
     }
     wp_progress(request, "cleaning up", 100);
@@ -140,6 +181,12 @@ static int probe_directory(const struct wp_request *request, struct wp_workspace
     if (scratch.dir >= 0)
         wp_scratch_remove(&scratch);
     return result;
+}
+
+void wp_conclude(const struct wp_record *record, struct wp_report *report)
+{
+    wp_decide(record, report);
+    wp_explain(record, report);
 }
 
 void wp_run_begin(const struct wp_request *request, struct wp_record *record)
@@ -168,27 +215,22 @@ int wp_run(const struct wp_request *request, struct wp_record *record, struct wp
     int dir;
 
     wp_run_begin(request, record);
-    memset(work.counter_fds, -1, sizeof work.counter_fds);
     (void)os->identity(os, &record->evidence.system.identity);
     work.deadline = start + (int64_t)request->settings.max_time;
-    dir = os->open_path(os, request->directory, O_RDONLY | O_DIRECTORY);
+    dir = wp_open_place(request, &record->evidence.system);
     if (dir == -ENOENT || dir == -ENOTDIR || dir == -ELOOP || dir == -ENAMETOOLONG) {
-        wp_format(error, WP_ERROR_MAX, "cannot probe '%.4000s': %s", request->directory,
-                  WP_ERROR_TEXT(dir));
+        wp_format(error, WP_ERROR_MAX, "cannot probe '%.4000s': %s",
+                  record->evidence.system.directory, wp_error_text(dir));
         return dir;
     }
-    if (os->real_path(os, request->directory, work.path) == 0)
-        WP_SET(record->evidence.system.directory, "%s", work.path);
     if (dir < 0)
-        WP_SET(record->left_because, "%s", WP_ERROR_TEXT(dir));
+        WP_SET(record->left_because, "%s", wp_error_text(dir));
     else
         result = probe_directory(request, &work, dir, report, error);
-    for (size_t i = 0; i < WP_COUNT(work.counter_fds); i++)
-        wp_close(os, &work.counter_fds[i]);
-    free(work.mounts);
+    wp_end_survey(&work.survey);
     wp_close(os, &dir);
     record->elapsed = wp_now(&work) - start;
-    wp_decide(record, report);
+    wp_conclude(record, report);
     if (work.cancelled)
         wp_format(error, WP_ERROR_MAX, "cancelled");
     return work.cancelled ? -ECANCELED : result;

@@ -37,7 +37,13 @@ void wp_run_begin(const struct wp_request *request, struct wp_record *record);
 #define WP_ERROR_MAX (WP_PATH_MAX + WP_LINE_MAX)
 int wp_run(const struct wp_request *request, struct wp_record *record, struct wp_report *report,
            char *error);
+/* Judges RECORD as it stands, in words too. */
+void wp_conclude(const struct wp_record *record, struct wp_report *report);
 void wp_progress(const struct wp_request *request, const char *stage, int percent);
+
+/* Opens the directory to probe, and names it in SYSTEM: the one asked for, or where the named
+ * engine keeps its log under that. */
+int wp_open_place(const struct wp_request *request, struct wp_system *system);
 
 /* A private directory for a run's files, inside the probed directory; see scratch.c. */
 struct wp_scratch {

@@ -1,5 +1,6 @@
 /* util/: text, quantities, errors, statistics and random numbers. It knows nothing of storage, and
- * nothing in it depends on the locale. This file has the units and limits that all folders use. */
+ * no number in it depends on the locale. This file has the units and limits that all folders use.
+ */
 #ifndef WP_BASE_H
 #define WP_BASE_H
 

@@ -2,10 +2,8 @@
 
 #include <stdio.h>
 
-enum { WRAP_COLUMNS = 80 };
-
 /* The length of the character at TEXT, or 0 if it is not well-formed UTF-8. */
-static size_t utf8_length(const char *text)
+size_t wp_utf8_length(const char *text)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
@@ -25,7 +23,7 @@ static size_t utf8_length(const char *text)
                                                                                         : length;
 }
 
-static bool is_control(const char *text)
+bool wp_is_control(const char *text)
 {
     const unsigned char *bytes = (const unsigned char *)text;
 
@@ -35,9 +33,9 @@ static bool is_control(const char *text)
 void wp_put_printable(struct wp_text *out, const char *string)
 {
     while (*string != '\0') {
-        size_t length = utf8_length(string);
+        size_t length = wp_utf8_length(string);
 
-        if (length == 0 || is_control(string)) {
+        if (length == 0 || wp_is_control(string)) {
             wp_put(out, "\\x%02x", (unsigned char)*string++);
         } else {
             wp_put_bytes(out, string, length);
@@ -57,25 +55,6 @@ char *wp_printable_line(const char *format, va_list arguments)
         wp_put_printable(&text, raw);
     free(raw);
     return wp_text_finish(&text, &line) == 0 ? line : NULL;
-}
-
-void wp_put_json_string(struct wp_text *out, const char *string)
-{
-    wp_put(out, "\"");
-    while (*string != '\0') {
-        size_t length = utf8_length(string);
-
-        if (length == 0)
-            wp_put(out, "\xef\xbf\xbd");
-        else if (*string == '"' || *string == '\\')
-            wp_put(out, "\\%c", *string);
-        else if (is_control(string))
-            wp_put(out, "\\u%04x", (unsigned char)string[length - 1]);
-        else
-            wp_put_bytes(out, string, length);
-        string += WP_MAX(length, 1);
-    }
-    wp_put(out, "\"");
 }
 
 /* How much of TEXT goes on a line with ROOM bytes: up to a blank, or else to a whole character. */
@@ -105,7 +84,7 @@ void wp_put_wrapped(struct wp_text *out, const char *first, const char *rest, co
     va_end(arguments);
     out->failed |= whole == NULL;
     for (const char *text = whole; text != NULL && *text != '\0'; first = rest) {
-        size_t length = line_length(text, WRAP_COLUMNS - strlen(first));
+        size_t length = line_length(text, WP_COLUMNS - strlen(first));
 
         wp_put(out, "%s%.*s\n", first, (int)length, text);
         text += length + (text[length] == ' ');

@@ -6,12 +6,15 @@
 
 #include <stdarg.h>
 
+enum { WP_COLUMNS = 80 };
+
+/* The bytes of the character that STRING begins with; 0 if that is not UTF-8. */
+size_t wp_utf8_length(const char *string);
+bool wp_is_control(const char *string);
 /* On one line: control characters and bytes that are not UTF-8 become \xNN. */
 void wp_put_printable(struct wp_text *out, const char *string);
 /* The same, formatted. The caller frees it; NULL if memory ran out. */
 char *wp_printable_line(const char *format, va_list arguments) WP_PRINTF(1, 0);
-/* With its quotes. A byte that is not UTF-8 becomes U+FFFD. */
-void wp_put_json_string(struct wp_text *out, const char *string);
 /* Printable, as lines of at most 80 columns: the first begins with FIRST, the others with REST. */
 void wp_put_wrapped(struct wp_text *out, const char *first, const char *rest, const char *format,
                     ...) WP_PRINTF(4, 5);

@@ -4,7 +4,8 @@
 #define WP_REPORTS_H
 
 #include "../../lib/decide/decide.h"
-#include "../../lib/format/formats.h"
+#include "../../lib/decide/expect.h"
+#include "../../lib/format/whole.h"
 #include "../../lib/util/quantity.h"
 #include "../../lib/util/stats.h"
 

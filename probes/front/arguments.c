@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "../../lib/util/quantity.h"
 
+#include <getopt.h>
 #include <signal.h>
 
 static enum cli_status take_format(struct cli_arguments *arguments, const char *value)
@@ -34,16 +35,45 @@ static enum cli_status take_repeat(struct cli_arguments *arguments, const char *
                     WP_MAX_BATCH);
 }
 
+bool cli_parse_release(const char *text, unsigned *release)
+{
+    uint64_t parts[3] = {0, 0, 0};
+    char part[WP_NAME_MAX];
+
+    for (size_t i = 0; wp_next_field(&text, '.', part, sizeof part); i++)
+        if (i == WP_COUNT(parts) || !wp_parse_count(part, &parts[i]) || parts[i] > 999)
+            return false;
+    *release = WP_RELEASE((unsigned)parts[0], (unsigned)parts[1], (unsigned)parts[2]);
+    return parts[0] > 0;
+}
+
+static enum cli_status take_release(struct cli_arguments *arguments, const char *value)
+{
+    if (cli_parse_release(value, &arguments->settings.engine_version))
+        return CLI_OK;
+    return cli_fail(CLI_USAGE,
+                    "invalid --engine-version '%s': expected a release such as 18 or 10.11", value);
+}
+
+static enum cli_status take_verbose(struct cli_arguments *arguments, const char *value)
+{
+    (void)value;
+    arguments->verbose = true;
+    return CLI_OK;
+}
+
 /* cli_main acts on it, since it also covers errors in the options before it. */
 static enum cli_status take_bisect(struct cli_arguments *arguments, const char *value)
 {
-    (void)arguments;
-    return value == NULL ? CLI_OK : cli_fail(CLI_USAGE, "--bisect takes no value");
+    (void)arguments, (void)value;
+    return CLI_OK;
 }
 
 static const struct cli_option cli_options[] = {
     {"format", "NAME", "what to print (default text)", CLI_OUTPUT, take_format},
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
+    {"verbose", NULL, "add the tables to the text", CLI_REPORT, take_verbose},
+    {"engine-version", "X.Y", "advise for that release of the engine", CLI_REPORT, take_release},
     {"expect", "NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT, take_expect},
     {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
     {"bisect", NULL, "exit with 125 for 3, and 128 for 2", CLI_OUTPUT, take_bisect},
@@ -67,8 +97,8 @@ static bool has_format(const struct cli_command *command, const char *name)
     while (wp_next_field(&list, ',', format, sizeof format))
         if (strcmp(format + (format[0] == ' '), name) == 0)
             return true;
-    /* Whatever can probe repeatedly has the internal formats too. */
-    return (command->formats == NULL || command->options & CLI_REPEAT) &&
+    /* Whatever tells a report has the internal formats too. */
+    return (command->formats == NULL || command->options & CLI_REPORT) &&
            wp_format_named(name) != NULL;
 }
 
@@ -131,67 +161,92 @@ static enum cli_status print_version(void)
     return cli_deliver(&out, NULL, CLI_REPLACE);
 }
 
-/* Takes the option at **CURSOR, and the next word too if that is its value. */
-static enum cli_status take_option(const struct cli_command *const *commands,
-                                   const struct cli_command *command, char ***cursor,
-                                   struct cli_arguments *arguments)
-{
-    const char *word = **cursor;
-    const char *value = word + strlen("--");
-    const struct cli_option *own = NULL;
-    const struct wp_option *probing;
-    char name[WP_NAME_MAX] = "";
-    char error[WP_LINE_MAX];
-    bool takes_value;
+/* Every option of a program, for getopt_long. One of the library's has no row of ours. */
+enum { MOST_OPTIONS = 64, FIRST_OPTION = 256, OPERAND = 1 };
+struct option_list {
+    struct option longs[MOST_OPTIONS + 1];
+    const struct cli_option *rows[MOST_OPTIONS];
+    int count;
+};
 
-    if (word[1] == '-')
-        wp_next_field(&value, '=', name, sizeof name);
-    probing = wp_option_named(name);
+static void list_option(struct option_list *list, const char *name, bool takes_value,
+                        const struct cli_option *row)
+{
+    list->rows[list->count] = row;
+    list->longs[list->count] =
+        (struct option){name, takes_value ? required_argument : optional_argument, NULL,
+                        FIRST_OPTION + list->count};
+    list->count++;
+}
+
+static void list_options(struct option_list *list, const struct cli_command *const *commands)
+{
+    const struct wp_option *probing;
+
+    for (size_t i = 0; (probing = wp_option_at(i)) != NULL; i++)
+        list_option(list, probing->name, probing->argument != NULL, NULL);
     for (size_t i = 0; i < WP_COUNT(cli_options); i++)
-        if (strcmp(cli_options[i].name, name) == 0)
-            own = &cli_options[i];
+        list_option(list, cli_options[i].name, cli_options[i].argument != NULL, &cli_options[i]);
     for (; *commands != NULL; commands++)
         for (const struct cli_option *row = (*commands)->own_options; row && row->name; row++)
-            own = strcmp(row->name, name) == 0 ? row : own;
-    if (own == NULL && probing == NULL)
-        return cli_fail(CLI_USAGE, "unknown option '%s'; try --help", word);
-    if ((command->options & (own != NULL ? own->set : CLI_PROBING)) == 0)
+            list_option(list, row->name, row->argument != NULL, row);
+}
+
+static enum cli_status take_option(const struct cli_command *command, const char *name,
+                                   const struct cli_option *row, struct cli_arguments *arguments)
+{
+    char error[WP_LINE_MAX];
+
+    if ((command->options & (row != NULL ? row->set : CLI_PROBING)) == 0)
         return cli_fail(CLI_USAGE, "--%s does not apply to '%s'; try --help", name, command->name);
-    takes_value = (own != NULL ? own->argument : probing->argument) != NULL;
-    if (takes_value && value == NULL) {
-        if ((*cursor)[1] == NULL)
-            return cli_fail(CLI_USAGE, "--%s needs a value", name);
-        value = *++*cursor;
-    }
-    if (own != NULL)
-        return own->take(arguments, value);
-    if (wp_settings_set(&arguments->settings, name, value, error) < 0)
+    if (row != NULL && row->argument == NULL && optarg != NULL)
+        return cli_fail(CLI_USAGE, "--%s takes no value", name);
+    if (row != NULL)
+        return row->take(arguments, optarg);
+    if (wp_settings_set(&arguments->settings, name, optarg, error) < 0)
         return cli_fail(CLI_USAGE, "%s", error);
     return CLI_OK;
 }
 
+static enum cli_status take_operand(const struct cli_command *command, const char *word,
+                                    struct cli_arguments *arguments)
+{
+    if (arguments->operand_count == command->most_operands)
+        return cli_fail(CLI_USAGE, "unexpected '%s' after '%s': '%s' takes %s", word,
+                        arguments->operands[arguments->operand_count - 1], command->name,
+                        command->operands);
+    arguments->operands[arguments->operand_count++] = word;
+    return CLI_OK;
+}
+
+/* The first of the COUNT WORDS is the program or the subcommand. */
 static enum cli_status parse_and_run(const struct cli_command *const *commands,
-                                     const struct cli_command *command, char **words)
+                                     const struct cli_command *command, int count, char **words)
 {
     struct cli_arguments arguments = {.format = "text", .threshold = -1};
+    struct option_list list = {.count = 0};
+    enum cli_status status = CLI_OK;
     char names[WP_NAME_MAX];
-    bool options_ended = false;
 
     wp_settings_init(&arguments.settings);
-    for (; *words != NULL; words++) {
-        if (!options_ended && strcmp(*words, "--") == 0) {
-            options_ended = true;
-        } else if (!options_ended && (*words)[0] == '-' && (*words)[1] != '\0') {
-            if (take_option(commands, command, &words, &arguments) != CLI_OK)
-                return CLI_USAGE;
-        } else if (arguments.operand_count < command->most_operands) {
-            arguments.operands[arguments.operand_count++] = *words;
-        } else {
-            return cli_fail(CLI_USAGE, "unexpected '%s' after '%s': '%s' takes %s", *words,
-                            arguments.operands[arguments.operand_count - 1], command->name,
-                            command->operands);
-        }
+    list_options(&list, commands);
+    for (int at = optind, found;
+         status == CLI_OK && (found = getopt_long(count, words, "-:", list.longs, NULL)) != -1;
+         at = optind) {
+        if (found == OPERAND)
+            status = take_operand(command, optarg, &arguments);
+        else if (found == ':')
+            status = cli_fail(CLI_USAGE, "%s needs a value", words[at]);
+        else if (found < FIRST_OPTION)
+            status = cli_fail(CLI_USAGE, "unknown option '%s'; try --help", words[at]);
+        else
+            status = take_option(command, list.longs[found - FIRST_OPTION].name,
+                                 list.rows[found - FIRST_OPTION], &arguments);
     }
+    while (status == CLI_OK && optind < count)
+        status = take_operand(command, words[optind++], &arguments);
+    if (status != CLI_OK)
+        return status;
     if (arguments.operand_count < command->least_operands)
         return cli_fail(CLI_USAGE, "'%s' needs %s", command->name, command->operands);
     if (!has_format(command, arguments.format))
@@ -210,10 +265,12 @@ static bool has_word(char **words, const char *wanted)
 
 int cli_main(int argc, char **argv, const struct cli_command *const *commands)
 {
-    char **words = argv + (argc > 0);
+    char **words = argv + 1;
     const struct cli_command *command = commands[0];
     enum cli_status status;
 
+    if (argc == 0)
+        return CLI_USAGE;
     /* Past "ulimit -f" a write should fail, not kill. */
     signal(SIGXFSZ, SIG_IGN);
     if (has_word(words, "--help") || has_word(words, "-h"))
@@ -225,7 +282,7 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands)
             command = commands[i];
     if (*words != NULL && strcmp(*words, command->name) == 0)
         words++;
-    status = parse_and_run(commands, command, words);
+    status = parse_and_run(commands, command, argc - (int)(words - argv) + 1, words - 1);
     /* To "git bisect run", 125 means "skip this commit" and 128 "stop". */
     if (status >= CLI_USAGE && has_word(words, "--bisect"))
         return status == CLI_USAGE ? 128 : 125;

@@ -1,25 +1,11 @@
-/* Getting text out: errors, and the result. */
+/* Getting the result out. */
 #include "cli.h"
 #include "../../lib/method/method.h"
 
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum cli_status cli_fail(enum cli_status status, const char *format, ...)
-{
-    va_list arguments;
-    char *line;
-
-    va_start(arguments, format);
-    line = wp_printable_line(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "walprobe: %s\n", line != NULL ? line : "out of memory");
-    free(line);
-    return status;
-}
 
 bool cli_is_terminal(int fd)
 {
@@ -130,5 +116,5 @@ enum cli_status cli_deliver(struct wp_text *text, const char *path, enum cli_pla
         return CLI_OK;
     wrong_name = result == -ENOENT || result == -ENOTDIR || result == -EISDIR || result == -EACCES;
     return cli_fail(wrong_name ? CLI_USAGE : CLI_CANNOT_TELL, "cannot write '%s': %s",
-                    path != NULL ? path : "standard output", WP_ERROR_TEXT(result));
+                    path != NULL ? path : "standard output", wp_error_text(result));
 }

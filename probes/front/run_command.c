@@ -2,11 +2,20 @@
 #include "cli.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
+
+struct cli_probe cli_probe_of(const struct cli_arguments *arguments, wp_timing_stage *timing)
+{
+    return (struct cli_probe){arguments->settings,
+                              arguments->operand_count > 0 ? arguments->operands[0] : ".", timing,
+                              cli_is_terminal(STDERR_FILENO), arguments->duration > 0};
+}
 
 static enum cli_status run_once(const struct cli_arguments *arguments)
 {
     struct wp_report report;
-    enum cli_status status = cli_supervise(arguments, wp_run_races, &report);
+    const struct cli_probe probe = cli_probe_of(arguments, wp_run_races);
+    enum cli_status status = cli_supervise(&probe, &report);
 
     if (status == CLI_OK)
         status = cli_deliver_report(arguments, &report, wp_format_named(arguments->format)->write);
@@ -26,7 +35,7 @@ enum cli_status cli_repeat(const struct cli_arguments *arguments,
         return cli_fail(CLI_USAGE, "--repeat writes JSON reports, and needs --output=DIR for them");
     if (mkdir(arguments->output, 0777) < 0 && errno != EEXIST)
         return cli_fail(CLI_USAGE, "cannot create '%s': %s", arguments->output,
-                        WP_ERROR_TEXT(-errno));
+                        wp_error_text(-errno));
     one.format = "json";
     for (uint64_t done = 0; done < arguments->repeat && status == CLI_OK; done++)
         status = run(&one);
@@ -43,6 +52,6 @@ const struct cli_command cli_run_command = {
     .operands = "[DIR]",
     .summary = "probe DIR, by default the current directory",
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT,
+    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_REPORT,
     .run = run_probes,
 };

@@ -23,11 +23,12 @@ static void warn_of_sync(const struct wp_report *report)
              wp_word(WP_VERDICTS, sync->value), sync->reason);
 }
 
-enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
-                                   const struct wp_report *report, wp_writer *write)
+enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct wp_report *report,
+                                   wp_writer *write)
 {
     const struct wp_format *format = wp_format_named(arguments->format);
-    struct wp_style style = {cli_wants_colour(arguments), .expectations = arguments->expectations};
+    struct wp_style style = {cli_wants_colour(arguments), arguments->verbose,
+                             .expectations = arguments->expectations};
     bool lacks_advice =
         format != NULL && format->advises_server && wp_report_status(report) != WALPROBE_RUN_OK;
     enum cli_placing placing = lacks_advice ? CLI_KEEP_EXISTING : CLI_REPLACE;
@@ -35,6 +36,10 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments,
     struct wp_text out = {0};
     enum cli_status status;
 
+    if (arguments->settings.engine_version != 0)
+        report->settings.engine_version = arguments->settings.engine_version;
+    if (arguments->settings.engine_version != 0 || report->advice.count == 0)
+        wp_advise(report);
     for (int answer = 0; answer < WP_ANSWERS; answer++)
         style.outcomes[answer] = wp_judge_answer(report, answer, style.expectations.values[answer]);
     write(&out, report, &style);

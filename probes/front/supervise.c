@@ -3,7 +3,7 @@
  * The child holds none of our descriptors, and keeps its record in memory that we share. If it
  * hangs we judge what it had found, and it cleans up when it wakes. If a sandbox kills it, the
  * shared state says in which call, and a new child runs without that call. */
-#include "cli.h"
+#include "supervise.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -194,12 +194,12 @@ static const char *run_children(struct supervisor *supervisor)
     }
 }
 
-enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_stage *timing,
-                              struct wp_report *report)
+enum cli_status cli_supervise(const struct cli_probe *probe, struct wp_report *report)
 {
     struct wp_os os;
     struct supervisor supervisor = {
-        .request = {.os = &os, .settings = arguments->settings, .timing = timing}};
+        .request = {&os, probe->settings, .directory = probe->directory, .timing = probe->timing},
+        .shows_progress = probe->shows_progress};
     enum cli_status status = CLI_OK;
     char error[WP_LINE_MAX];
     struct shared_state *shared;
@@ -208,12 +208,10 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
     wp_os_native(&os);
     if (wp_settings_complete(&supervisor.request.settings, &os.platform, error) < 0)
         return cli_fail(CLI_USAGE, "%s", error);
-    supervisor.request.directory = arguments->operand_count > 0 ? arguments->operands[0] : ".";
-    supervisor.shows_progress = cli_is_terminal(STDERR_FILENO);
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
     if (shared == MAP_FAILED)
         return cli_fail(CLI_CANNOT_TELL, "cannot share memory with the probe: %s",
-                        WP_ERROR_TEXT(-errno));
+                        wp_error_text(-errno));
     supervisor.shared = shared;
     shared->parent = getpid();
     wp_run_begin(&supervisor.request, &shared->record);
@@ -223,14 +221,14 @@ enum cli_status cli_supervise(const struct cli_arguments *arguments, wp_timing_s
     handle_ending_signals(catch_signal);
     trouble = run_children(&supervisor);
     handle_ending_signals(SIG_DFL);
-    if (arguments->duration == 0)
+    if (!probe->outlives_signal)
         cli_end_if_signalled();
 
     if (trouble != NULL) {
         WP_SET(shared->record.left_because, "%s", trouble);
         shared->record.abandoned = true;
         shared->record.elapsed = supervisor.waited;
-        wp_decide(&shared->record, report);
+        wp_conclude(&shared->record, report);
     } else if (shared->result == 0 || (shared->result == -ECANCELED && caught_signal != 0))
         *report = shared->report;
     else

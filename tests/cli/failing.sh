@@ -9,10 +9,10 @@ probe_with() {
     run preloaded "$@" "$walprobe" --no-timing --format=json
 }
 
-for case in "no_space ENOSPC" "failing EIO"; do
+for case in "no_space space" "failing error"; do
     probe_with PRELOAD_ALLOC="${case% *}"
-    is "posix_fallocate gives ${case#* }: zeros extend" "$status $(choice extend)" "0 write_zeros/measured"
-    has "and a warning says why" "$(json '.warnings[] | select(startswith("posix_fallocate fails here, with room to spare"))')" "${case#* }"
+    is "posix_fallocate, ${case% *}: zeros extend" "$status $(choice extend)" "0 write_zeros/measured"
+    has "and a warning says why" "$(json '.warnings[] | select(startswith("posix_fallocate fails here"))')" "${case#* }"
 done
 
 probe_with PRELOAD_DIRECTORY=refuse

@@ -33,7 +33,7 @@ echo earlier >log
 is "--output=/dev/stdout keeps what the shell had there" "$(sed -n '1p; $p' log | tr '\n' ' ')" "earlier #endif "
 refuses "--output into a missing directory" "no/report" "$walprobe" dir --no-timing --output=no/report
 run "$walprobe" dir --no-timing --output=/dev/full
-has "a failed write is an error" "$status $err" "3 walprobe: cannot write '/dev/full': no space"
+has "a failed write is an error" "$status $err" "3 walprobe: cannot write '/dev/full': No space"
 "$walprobe" dir --no-timing >/dev/full 2>stderr
 is "so is one to standard output" $? 3
 echo old >report

@@ -74,19 +74,19 @@ shown() {
     shift
     jq ".latency |= ($shown_edit)" old.json | "$walprobe" show - "$@"
 }
-has "the worst slice is held to the limit" "$(shown '.limit_us = 2000 | .slices[1].p99_us = 2500' | head -n 1)" \
+has "the worst slice is held to the limit" "$(shown '.limit_us = 2000 | .slices[1].p99_us = 2500' | sed -n 2p)" \
     "The p99 of the worst slice is 2.5 ms, above the limit of 2.0 ms."
 has "a fall is told" "$(shown '.slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | tr -s '\n ' '  ')" "slowed from 1.0 ms to 9.0 ms after 1 s"
-has "and beside a limit" "$(shown '.limit_us = 2000 | .slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | head -n 2 | tr -s '\n ' '  ')" \
+has "and beside a limit" "$(shown '.limit_us = 2000 | .slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | head -n 3 | tr -s '\n ' '  ')" \
     "limit of 2.0 ms. Commits slowed"
-has "a short run warns of burst credit" "$(shown '.limit_us = 2000 | del(.duration_s)' | tr -s '\n ' '  ')" "--duration shows that"
+has "a short run warns of burst credit" "$(shown '.limit_us = 2000 | del(.duration_s)' --verbose | tr -s '\n ' '  ')" "--duration shows that"
 has "unverified syncs are named with the answer" \
-    "$(jq '.latency.limit_us = 2000 | .verdicts.fdatasync.value = "unverified"' old.json | "$walprobe" show - | head -n 2 | tr -s '\n ' '  ')" \
+    "$(jq '.latency.limit_us = 2000 | .verdicts.fdatasync.value = "unverified"' old.json | "$walprobe" show - | head -n 4 | tr -s '\n ' '  ')" \
     "Cannot tell: the p99 of the worst slice is 1.5 ms, within the limit of 2.0 ms, with unverified syncs"
-has "nor does a run that was cut short pass" "$(shown '.limit_us = 2000 | .stopped = "time ran out"' | head -n 1)" "Cannot tell"
+has "nor does a run that was cut short pass" "$(shown '.limit_us = 2000 | .stopped = "time ran out"' | sed -n 2p)" "Cannot tell"
 if [ -f "$tools/preload.so" ]; then
     run preloaded PRELOAD_SYNC=stub "$walprobe" --max-p99=1s
-    has "an unsafe place fails any limit, and that comes first" "$status $(head -n 1 stdout)" "1 Commits are NOT durable"
+    has "an unsafe place fails any limit, and that comes first" "$status $(head -n 1 stdout)" "1 Commits are NOT safe"
 else
     skip "an unsafe place fails any limit" "needs preload.so"
 fi
@@ -96,7 +96,7 @@ is "as is an expectation on a choice that was not offered" \
     "$(shown . --format=tap --expect=write_method=direct 2>/dev/null | grep '^1\.\.\|write_method')" "1..14
 ok 13 - write_method is buffered, but direct was expected # SKIP cannot tell"
 has "a long run with no commit cannot tell" "$(shown '{commits: 0, duration_s: 2}' --format=tap | grep '^ok 13')" "# SKIP cannot tell"
-is "the histogram" "$(shown . | sed -n '/ under /,$p' | awk 'NR > 1 { print $3 }' | paste -s -d ' ' -)" "1500 499 1"
+is "the histogram" "$(shown . --verbose | sed -n '/ under /,$p' | awk 'NR > 1 { print $3 }' | paste -s -d ' ' -)" "1500 499 1"
 is "the picture has three lines" "$(shown . --format=svg | grep -c '<polyline')" 3
 is "storing it again changes nothing" "$(shown . --format=json | "$walprobe" show -)" "$(shown .)"
 jq '.latency.histogram[0] = -1' old.json >new.json

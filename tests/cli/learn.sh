@@ -54,7 +54,7 @@ awk 'BEGIN { for (data = "\\\") = 1, "; length(data) < 100000;) data = data data
 rejects() {
     refuses "$1" "cannot learn from 'bad': $2" "$walprobe" learn bad
 }
-rejects "a missing file" "no such file"
+rejects "a missing file" "No such file"
 : >bad && rejects "an empty file" "it is empty"
 cp "$SRC/tests/fixtures/format-1.json" bad && rejects "a report" "it has no system call"
 gzip -c "$etcd" >bad && rejects "a compressed trace" "it is not plain text"

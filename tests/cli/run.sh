@@ -25,7 +25,7 @@ refuses "a segment that is no multiple" "multiple of --block-size" "$walprobe" -
 refuses "a wrong time" "'0'" "$walprobe" --max-time=0
 refuses "a missing directory" "'no\\x0awhere'" "$walprobe" "no
 where"
-refuses "a file for a directory" "not a directory" "$walprobe" "$walprobe"
+refuses "a file for a directory" "Not a directory" "$walprobe" "$walprobe"
 refuses "two directories" "unexpected 'dir'" "$walprobe" . dir
 
 run "$walprobe" run dir --format json --block-size=16kB --segment-size 1MiB --max-time=5000ms
@@ -54,7 +54,7 @@ if command -v script >/dev/null && script -qec true /dev/null >/dev/null 2>&1; t
     export walprobe
     # shellcheck disable=SC2016
     on_terminal() { env TERM=xterm "$@" script -qec '"$walprobe" dir --no-timing' /dev/null </dev/null; }
-    has "a terminal gets colour" "$(on_terminal)" "$(printf '\033[1m')"
+    has "a terminal gets colour" "$(on_terminal)" "$(printf '\033[3')"
     has "a terminal gets progress" "$(on_terminal)" "$(printf '\r\033[K')"
     is "NO_COLOR is honoured" "$(on_terminal NO_COLOR=1 | grep -c "$(printf '\033')\[[0-9;]*m")" 0
 else

@@ -9,7 +9,7 @@ is "the stored report opens whole" "$("$walprobe" show "$stored.json" --format=j
 is "as the stored header" "$("$walprobe" show "$stored.json" --format=header)" "$(cat "$stored.h")"
 is "as the stored site file" "$("$walprobe" show "$stored.json" --format=site | grep '^:')" "$(grep '^:' "$stored.site")"
 "$walprobe" show "$stored.json" >expected
-is "the text leads with the answer" "$(head -n 1 expected)" "Commit with fdatasync; create log segments with write_zeros."
+is "the text leads with the answer" "$(head -n 1 expected)" "Commits are safe here, as far as the system can show: fdatasync is real."
 
 # reads NAME < REPORT
 reads() {
@@ -20,8 +20,8 @@ jq -c . "$stored.json" >made && reads "on one line" <made
 jq -S --tab . "$stored.json" >made && reads "with sorted keys" <made
 sed "s/\$/$(printf '\r')/" "$stored.json" >made && reads "with CRLF" <made
 { printf '\357\273\277' && cat "$stored.json"; } >made && reads "with a byte-order mark" <made
-iconv -f UTF-8 -t UTF-16 "$stored.json" >made && reads "in UTF-16" <made
-{ printf '\376\377' && iconv -f UTF-8 -t UTF-16BE "$stored.json"; } >made && reads "in big-endian UTF-16" <made
+iconv -f UTF-8 -t UTF-16 "$stored.json" >made
+refuses "UTF-16 is named" "it is in UTF-16; save it as UTF-8" "$walprobe" show made
 jq '.x = [{y: 1e40}] | .verdicts.io_uring = 1 | .system.z = null | .timings[0].w = {}' "$stored.json" >made && reads "with unknown keys" <made
 is "on standard input" "$("$walprobe" show - <"$stored.json")" "$(cat expected)"
 
@@ -58,9 +58,9 @@ edited '.timings[2].p50_us = "fast"' && rejects "a wrong type within" "'timings[
 edited '.timings[0].samples = -1' && rejects "a negative count" "'timings[0].samples' must be from 0"
 edited '.choices.sync_method.value = "x; reboot"' && rejects "an unknown method" "'choices.sync_method.value' must be one of"
 edited '.pad = "x" * 1100000' && rejects "a huge file" "it is larger than 1 MiB"
-edited '.deep = ("[" * 40 + "]" * 40 | fromjson)' && rejects "deep nesting" "it nests deeper than 32"
+jq -jn '"[" * 100000' >bad.json && rejects "deep nesting" "it is not JSON as --format=json writes it at line 1: maximum parsing depth"
 refuses "an endless file" "larger than 1 MiB" "$walprobe" show /dev/zero
-refuses "a directory" "is a directory" "$walprobe" show .
+refuses "a directory" "Is a directory" "$walprobe" show .
 refuses "a chart of no sweep" "takes the report of a sweep" "$walprobe" show "$stored.json" --format=svg
 refuses "an option for probing" "--direct does not apply" "$walprobe" show "$stored.json" --direct
 
@@ -69,9 +69,6 @@ edited '.choices[].reason = "a\nfsync = off\n$(touch pwned)" | .system.kernel = 
 "$walprobe" show bad.json --format=site >bad.site
 is "stored text stays a comment in a site file" "$(sh bad.site 2>&1; ls pwned 2>/dev/null)" ""
 is "and in conf" "$("$walprobe" show bad.json --format=conf | grep -v '^#\|^$')" "wal_sync_method = fdatasync"
-edited '.system.copy_on_write = true'
-is "copy-on-write brings suggestions" "$("$walprobe" show bad.json --format=conf | grep '^#[a-z]' | tr '\n' ' ')" \
-    "#wal_init_zero = off #wal_recycle = off #file_extend_method = posix_fallocate #recovery_init_sync_method = fsync "
 edited '.verdicts.fdatasync.value = "fake"'
 run "$walprobe" show bad.json --format=conf
 is "a fake place recommends nothing" "$status$(grep -v '^#' stdout)" 3
@@ -92,8 +89,6 @@ exits "makes bisect skip" 125 bad.json --expect=fsync=real --bisect
 edited '.verdicts.fsync += {value: "unverified", error: "input/output error (EIO)"}'
 exits "but a call that fails is not real" 1 bad.json --expect=fsync=real --bisect
 is "and is named so" "$err" "walprobe: fsync is unverified, since it fails, but real was expected"
-edited '.choices.prealloc_method.value = "none"'
-is "a log that only grows" "$("$walprobe" show bad.json | head -n 1)" "Commit with fdatasync; do not preallocate the log."
 edited '.choices.sync_method.origin = "default"'
 exits "so does a race that did not finish" 125 bad.json --expect=sync_method=fsync --bisect
 exits "wrong usage makes bisect stop" 128 --wrong --bisect

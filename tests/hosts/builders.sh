@@ -9,7 +9,7 @@ install_walprobe
 plain_path=${PATH#*:}
 
 # In place of the probe, a program that is quick to compile, is C99 and not C++, and counts its runs.
-cat >"$prefix/share/walprobe/walprobe-probe.c" <<END
+cat >"$prefix/share/walprobe/walprobe-lean.c" <<END
 $(grep '^#define WALPROBE_PROTOCOL' "$BUILD/walprobe-probe.c")
 #include <stdio.h>
 int main(void)
@@ -123,7 +123,8 @@ for system in autoconf meson cmake make; do
 
     if [ $system = autoconf ]; then
         cp 'the server.site' server.site
-        has "$system: a byte order mark is named" "$(CONFIG_SITE=server.site host/configure --version 2>&1)" "byte order mark in server.site"
+        configure CONFIG_SITE="$work/server.site"
+        is "$system: a site file with a byte order mark is replayed" "$result$(find build -name 'conf*.site*')" "$kept"
         continue
     fi
     configure CONFIG_SITE="$work/the server.site"
@@ -140,7 +141,7 @@ if can "Meson as distributions and Windows run it" meson ninja; then
     run env SOURCE_DATE_EPOCH=1 meson setup build host --auto-features=enabled
     read_result
     is "--auto-features=enabled asks for no measurement" "$result" "$defaults"
-    mv "$header" defaults.h && rm -rf build
+    rm -rf build
 
     # The compiler and ninja get their own path back, and Meson is run by its own interpreter.
     mkdir bare
@@ -150,6 +151,23 @@ if can "Meson as distributions and Windows run it" meson ninja; then
         chmod +x bare/$program
     done
     run env PATH="$work/bare" meson setup build host -Dwalprobe:wal-probe=disabled
-    check "with no sh, cat or printf, Meson writes the same header" cmp defaults.h "$header"
+    is "with no sh, Meson defines the portable defaults" "$(macro "${header%/*}" DEFAULT_SYNC_METHOD_NAME) $(macro "${header%/*}" O_DSYNC_VERDICT)" \
+        '"fsync" WALPROBE_VERDICT_UNVERIFIED'
+    run env PATH="$work/bare" meson configure build -Dwalprobe:wal-prealloc-method=sparse
+    run env PATH="$work/bare" meson setup --reconfigure build host
+    is "and the pins" "$(macro "${header%/*}" DEFAULT_PREALLOC_METHOD)" WALPROBE_PREALLOC_SPARSE
+fi
+
+if can "CMake as hosts use it" cmake; then
+    system=cmake
+    make_host 'prealloc-method=sparse'
+    sed -i.old 's/^include(/set(WAL_PROBE OFF)\n&/' host/CMakeLists.txt
+    # shellcheck disable=SC2016
+    echo 'file(READ "${CMAKE_BINARY_DIR}/walprobe_config.h" already_there)' >>host/CMakeLists.txt
+    configure
+    is "a host's own WAL_PROBE holds on the first run, and the header is there at once" "$result" "$defaults"
+    run cmake -S host -B build -DWALPROBE_SH=OFF
+    is "with no sh, CMake defines the pins and the portable defaults" \
+        "$status $(macro build DEFAULT_SYNC_METHOD_NAME) $(macro build DEFAULT_PREALLOC_METHOD)" '0 "fsync" WALPROBE_PREALLOC_SPARSE'
 fi
 finish

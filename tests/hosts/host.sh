@@ -5,7 +5,8 @@
 # make_plain_host DIR [MACROS]: a configure script that needs nothing but Autoconf.
 make_plain_host() {
     mkdir -p "$1"
-    cp "$BUILD/walprobe.m4" "$BUILD/walprobe-probe.c" "$1"
+    cp "$BUILD/walprobe.m4" "$1"
+    cp "$BUILD/walprobe-lean.c" "$1/walprobe-probe.c"
     cat >"$1/configure.ac" <<END
 AC_INIT([host], [1])
 m4_include([walprobe.m4])

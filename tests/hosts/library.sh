@@ -15,6 +15,8 @@ exports() {
 
 for compiler in gcc clang; do
     can $compiler $compiler || continue
+    is "$compiler: the lean file has no warning, and so no function that configure does not use" \
+        "$($compiler -std=c99 -pedantic -Wall -Wextra -c -o lean.o "$BUILD/walprobe-lean.c" 2>&1)" ""
     is "$compiler: the program has no warning, and exports no function but main" \
         "$(exports $compiler | grep -vx cli_run_command)" main
     is "$compiler: the library has no warning, and exports the public names" \

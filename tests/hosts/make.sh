@@ -53,7 +53,7 @@ fake_probe() {
 fake_probe 'return puts("answer sync_method fsync measured\nanswer verdict_open_datasync fake measured\nwarning the disk lies\nend") < 0'
 run "$@"
 is "a new probe is run, its warning is shown, and pins stand" "$(./show) $(macro . O_DSYNC_VERDICT) $err" \
-    "open_sync sparse WALPROBE_VERDICT_FAKE WARNING: walprobe: the disk lies"
+    "open_sync sparse WALPROBE_VERDICT_FAKE WARNING: walprobe: the disk lies (See WAL_PROBE_DIR.)"
 "$MAKE" -n WAL_PROBE=no >/dev/null
 is "make -n leaves the header" "$(macro . O_DSYNC_VERDICT)" WALPROBE_VERDICT_FAKE
 "$MAKE" WAL_PROBE=no WALPROBE_OPTIONS=sync-method=open_datasync >/dev/null

@@ -72,8 +72,9 @@ without_unused() {
 make_site() {
     name=$1
     shift
-    "$walprobe" --no-timing "$@" --format=site >"$name.site"
-    "$walprobe" --no-timing "$@" --format=header >"$name.site.h"
+    "$walprobe" --no-timing "$@" --format=json >run.json
+    "$walprobe" show run.json --format=site >"$name.site"
+    "$walprobe" show run.json --format=header >"$name.site.h"
 }
 
 # Writes the headers that the row must give, and the probe's reply.
@@ -83,8 +84,10 @@ expect_row() {
     if [ -f "${options#*wal-site=}.h" ]; then
         cat "${options#*wal-site=}.h"
     elif [ -n "$arguments" ]; then
-        "$walprobe" --no-timing ${arguments%-} --format=header | without_unused >$row.measured.h
-        "$walprobe" --no-timing ${arguments%-} --format=configure | grep -v '^warning' >"$(echo $arguments | cksum).reply"
+        reply=$(echo $arguments | cksum)
+        [ -f "$reply.json" ] || "$walprobe" --no-timing ${arguments%-} --format=json >"$reply.json"
+        "$walprobe" show "$reply.json" --format=header | without_unused >$row.measured.h
+        "$walprobe" show "$reply.json" --format=configure | grep -v '^warning' >"$reply.reply"
         "$walprobe" --no-timing ${arguments%-} --sync-method=$1 --prealloc-method=$2 ${3:+--write-method=$3} \
             --extend-method=posix_fallocate --format=header | without_verdicts
     else
@@ -116,7 +119,6 @@ build_autoconf() {
     off) set -- --disable-wal-probe ;;
     cross) set -- --build=x86_64-pc-linux-gnu --host=aarch64-unknown-linux-gnu CC=cc ;;
     esac
-    # Autoconf 2.69 reads only one site file.
     cp "$system/compiler.site" "$result/site"
     for option in $options; do
         case $option in wal-site=*) cat "${option#*=}" >>"$result/site" ;; *) set -- "$@" "--with-$option" ;; esac
@@ -127,7 +129,7 @@ build_autoconf() {
 # Meson is slow to start, so every row is an optional subproject of one host.
 add_subproject() {
     mkdir -p meson/subprojects/row$row
-    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" walprobe-probe.c meson/subprojects/row$row
+    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" "$BUILD/walprobe-header.sh" walprobe-probe.c meson/subprojects/row$row
     echo "subproject('row$row', required: false)" >>meson/meson.build
     echo "-Drow$row:options=$words" >>meson/rows
     for option in $options; do echo "-Drow$row:$option"; done >>meson/rows
@@ -164,7 +166,7 @@ build_meson() {
 # One build directory serves all the rows of a mode, so that the compiler is looked at once.
 prepare_cmake() {
     mkdir cmake
-    cp "$BUILD/walprobe-config.cmake" cmake
+    cp "$BUILD/walprobe-config.cmake" "$BUILD/walprobe-header.sh" cmake
     copy_probe cmake
     # shellcheck disable=SC2016
     printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host C)' 'include(walprobe-config.cmake)' \
@@ -182,7 +184,7 @@ build_cmake() {
         case $option in wal-site=*) option=wal-site=$work/${option#*=} ;; esac
         set -- "$@" "-D$(echo "${option%%=*}" | tr '[:lower:]-' '[:upper:]_')=${option#*=}"
     done
-    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U '*_METHOD' -U 'WALPROBE_*_KEY' -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
+    cmake -S cmake -B "$dir" -Werror=dev -U 'WAL_*' -U '*_METHOD' -U 'WALPROBE_RECORD_*' -DWORDS="$(echo "$words" | sed 's/ *$//; s/ /;/g')" \
         "$@" >"$result/log" 2>&1
     built=$?
     mv "$dir/walprobe_config.h" "$dir/arguments" "$result" 2>/dev/null
@@ -210,7 +212,7 @@ build_row() {
     for mode in native $idle_mode; do
         result=$system/$row.$mode
         mkdir "$result"
-        if ! "build_${system%2.69}" "$mode"; then
+        if ! "build_$system" "$mode"; then
             echo stop
         elif tr -s ' \n' ' ' <"$result/log" | grep -Eq 'WARNING: walprobe|CMake Warning at'; then
             echo warn
@@ -249,11 +251,11 @@ printf '%s\r\n' "export walprobe_cv_verdict_fdatasync='fake' # seen on the serve
 for_each_row expect_row
 
 systems=
-for system in autoconf autoconf2.69 meson cmake make; do
+for system in autoconf meson cmake make; do
     can $system $system || continue
     [ $system != make ] || "$MAKE" --version 2>/dev/null | grep -q GNU || continue
     systems="$systems $system"
-    ("prepare_${system%2.69}" && for_each_row build_row) &
+    ("prepare_$system" && for_each_row build_row) &
 done
 wait
 for system in $systems; do

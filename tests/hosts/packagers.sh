@@ -39,6 +39,12 @@ write_zeros (default: --disable-wal-probe was given)
 posix_fallocate (default: --disable-wal-probe was given)
 syncfs (preset: from walprobe_cv_tree_sync_method)"
 
+configure --disable-wal-probe --without-wal-sync-method WALPROBE_CV_SYNC_METHOD=fsync walprobe_cv_sync_metod=fsync
+is "--without pins nothing, and a misspelt variable is named" \
+    "$status $(macro host DEFAULT_SYNC_METHOD) $(grep -c 'no capitals\|does not know' stderr)" "0 WALPROBE_SYNC_FDATASYNC 2"
+configure --host="$(uname -m)-poky-linux"
+has "--host alone measures nothing" "$out" "fdatasync (default: cross-compiling)"
+
 configure --disable-wal-probe CPPFLAGS=-DF_FULLFSYNC=51
 is "a target with F_FULLFSYNC gets it by default" "$(macro host DEFAULT_SYNC_METHOD)" WALPROBE_SYNC_FSYNC_WRITETHROUGH
 # The linker renames the call, so that nothing defines it.

@@ -1,32 +1,34 @@
 #!/bin/sh
 # The generator of the modules: a new row in lib/ reaches every build system with no edit under m4/.
+# shellcheck disable=SC2086
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 need autoconf
 enter_work "$BUILD"
 cp -R "$SRC/include" "$SRC/lib" "$SRC/probes" "$SRC/m4" . && chmod -R u+w .
-templates='walprobe.m4 meson/meson.build meson/meson_options.txt cmake/walprobe-config.cmake'
+templates='autoconf/walprobe.m4 meson/meson.build meson/meson_options.txt cmake/walprobe-config.cmake script/walprobe-header.sh'
+generator='-f m4/rows.awk -f m4/generate.awk'
 
 for awk in mawk 'busybox awk'; do
     can "$awk" "${awk% *}" || continue
     is "$awk makes the same modules" "$(for template in $templates; do
-        $awk -f m4/generate.awk "m4/$template.in" >made
+        $awk $generator "m4/$template.in" >made
         sed '$d' "$BUILD/${template#*/}" | cmp - made 2>&1
     done)" ""
 done
 
-# add_row FILE LIST ROW: puts ROW first in that list.
+# add_row FILE TABLE ROW: puts ROW first in that table.
 add_row() {
-    sed "s|^#define $2(X)|& $3|" "$1" >edited && mv edited "$1"
+    sed "s|$2_table\[[A-Z_]*\] = {\$|& $3,|" "$1" >edited && mv edited "$1"
 }
-add_row lib/model/methods.h WP_SYNC_ROWS 'X(SYNC, NOVEL, novel, LINUX, 0, NULL, .call = f(1, 2)) /* (a, "b") */'
-add_row lib/model/methods.h WP_OTHER_CHECK_ROWS 'X(LATER, later)'
-add_row lib/model/workloads.h WP_WORKLOAD_ROWS 'X(ODD, odd, true, .rounds = {1, 2, 3}) X(HIDDEN, hidden, false)'
+add_row lib/model/methods.c method '{.choice = WALPROBE_CHOICE_SYNC, .name = "novel", /* {a, "b" */ .needs = WP_HAS_LINUX}'
+add_row lib/model/methods.c check '[LATER] = {.name = "later"}'
+add_row lib/model/workloads.c workload '{.name = "odd", .rounds = {1, 2, 3}, .nameable = true}, {.name = "hidden"}'
 mkdir new
 for template in $templates; do
-    awk -f m4/generate.awk "m4/$template.in" >"new/${template#*/}"
+    awk $generator "m4/$template.in" >"new/${template#*/}"
 done
-cp "$BUILD/walprobe-probe.c" new
+cp "$BUILD/walprobe-lean.c" new
 
 (BUILD=$work/new && make_plain_host host)
 run in_directory host ./configure --disable-wal-probe --with-wal-workload=odd
@@ -51,13 +53,13 @@ fi
 
 # stops NAME PART: the generator fails, and says so.
 stops() {
-    run awk -f m4/generate.awk template
+    run awk $generator template
     has "$1 stops the generator" "$status $err" "1 generate.awk: $2"
 }
 echo '@colour@' >template
 stops "an unknown field" "there is no field @colour@"
-add_row m4/options.def WP_PACKAGER_ROWS "X(\"wal-x\", \"effort\", X, \"the log's\")"
+add_row m4/options.def option "{.option = \"wal-x\", .word = \"effort\", .help = \"the log's\"}"
 stops "text that would end a quotation" "a build system could not quote"
-: >lib/model/workloads.h
-stops "a list that has moved" "no header defines WP_WORKLOAD_ROWS"
+: >lib/model/workloads.c
+stops "a table that has moved" "no file has the rows of workload_table"
 finish

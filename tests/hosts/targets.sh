@@ -42,14 +42,14 @@ WALPROBE_HEADER"
 
 build_meson() {
     mkdir -p meson
-    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" meson
+    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" "$BUILD/walprobe-header.sh" meson
     meson setup "$result" meson -Dwal-probe=disabled -Doptions="$words" -Dc_args="-I$work/$target"
 }
 
 # The rows of a target share a build directory, so that its compiler is looked at once.
 build_cmake() {
     mkdir -p cmake
-    cp "$BUILD/walprobe-config.cmake" cmake
+    cp "$BUILD/walprobe-config.cmake" "$BUILD/walprobe-header.sh" cmake
     # shellcheck disable=SC2016
     printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host C)' 'include(walprobe-config.cmake)' \
         'walprobe_check(OPTIONS ${WORDS})' >cmake/CMakeLists.txt

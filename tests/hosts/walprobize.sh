@@ -27,7 +27,7 @@ copies_to "comments, CRLF and a list on two lines" \
     "./a/b/walprobe.m4 ./aux/walprobe-probe.c"
 copies_to "directories as options" 'AC_CONFIG_AUX_DIR([aux])\n' "./m/walprobe.m4 ./x/walprobe-probe.c" --macro-dir m --aux-dir=x
 has "another aux directory needs source=" "$out" "WALPROBE_CHECK([source=x/walprobe-probe.c])"
-copies_to "the CMake module" '' "./cmake/walprobe/walprobe-config.cmake ./cmake/walprobe/walprobe-probe.c" --cmake
+copies_to "the CMake module" '' "./cmake/walprobe/walprobe-config.cmake ./cmake/walprobe/walprobe-header.sh ./cmake/walprobe/walprobe-probe.c" --cmake
 
 copies_to "a fresh copy" 'AC_CONFIG_MACRO_DIR([m4])\n' "./m4/walprobe.m4 ./walprobe-probe.c"
 check "passes --check" walprobize --check "a host"

@@ -49,7 +49,7 @@ check "leave nothing" has_no_scratch
 
 mkdir -m 755 mnt/closed
 probe -- mnt/closed
-has "a directory that is not ours" "$status $(verdicts fdatasync) $err" "3 unverified/unobserved walprobe: $work/mnt/closed: could not be tested: permission denied"
+has "a directory that is not ours" "$status $(verdicts fdatasync) $err" "3 unverified/unobserved walprobe: $work/mnt/closed: could not be tested: Permission denied"
 mount -o remount,ro mnt
 probe -- mnt
 has "a read-only filesystem" "$status $(json '.warnings[0]')" "read-only"

@@ -225,12 +225,11 @@ static void observe_capture(const char *stack, struct wp_evidence *evidence)
     os->stat_fd = served_stat_fd;
     load_capture(stack);
     memset(evidence, 0, sizeof *evidence);
-    memset(work.counter_fds, -1, sizeof work.counter_fds);
     dir = os->open_path(os, "/mnt/dir", O_RDONLY);
     assert_true(dir >= 0);
     add_mount_id(dir);
     wp_which_filesystem(&work, dir);
-    free(work.mounts);
+    wp_end_survey(&work.survey);
 }
 
 /* Each device, as ABOVE/NAME(LABEL). One whose counters are watched has =CACHE after that. */

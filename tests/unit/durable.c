@@ -56,7 +56,8 @@ WP_OS_CALLS(FORWARD)
 static void intercepted_os(struct wp_os *os)
 {
 #define FORWARD_MEMBER(name, parameters, arguments) forward_##name,
-    *os = (struct wp_os){bench.sim->os.platform, WP_OS_CALLS(FORWARD_MEMBER)};
+    *os =
+        (struct wp_os){bench.sim->os.platform, bench.sim->os.storage, WP_OS_CALLS(FORWARD_MEMBER)};
 }
 
 static int start(void **state)

@@ -133,13 +133,13 @@ static void a_full_disk_is_unverified_and_a_small_one_is_not_filled(void **state
 
     sim->avail = WP_MIB;
     assert_verdict(sim_run(sim), WP_POSIX_FALLOCATE, "unverified");
-    assert_contains(sim->report.warnings.lines[0], "no space");
+    assert_contains(sim->report.warnings.lines[0], strerror(ENOSPC));
     assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_UNTESTED);
     assert_int_equal(sim->written, 0);
     sim->avail = 8 * WP_MIB;
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     assert_choice(&sim->report, PREALLOC, "write_zeros", "default");
-    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "no space");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, strerror(ENOSPC));
     sim_mount(sim, "btrfs", "rw");
     sim->written = 0;
     sim_run(sim);

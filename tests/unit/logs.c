@@ -96,16 +96,20 @@ static void appending_loses_to_a_recycled_segment(void **state)
     assert_int_equal(log_timing(sim, WALPROBE_CHOICE_PREALLOC, "none")->flushes, 2);
     assert_int_equal(log_timing(sim, WALPROBE_CHOICE_PREALLOC, "recycle")->creation_us, 0);
     assert_null(log_timing(sim, WALPROBE_CHOICE_PREALLOC, "write_zeros"));
-    assert_int_equal(sim->report.advice.count, 5);
-    assert_string_equal(sim->report.advice.lines[0], "Keep use_fsync = false.");
-    assert_contains(sim->report.advice.lines[1],
-                    "Set recycle_log_file_num = 4, but only in RocksDB 9.3 or later.");
+    assert_int_equal(sim->report.advice.count, 4);
+    assert_string_equal(sim->report.advice.lines[0],
+                        "Set recycle_log_file_num=4, but only from release 9.3");
+    assert_contains(sim->report.advice.lines[1], "Expect 2.0 times");
     assert_contains(sim->report.advice.lines[2], "Never change wal_recovery_mode");
     assert_contains(sim->report.advice.lines[3], "a write with disableWAL fails");
-    assert_contains(sim->report.advice.lines[4], "Expect 2.0 times");
+    sim->settings.engine_version = WP_RELEASE(9, 3, 0);
+    assert_string_equal(sim_run(sim)->advice.lines[0], "Set recycle_log_file_num=4");
+    sim->settings.engine_version = WP_RELEASE(9, 2, 9);
+    assert_int_equal(sim_run(sim)->advice.count, 1);
+    assert_contains(sim->report.advice.lines[0], "has no safe setting for recycle");
     sim->unwritten_is_free = true;
     assert_choice(sim_run(sim), PREALLOC, "none", "measured");
-    assert_contains(sim->report.advice.lines[2], "No change");
+    assert_contains(sim->report.advice.lines[0], "No method was shown");
 }
 
 static void later_words_override_a_named_log(void **state)
@@ -138,7 +142,8 @@ static void every_named_log_is_timed_with_its_own_defaults(void **state)
         assert_string_equal(wp_chosen_name(&sim->report, WALPROBE_CHOICE_PREALLOC), rows[i][1]);
         assert_string_equal(wp_chosen_name(&sim->report, WALPROBE_CHOICE_WRITE), rows[i][2]);
         assert_non_null(log_timing(sim, WALPROBE_CHOICE_SYNC, "fdatasync"));
-        assert_contains(sim->report.advice.lines[sim->report.advice.count - 1], "No change");
+        assert_contains(sim->report.advice.lines[sim->report.advice.count - 1],
+                        "No method was shown");
     }
 }
 
@@ -219,7 +224,7 @@ static void a_direct_log_falls_back_where_the_flag_is_ignored(void **state)
     assert_int_equal(sim->report.warnings.count, 0);
 }
 
-static void advice_follows_pins_and_tells_of_a_restart(void **state)
+static void advice_follows_pins_and_releases(void **state)
 {
     struct sim *sim = *state;
     const struct wp_remarks *advice = &sim->report.advice;
@@ -229,13 +234,17 @@ static void advice_follows_pins_and_tells_of_a_restart(void **state)
     sim_option(sim, "prealloc-method", "sparse");
     sim_option(sim, "write-method", "buffered");
     sim_run(sim);
-    assert_int_equal(advice->count, 4);
-    assert_string_equal(
-        advice->lines[0],
-        "To match this run, set innodb_flush_method = O_DSYNC, and restart MariaDB.");
-    assert_contains(advice->lines[1], "innodb_log_file_write_through = ON");
-    assert_string_equal(advice->lines[2], "MariaDB's InnoDB has no setting for sparse.");
-    assert_contains(advice->lines[3], "innodb_log_file_buffering = ON, and restart MariaDB.");
+    assert_string_equal(advice->lines[0],
+                        "Set innodb_flush_method = O_DSYNC, but only before release 11");
+    assert_string_equal(advice->lines[1],
+                        "Set innodb_log_file_write_through = ON, but only from release 11");
+    assert_contains(advice->lines[2],
+                    "innodb_log_file_buffering = ON, but only from release 10.9.2");
+    assert_string_equal(advice->lines[3], "MariaDB's InnoDB has no safe setting for sparse.");
+    sim->settings.engine_version = WP_RELEASE(11, 4, 0);
+    sim_run(sim);
+    assert_string_equal(advice->lines[0], "Set innodb_log_file_write_through = ON");
+    assert_string_equal(advice->lines[1], "Set innodb_log_file_buffering = ON");
 }
 
 static void a_fake_method_is_never_advised(void **state)
@@ -257,9 +266,9 @@ static void a_risky_setting_comes_with_its_risk(void **state)
     sim_option(sim, "prealloc-method", "sparse");
     sim_option(sim, "write-method", "direct");
     sim_run(sim);
-    assert_string_equal(advice->lines[0], "Keep wal_sync_method = fdatasync.");
+    assert_string_equal(advice->lines[0], "Set wal_init_zero = off");
+    assert_contains(advice->lines[1], "only on a test server");
     assert_contains(advice->lines[2], "a full disk stops the server");
-    assert_contains(advice->lines[3], "on a test server only");
 }
 
 static void remove_feature(struct sim *sim, enum wp_feature feature)
@@ -276,6 +285,7 @@ static void become_macos(struct sim *sim)
     remove_feature(sim, WP_HAS_DIRECT_FLAG);
     remove_feature(sim, WP_HAS_POSIX_FALLOCATE);
     sim->os.platform.has[WP_HAS_FULL_FSYNC] = true;
+    sim->kernel = "Darwin 24";
 }
 
 struct expected_log {
@@ -302,10 +312,10 @@ static void on_macos_every_log_flushes_the_drive(void **state)
     static const struct expected_log rows[] = {
         {"postgresql", "fsync_writethrough", "write_zeros", "Set wal_sync_method = fsync_write"},
         {"innodb", "fsync_writethrough", "write_zeros", "a power cut can lose them"},
-        {"sqlite-wal", "fsync_writethrough", "none", "Set PRAGMA fullfsync = ON."},
-        {"rocksdb", "fsync_writethrough", "none", "recycle_log_file_num"},
-        {"redis-aof", "fsync_writethrough", "none", "no setting for these"},
-        {"etcd", "fsync_writethrough", "sparse", "no setting for these"},
+        {"sqlite-wal", "fsync_writethrough", "none", "Set PRAGMA fullfsync = ON;"},
+        {"rocksdb", "fsync_writethrough", "none", "recycle"},
+        {"redis-aof", "fsync_writethrough", "none", "the defaults of"},
+        {"etcd", "fsync_writethrough", "sparse", "the defaults of"},
     };
 
     become_macos(*state);
@@ -316,23 +326,25 @@ static void on_macos_every_log_flushes_the_drive(void **state)
 static void on_the_bsds_each_log_has_its_engines_defaults(void **state)
 {
     static const struct expected_log rows[] = {
-        {"postgresql", "fdatasync", "write_zeros", "Set wal_sync_method = fdatasync."},
-        {"innodb", "fdatasync", "posix_fallocate", "Keep innodb_flush_method"},
-        {"sqlite-wal", "fdatasync", "none", "no setting for these"},
-        {"rocksdb", "fsync", "none", "recycle_log_file_num"},
-        {"redis-aof", "fsync", "none", "no setting for these"},
-        {"etcd", "fsync", "sparse", "no setting for these"},
+        {"postgresql", "fdatasync", "write_zeros", "Set wal_sync_method = fdatasync"},
+        {"innodb", "fdatasync", "posix_fallocate", "the defaults of"},
+        {"sqlite-wal", "fdatasync", "none", "the defaults of"},
+        {"rocksdb", "fsync", "none", "the defaults of"},
+        {"redis-aof", "fsync", "none", "the defaults of"},
+        {"etcd", "fsync", "sparse", "the defaults of"},
     };
-    static const struct expected_log on_openbsd = {"innodb", "fdatasync", "write_zeros", "Keep"};
+    static const struct expected_log on_openbsd = {"innodb", "fdatasync", "write_zeros",
+                                                   "the defaults of"};
     struct sim *sim = *state;
 
     remove_feature(sim, WP_HAS_LINUX);
+    sim->kernel = "NetBSD 10";
     for (size_t i = 0; i < WP_COUNT(rows); i++)
         assert_defaults(sim, &rows[i]);
     remove_feature(sim, WP_HAS_DIRECT_FLAG);
     remove_feature(sim, WP_HAS_POSIX_FALLOCATE);
     assert_defaults(sim, &on_openbsd);
-    assert_int_equal(sim->report.advice.count, 2);
+    assert_int_equal(sim->report.advice.count, 1);
 }
 
 static void a_hosts_own_list_holds_on_every_system(void **state)
@@ -356,7 +368,8 @@ static void another_workload_foretells_nothing_for_the_engine(void **state)
     assert_string_equal(sim->report.choices[WALPROBE_CHOICE_SYNC].reason,
                         "no other method was offered");
     assert_int_equal(sim->report.advice.count, 1);
-    assert_string_equal(sim->report.advice.lines[0], "etcd has no setting for these methods.");
+    assert_string_equal(sim->report.advice.lines[0],
+                        "No methods were timed against the defaults of etcd.");
 }
 
 static void a_wrong_description_is_refused(void **state)
@@ -398,7 +411,7 @@ int main(void)
         SIM_TEST(sparse_wins_only_where_it_is_offered_and_zeros_reserve_nothing),
         SIM_TEST(direct_writes_win_only_if_their_sync_is_real),
         SIM_TEST(a_direct_log_falls_back_where_the_flag_is_ignored),
-        SIM_TEST(advice_follows_pins_and_tells_of_a_restart),
+        SIM_TEST(advice_follows_pins_and_releases),
         SIM_TEST(a_fake_method_is_never_advised),
         SIM_TEST(a_risky_setting_comes_with_its_risk),
         SIM_TEST(on_macos_every_log_flushes_the_drive),

@@ -77,7 +77,7 @@ static void naming_bulk_judges_by_a_long_load(void **state)
     sim_option(sim, "workload", "bulk");
     sim->avail = 200 * WP_MIB;
     assert_choice(sim_run(sim), PREALLOC, "write_zeros", "default");
-    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "no space");
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, strerror(ENOSPC));
     sim->avail = 400 * WP_MIB;
     assert_choice(sim_run(sim), PREALLOC, "posix_fallocate", "measured");
     assert_contains(sim->report.choices[WALPROBE_CHOICE_PREALLOC].reason, "on load");

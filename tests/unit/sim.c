@@ -34,6 +34,7 @@ static const char *redirect(const struct sim *sim, const char *path, char *to)
 static void pass_time(struct sim *sim, int64_t time)
 {
     sim->time += time + time * (int64_t)wp_random_below(&sim->random, sim->noise_percent + 1) / 100;
+    sim->backlog = WP_MAX(sim->backlog - time, 0);
     if (sim->busy_neighbours && time > 100 * WP_MICROSECOND) {
         sim->flushes++;
         sim->sectors += 8;
@@ -160,6 +161,7 @@ static void write_out(struct sim *sim, struct sim_file *file)
     for (size_t page = 0; page < SIM_PAGES; page++) {
         if (file->dirty[page]) {
             sim->sectors += PAGE / 512;
+            sim->backlog += PAGE * sim->drain_time;
             pass_time(sim, PAGE * sim->byte_time);
         }
         file->dirty[page] = false;
@@ -197,7 +199,7 @@ static int model_sync(struct sim *sim, int fd, enum sim_sync how, bool with_meta
     }
     sim->flushes += journal ? 2 : 1;
     sim->waits++;
-    pass_time(sim, (journal ? 2 : 1) * sim->flush_time);
+    pass_time(sim, sim->backlog + (journal ? 2 : 1) * sim->flush_time);
     return 0;
 }
 
@@ -245,7 +247,10 @@ static int sim_write_at(WP_OS, int fd, const void *from, size_t size, uint64_t a
     dirty_range(sim, sim->fd_files[fd], at, (uint64_t)count);
     if (flags & SIM_O_DIRECT)
         write_out(sim, sim->fd_files[fd]);
-    if (flags & SIM_O_SYNC)
+    if (sim->fua_time > 0 && (flags & SIM_FLAGS) == (SIM_O_DSYNC | SIM_O_DIRECT) &&
+        !sim->fd_files[fd]->grown)
+        pass_time(sim, sim->fua_time);
+    else if (flags & SIM_O_SYNC)
         model_sync(sim, fd,
                    sim->flags_skip_reserved && sim->fd_files[fd]->reserved ? SIM_NO_FLUSH
                                                                            : sim->flags,
@@ -589,5 +594,6 @@ int sim_try(struct sim *sim, const struct wp_os *os)
 const struct wp_report *sim_run(struct sim *sim)
 {
     assert_int_equal(sim_try(sim, &sim->os), 0);
+    wp_advise(&sim->report);
     return &sim->report;
 }

@@ -5,6 +5,7 @@
 #ifndef WP_SIM_H
 #define WP_SIM_H
 
+#include "../../lib/format/whole.h"
 #include "../../lib/run/run.h"
 
 enum { SIM_FILES = 512, SIM_FDS = 256, SIM_PAGES = 2048 };
@@ -45,8 +46,10 @@ struct sim {
     uint64_t most_reserved;         /* by one F_PREALLOCATE */
     int64_t flush_time, call_delay; /* the delay is on fsync and fdatasync only */
     int64_t byte_time;              /* to send one byte to the disk */
-    int64_t rewrite_time;           /* to write again in space that was only reserved */
-    int64_t clock_step;             /* 0 freezes it */
+    int64_t drain_time;             /* for one byte to leave its cache, which a flush waits for */
+    int64_t fua_time;     /* of a direct O_DSYNC overwrite, which does not; 0 if it flushes too */
+    int64_t rewrite_time; /* to write again in space that was only reserved */
+    int64_t clock_step;   /* 0 freezes it */
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
     bool no_barriers;           /* the filesystem sends no flush, and does not say so */
@@ -63,7 +66,7 @@ struct sim {
 
     /* Its state. */
     char root[WP_PATH_MAX], directory[WP_PATH_MAX];
-    int64_t time;
+    int64_t time, backlog;
     uint64_t random, charged, waits, sectors, flushes, syncs, full_syncs, written;
     uint64_t last_end, last_word; /* of the latest write: where it ended, and its last bytes */
     unsigned repeats;             /* writes that went on from there, and ended the same way */

@@ -73,7 +73,7 @@ static unsigned count_wins(struct sim *sim, struct challenger challenger)
         struct wp_workspace work = {&sim->os,          &rules,        &record->settings, record,
                                     &record->evidence, .random = seed};
 
-        memset(work.counter_fds, -1, sizeof work.counter_fds);
+        work.survey = (struct wp_survey){&sim->os, .stack = &record->evidence.stack};
         record->samples.count = 0;
         record->bytes_written = 0;
         *race = planned;
@@ -82,7 +82,7 @@ static unsigned count_wins(struct sim *sim, struct challenger challenger)
             wp_run_race(&work, race, make_up_sample,
                         &(struct made_up_race){sim, challenger, ~seed, (unsigned)seed}),
             0);
-        wp_decide(record, &sim->report);
+        wp_conclude(record, &sim->report);
         wins += sim->report.choices[WALPROBE_CHOICE_SYNC].value == WALPROBE_SYNC_FSYNC;
     }
     print_message("# usually %.2f, and %.0f more every %u commits%s: %u wins\n", challenger.usual,

@@ -37,9 +37,16 @@ static void assert_round_trip(const struct wp_report *report)
     }
 }
 
+static void sweep_writes(const struct wp_request *request, struct wp_workspace *work,
+                         struct wp_report *report)
+{
+    (void)request;
+    assert_int_equal(wp_sweep_writes_per_commit(work, report), 0);
+}
+
 static void sweep(struct sim *sim)
 {
-    sim->timing = wp_run_sweep;
+    sim->timing = sweep_writes;
     sim_option(sim, "effort", "quick");
     sim_option(sim, "max-time", "100");
     sim_option(sim, "max-bytes", "1G");

@@ -3,7 +3,7 @@
 #include "../../lib/util/quantity.h"
 #include "../../lib/util/random.h"
 #include "../../lib/util/errors.h"
-#include "../../lib/util/escape.h"
+#include "../../lib/format/whole.h"
 #include "../../lib/model/settings.h"
 
 static void sizes_and_times_take_the_usual_suffixes(void **state)
@@ -113,12 +113,8 @@ static void numbers_are_rounded(void **state)
 static void an_error_has_its_name_or_else_its_number(void **state)
 {
     (void)state;
-    assert_string_equal(WP_ERROR_TEXT(-EIO), "input/output error (EIO)");
-    assert_string_equal(WP_ERROR_TEXT(-EXDEV), "system error EXDEV");
-    assert_string_equal(WP_ERROR_TEXT(-999), "system error 999");
-#ifdef __linux__
-    assert_string_equal(WP_ERROR_TEXT(-EUCLEAN), "the filesystem is corrupt (EUCLEAN)");
-#endif
+    assert_string_equal(wp_error_text(-EIO), strerror(EIO));
+    assert_string_equal(wp_error_text(-WP_ETIMELIMIT), "the time limit was reached");
 }
 
 int main(void)

@@ -32,7 +32,7 @@ static enum cli_status compare_batches(const struct cli_arguments *arguments,
     enum cli_status status;
 
     if (comparison == NULL)
-        return cli_fail(CLI_CANNOT_TELL, "%s", WP_ERROR_TEXT(-ENOMEM));
+        return cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
     wp_compare(comparison, &sides[0], &sides[1], arguments->threshold, &arguments->expectations);
     write(&out, comparison);
     status = cli_deliver(&out, arguments->output, CLI_REPLACE);

@@ -1,6 +1,7 @@
 /* Comparing set-ups, verdicts and choices. */
 #include "compare.h"
 #include "figures.h"
+#include "../latency/latency.h"
 
 static struct wp_finding *add_pair(struct wp_comparison *comparison, enum wp_topic topic,
                                    const char *name, const char *before, const char *after)
@@ -17,6 +18,8 @@ static const char *system_text(const struct wp_report *report, const struct wp_s
 {
     const char *member = (const char *)&report->system + field->offset;
 
+    if (field->optional && member[0] == '\0')
+        return "none";
     return field->size > 0 ? member : *(const bool *)member ? "yes" : "no";
 }
 
@@ -33,12 +36,14 @@ static void compare_setup(struct wp_comparison *comparison, const struct wp_repo
     wp_describe_settings(new, after);
     for (int i = 0; i < WP_SHAPING_SETTINGS; i++)
         add_pair(comparison, WP_SETUP, wp_setting_name(i), before[i], after[i]);
+    add_pair(comparison, WP_SETUP, "clients", wp_describe_traffic(&old->latency.traffic, before[0]),
+             wp_describe_traffic(&new->latency.traffic, after[0]));
     add_pair(comparison, WP_SETUP, "walprobe", old->version, new->version);
 }
 
 static const char *describe_verdict(char *to, const struct wp_verdict *verdict)
 {
-    if (verdict->error[0] != '\0')
+    if (verdict->fails)
         wp_format(to, WP_NAME_MAX, "fails, %s", verdict->error);
     else
         wp_format(to, WP_NAME_MAX, "%s", wp_word(WP_VERDICTS, verdict->value));
@@ -73,7 +78,7 @@ static void compare_verdict(struct wp_comparison *comparison, const char *name,
 
     if (!finding->changed)
         return;
-    if (new->error[0] != '\0' && (wp_does_sync(old) || !wp_is_unsound(old))) {
+    if (new->fails && (wp_does_sync(old) || !wp_is_unsound(old))) {
         finding->outcome = WP_FAILED;
     } else if (unflushed && old->flush == WALPROBE_FLUSH_SEEN &&
                new->flush != WALPROBE_FLUSH_SEEN) {
@@ -101,7 +106,7 @@ static void compare_verdict(struct wp_comparison *comparison, const char *name,
 
 static bool is_open(const struct wp_verdict *verdict)
 {
-    return verdict->value == WALPROBE_VERDICT_UNVERIFIED && verdict->error[0] == '\0';
+    return verdict->value == WALPROBE_VERDICT_UNVERIFIED && !verdict->fails;
 }
 
 /* A verdict that is unverified on both sides could hide any change. For a sync that is a gap,

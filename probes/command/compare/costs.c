@@ -4,7 +4,7 @@
 #include "../latency/latency.h"
 
 /* The figures of a latency, after its costs. */
-enum { COMMITS = WP_COSTS, MEDIAN, MEAN, P99, TAIL, LONGEST, FIGURES };
+enum { COMMITS = WP_COSTS, MEDIAN, MEAN, P99, TAIL, LONGEST, PER_SECOND, FIGURES };
 
 /* Each figure is the median of the reports that have it, or negative. */
 struct side {
@@ -16,9 +16,16 @@ static double figure_of(const struct wp_latency *latency, int figure)
 {
     const double others[] = {
         (double)latency->whole.commits, latency->whole.p50_us, latency->whole.mean_us,
-        latency->whole.p99_us,          latency->tail_us,      latency->whole.max_us};
+        latency->whole.p99_us,          latency->tail_us,      latency->whole.max_us,
+        latency->commits_per_s};
 
     return figure < WP_COSTS ? latency->costs[figure] : others[figure - WP_COSTS];
+}
+
+static bool is_same_traffic(const struct wp_traffic *a, const struct wp_traffic *b)
+{
+    return WP_MAX(a->clients, 1) == WP_MAX(b->clients, 1) && a->rate == b->rate &&
+           a->checkpoint == b->checkpoint && a->alone == b->alone;
 }
 
 /* Were the commits of A made in the same way as those of B, an old report? */
@@ -26,7 +33,8 @@ static bool is_alike(const struct wp_report *a, const struct wp_report *b)
 {
     int sync = a->choices[WALPROBE_CHOICE_SYNC].value;
 
-    return sync == b->choices[WALPROBE_CHOICE_SYNC].value &&
+    return is_same_traffic(&a->latency.traffic, &b->latency.traffic) &&
+           sync == b->choices[WALPROBE_CHOICE_SYNC].value &&
            !wp_work_differs(&b->verdicts[sync], &a->verdicts[sync]) &&
            a->choices[WALPROBE_CHOICE_PREALLOC].value ==
                b->choices[WALPROBE_CHOICE_PREALLOC].value &&
@@ -301,6 +309,23 @@ static void compare_tails(const struct pair *pair)
     add_figure(pair, LONGEST, "longest", false, "");
 }
 
+static void compare_throughput(const struct pair *pair)
+{
+    struct wp_finding *finding;
+
+    if (!both_have(pair, PER_SECOND))
+        return;
+    finding = wp_add_finding(pair->comparison, WP_TAIL, "commits a second");
+    WP_SET(finding->before, "%s", WP_FIXED(pair->old[PER_SECOND], 0));
+    WP_SET(finding->after, "%s", WP_FIXED(pair->new[PER_SECOND], 0));
+    finding->unverified = pair->unverified;
+    finding->changed = true;
+    if (pair->new[PER_SECOND] * (1 + pair->comparison->threshold) >= pair->old[PER_SECOND])
+        return;
+    finding->outcome = pair->doubt != NULL ? WP_CANNOT_TELL : WP_FAILED;
+    WP_SET(finding->remark, "%s", pair->doubt != NULL ? pair->doubt : "far fewer");
+}
+
 static const struct wp_report *first_with_latency(const struct wp_batch *batch)
 {
     bool busy = wp_batch_is_busy(batch);
@@ -347,12 +372,19 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
     if (!both_have(&pair, COMMITS)) {
         wp_add_timing_gap(comparison,
                           "costs and tails were not compared, since the sides did not commit "
-                          "alike; pin the methods with --sync-method and --prealloc-method");
+                          "alike; give both the same clients, and pin the methods with "
+                          "--sync-method and --prealloc-method");
         return;
     }
     comparison->where_method = model->choices[WALPROBE_CHOICE_SYNC].value;
     pair.doubt = after.busy ? "other programs were using the disk" : NULL;
+    compare_throughput(&pair);
     compare_tails(&pair);
+    if (model->latency.traffic.alone || model->latency.traffic.checkpoint > 0) {
+        wp_remark(&comparison->unseen,
+                  "the cost of a commit, which other threads' work would hide");
+        return;
+    }
     if (!both_have(&pair, WP_COST_LOGGED)) {
         wp_add_timing_gap(comparison, "a side made too few commits to tell their cost; raise "
                                       "--max-time or --max-bytes");

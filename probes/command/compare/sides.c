@@ -8,7 +8,7 @@ static int verdict_weight(const struct wp_verdict *verdict)
                                   [WALPROBE_VERDICT_UNSUPPORTED] = 6,
                                   [WALPROBE_VERDICT_FAKE] = 8};
 
-    if (verdict->error[0] != '\0')
+    if (verdict->fails)
         return weights[WALPROBE_VERDICT_FAKE] - 1;
     return weights[verdict->value] + (verdict->flush != WALPROBE_FLUSH_UNOBSERVED);
 }

@@ -2,10 +2,14 @@
 #include "command.h"
 
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 
 #define HOUR (3600 * WP_SECOND)
 /* For making the segment and for the last commit, and for all those that --max-p99 may need. */
 #define TIME_TO_SPARE (60 * WP_SECOND)
+
+/* How long clients commit, unless --duration or --max-p99 says. */
+#define USUAL_DURATION (5 * WP_SECOND)
 
 /* A timing stage takes no data of the caller's, so the child finds the tally here. */
 static struct wp_tally *shared_tally;
@@ -31,9 +35,53 @@ static enum cli_status take_max_p99(struct cli_arguments *arguments, const char 
                      "1us to 1000h, such as 10ms");
 }
 
+static enum cli_status take_clients(struct cli_arguments *arguments, const char *value)
+{
+    uint64_t clients = 0;
+
+    if (!wp_parse_count(value, &clients) || clients < 1 || clients > WP_MOST_CLIENTS)
+        return cli_fail(CLI_USAGE, "invalid --clients '%s': expected a number from 1 to %d", value,
+                        WP_MOST_CLIENTS);
+    arguments->traffic.clients = (unsigned)clients;
+    return CLI_OK;
+}
+
+static enum cli_status take_no_group_commit(struct cli_arguments *arguments, const char *value)
+{
+    (void)value;
+    arguments->traffic.alone = true;
+    return CLI_OK;
+}
+
+static enum cli_status take_rate(struct cli_arguments *arguments, const char *value)
+{
+    uint64_t *rate = &arguments->traffic.rate;
+
+    if (wp_parse_count(value, rate) && *rate >= 1 && *rate <= WP_MOST_RATE)
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "invalid --rate '%s': expected from 1 to %d commits a second", value,
+                    WP_MOST_RATE);
+}
+
+static enum cli_status take_checkpoint(struct cli_arguments *arguments, const char *value)
+{
+    uint64_t *size = &arguments->traffic.checkpoint;
+
+    if (wp_parse_size(value, size) && *size >= 4 * WP_KIB && *size <= 1024 * WP_GIB)
+        return CLI_OK;
+    return cli_fail(CLI_USAGE,
+                    "invalid --checkpoint '%s': expected a size from 4KiB to 1024GiB, such as 256M",
+                    value);
+}
+
 static const struct cli_option latency_options[] = {
     {"duration", "TIME", "go on committing for that long", CLI_LATENCY, take_duration},
     {"max-p99", "TIME", "exit 1 if unsafe, or if the p99 is above it", CLI_LATENCY, take_max_p99},
+    {"clients", "N", "commit from N clients at once", CLI_CLIENTS, take_clients},
+    {"no-group-commit", NULL, "each of them syncs for itself", CLI_CLIENTS, take_no_group_commit},
+    {"rate", "N", "commits arrive at N a second", CLI_LATENCY, take_rate},
+    {"checkpoint", "SIZE", "meanwhile dirty and sync that much, repeatedly", CLI_LATENCY,
+     take_checkpoint},
     {0},
 };
 
@@ -64,10 +112,16 @@ wp_writer *wp_latency_writer(const char *format)
 static void race_and_commit(const struct wp_request *request, struct wp_workspace *work,
                             struct wp_report *report)
 {
+    const struct wp_verdict *sync;
+    struct wp_setup chosen;
+
     work->deadline -= shared_tally->reserved_time;
     wp_run_races(request, work, report);
     work->deadline += shared_tally->reserved_time;
-    wp_time_latency(request, work, report, shared_tally, run_begun);
+    chosen = wp_chosen_setup(report);
+    sync = &report->verdicts[chosen.methods[WALPROBE_CHOICE_SYNC]];
+    if (wp_does_sync(sync) || wp_may_time(report, sync))
+        wp_time_latency(request, work, &chosen, shared_tally, run_begun);
 }
 
 /* Limits that the user did not give are lifted for the commits that the user asked for. */
@@ -85,6 +139,8 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
                      : tally->limit > 0            ? WP_FOR_LIMIT
                      : usual.effort == WP_THOROUGH ? WP_FOR_TAIL
                                                    : WP_FOR_COSTS;
+    tally->traffic = arguments->traffic;
+    tally->has_short_segment = tally->purpose == WP_FOR_COSTS;
     if (tally->purpose < WP_FOR_LIMIT)
         return;
     tally->lifts_byte_limit = usual.max_bytes == 0;
@@ -97,20 +153,24 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
         TIME_TO_SPARE + (tally->duration > 0
                              ? tally->duration
                              : WP_MOST_LIMIT_COMMITS * WP_MIN(tally->limit, 10 * WP_SECOND));
+    if (tally->duration == 0 && tally->traffic.rate > 0)
+        tally->reserved_time += WP_MOST_LIMIT_COMMITS * WP_SECOND / (int64_t)tally->traffic.rate;
     arguments->settings.max_time = usual.max_time + (uint64_t)tally->reserved_time;
 }
 
 static enum cli_status probe_with_latency(struct cli_arguments arguments, struct wp_report *report)
 {
+    struct cli_probe probe;
     enum cli_status status;
 
     shared_tally =
         mmap(NULL, sizeof *shared_tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
     if (shared_tally == MAP_FAILED)
         return cli_fail(CLI_CANNOT_TELL, "cannot share memory with the probe: %s",
-                        WP_ERROR_TEXT(-errno));
+                        wp_error_text(-errno));
     plan_latency(&arguments, shared_tally);
-    status = cli_supervise(&arguments, race_and_commit, report);
+    probe = cli_probe_of(&arguments, race_and_commit);
+    status = cli_supervise(&probe, report);
     if (status == CLI_OK)
         wp_summarise_tally(shared_tally, &report->latency);
     munmap(shared_tally, sizeof *shared_tally);
@@ -126,9 +186,10 @@ static enum cli_status run_and_judge(const struct cli_arguments *arguments)
         (arguments->settings.effort == WP_THOROUGH && strcmp(arguments->format, "text") == 0);
     char words[WP_LINE_MAX];
     struct wp_report report = {.probed = false};
+    const struct cli_probe races_only = cli_probe_of(arguments, wp_run_races);
     enum wp_outcome outcome;
-    enum cli_status status = wanted ? probe_with_latency(*arguments, &report)
-                                    : cli_supervise(arguments, wp_run_races, &report);
+    enum cli_status status =
+        wanted ? probe_with_latency(*arguments, &report) : cli_supervise(&races_only, &report);
 
     if (status != CLI_OK)
         return status;
@@ -144,8 +205,38 @@ static enum cli_status run_and_judge(const struct cli_arguments *arguments)
                     "%s", words);
 }
 
-static enum cli_status run_with_latency(const struct cli_arguments *arguments)
+/* A run takes at most half of the free space, and the checkpoint at most half of that. */
+static enum cli_status check_room_for_checkpoint(const struct cli_arguments *arguments)
 {
+    uint64_t size = arguments->traffic.checkpoint;
+    struct statvfs volume;
+    uint64_t free_bytes;
+
+    if (size == 0 || statvfs(cli_probe_of(arguments, NULL).directory, &volume) < 0 ||
+        volume.f_blocks == 0)
+        return CLI_OK;
+    free_bytes = (uint64_t)volume.f_bavail * volume.f_frsize;
+    if (size <= free_bytes / 4)
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "--checkpoint=%s is more than a quarter of the %s that is free",
+                    WP_SIZE(size), WP_SIZE(free_bytes));
+}
+
+static enum cli_status run_with_latency(const struct cli_arguments *given)
+{
+    const struct wp_traffic *traffic = &given->traffic;
+    bool has_traffic =
+        traffic->clients > 0 || traffic->alone || traffic->rate > 0 || traffic->checkpoint > 0;
+    struct cli_arguments completed = *given;
+    const struct cli_arguments *arguments = &completed;
+
+    if (has_traffic && given->settings.no_timing)
+        return cli_fail(CLI_USAGE,
+                        "clients and checkpoints are timed, so they cannot go with --no-timing");
+    if (check_room_for_checkpoint(given) != CLI_OK)
+        return CLI_USAGE;
+    if (has_traffic && given->duration == 0 && given->max_p99 == 0)
+        completed.duration = USUAL_DURATION;
     if (arguments->settings.no_timing && (arguments->duration > 0 || arguments->max_p99 > 0))
         return cli_fail(CLI_USAGE, "--%s times commits, so it cannot go with --no-timing",
                         arguments->duration > 0 ? "duration" : "max-p99");
@@ -166,7 +257,8 @@ const struct cli_command cli_latency_command = {
     .summary = "probe DIR, by default the current directory",
     .formats = "text, json, header, site, conf, tap, svg",
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_LATENCY,
+    .options =
+        CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_LATENCY | CLI_CLIENTS | CLI_REPORT,
     .own_options = latency_options,
     .run = run_with_latency,
 };

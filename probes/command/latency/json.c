@@ -27,16 +27,38 @@ static void put_json_slice(struct wp_text *out, const char *before, const struct
     wp_put_json_figure(out, "max_us", slice->max_us, 1);
 }
 
+static void put_json_traffic(struct wp_text *out, const struct wp_latency *latency)
+{
+    const struct wp_traffic *traffic = &latency->traffic;
+
+    if (traffic->clients > 0)
+        wp_put(out, ", \"clients\": %u", traffic->clients);
+    if (traffic->alone)
+        wp_put(out, ", \"group_commit\": false");
+    if (traffic->rate > 0)
+        wp_put(out, ", \"rate\": %" PRIu64, traffic->rate);
+    if (traffic->checkpoint > 0)
+        wp_put(out, ", \"checkpoint\": %" PRIu64 ", \"checkpoints\": %" PRIu64, traffic->checkpoint,
+               latency->checkpoints);
+}
+
 static void put_json_latency(struct wp_text *out, const struct wp_latency *latency)
 {
     unsigned doublings = WP_DOUBLINGS;
 
     put_json_slice(out, ",\n  \"latency\": {\n    ", &latency->whole);
+    wp_put_json_figure(out, "commits_per_s", latency->commits_per_s, 1);
+    put_json_traffic(out, latency);
     wp_put_json_figure(out, "tail_us", latency->tail_us, 1);
     wp_put_json_figure(out, "duration_s", latency->duration_s > 0 ? latency->duration_s : -1, 3);
     wp_put_json_figure(out, "limit_us", latency->limit_us > 0 ? latency->limit_us : -1, 1);
     wp_put_json_member(out, ",\n    ", "stopped", latency->stopped);
-    wp_put(out, ", \"broken\": %s,\n    \"per_commit\": {", latency->broken ? "true" : "false");
+    wp_put(out, ", \"broken\": %s", latency->broken ? "true" : "false");
+    if (latency->per_sync.commits > 0) {
+        put_json_slice(out, ",\n    \"per_sync\": {", &latency->per_sync);
+        wp_put(out, "}");
+    }
+    wp_put(out, ",\n    \"per_commit\": {");
     for (int cost = 0, written = 0; cost < WP_COSTS; cost++)
         if (latency->costs[cost] >= 0)
             wp_put(out, "%s\"%s\": %s", written++ > 0 ? ", " : "", wp_cost_key((enum wp_cost)cost),

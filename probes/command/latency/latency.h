@@ -3,8 +3,9 @@
  * A race times samples, and a sample may be a weighted mean of several commits. So after the races
  * the command makes one more run of commits, as a server would, and times each by itself. How long
  * that run is depends on its purpose: see enum wp_purpose. timing.c makes it, in the child
- * process, and meter.c reads what the kernel counts during each commit. Both add to a tally
- * of fixed size that the parent shares, so a run that hangs or is interrupted still has its
+ * process: groups.c commits for clients that share their syncs, and threads.c for those that do
+ * not. checkpoint.c writes beside them, and meter.c reads what the kernel counts. They add to a
+ * tally of fixed size that the parent shares, so a run that hangs or is interrupted still has its
  * figures. tally.c turns the tally into the report's struct wp_latency, and judges that. */
 #ifndef WP_LATENCY_H
 #define WP_LATENCY_H
@@ -44,9 +45,16 @@ enum wp_cost {
 /* Its key in a stored report. */
 const char *wp_cost_key(enum wp_cost cost);
 
+struct wp_times {
+    uint64_t count, buckets[WP_BUCKETS];
+    double total_us, max_us;
+};
+
 struct wp_tally_slice {
-    uint64_t commits, buckets[WP_BUCKETS];
-    double end_s, total_us, max_us;
+    uint64_t commits;
+    double end_s;
+    struct wp_times waits; /* of the clients, and of those that a stall kept from coming */
+    struct wp_times syncs;
 };
 
 struct wp_tally {
@@ -54,17 +62,22 @@ struct wp_tally {
     enum wp_purpose purpose;
     int64_t duration, limit;
     int64_t reserved_time; /* of the run's time limit, for these commits alone */
-    bool lifts_byte_limit;
+    bool lifts_byte_limit, has_short_segment;
+    struct wp_traffic traffic;
     /* What was found. */
     bool began, ended;
     int obstacle;
-    uint64_t commits, over_limit;
+    uint64_t commits, syncs, checkpoints;
+    uint64_t over_limit, held_up, held_up_over_limit; /* the last two never came to commit */
+    double usual_us;                                  /* of a wait that is no stall */
     double costs[WP_COSTS];
     struct wp_tally_slice slices[WP_MAX_SLICES];
 };
 
-/* Adds a commit of TIME_US that ended ELAPSED after the first began. */
-void wp_tally_commit(struct wp_tally *tally, double time_us, int64_t elapsed);
+/* Adds a sync whose commit took TIME_US, and ended ELAPSED after the first began. */
+void wp_tally_sync(struct wp_tally *tally, double time_us, int64_t elapsed);
+/* Adds COUNT clients that it served, each after WAIT_US. */
+void wp_tally_waits(struct wp_tally *tally, double wait_us, uint64_t count, int64_t elapsed);
 /* Has the tally what its purpose needs? ALLOWED is the time for WP_FOR_COSTS. */
 bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t allowed);
 void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency);
@@ -74,9 +87,14 @@ bool wp_latency_is_shown(const struct wp_report *report);
  * if the speed fell during the run. */
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words);
 
-/* Makes the commits, with the methods that REPORT has chosen. BEGUN is when the checks began. */
+/* "5100 commits a second from 8 clients; the median wait is ...", in WORDS of WP_LINE_MAX bytes. */
+const char *wp_describe_speed(const struct wp_latency *latency, char *words);
+/* "8 clients, each syncing for itself", in WORDS of WP_LINE_MAX bytes. */
+const char *wp_describe_traffic(const struct wp_traffic *traffic, char *words);
+
+/* Makes the commits, with the methods of SETUP. BEGUN is when the checks began. */
 void wp_time_latency(const struct wp_request *request, struct wp_workspace *work,
-                     const struct wp_report *report, struct wp_tally *tally, int64_t begun);
+                     const struct wp_setup *setup, struct wp_tally *tally, int64_t begun);
 
 /* Reads the costs of commits. It keeps those of the first WP_METERED. */
 enum { WP_METERED = 512 };

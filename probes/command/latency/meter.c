@@ -40,7 +40,8 @@ static void read_devices(struct wp_meter *meter, double *totals)
 
         if (!stack->devices[i].watched || stack->devices[i].under_loop)
             continue;
-        if (!read_fields(work->os, work->counter_fds[i], fields, STAT_FIELDS)) {
+        if (i >= work->survey.counter_count ||
+            !read_fields(work->os, work->survey.counter_fds[i], fields, STAT_FIELDS)) {
             meter->has_devices = false;
             return;
         }

@@ -69,6 +69,8 @@ void wp_write_latency_svg(struct wp_text *out, const struct wp_report *report,
     wp_describe_storage(words, &report->system);
     WP_ADD(words, ", with %s and %s.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
            wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC));
+    if (report->latency.commits_per_s > 0)
+        WP_ADD(words, " %s commits a second.", WP_FIXED(report->latency.commits_per_s, 0));
     wp_svg_begin(out, title, words);
     wp_svg_time_axis(out, &axes);
     for (int mark = 0; mark <= TIME_MARKS; mark++) {

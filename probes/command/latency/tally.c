@@ -1,8 +1,11 @@
-/* From the times of commits to slices, a histogram and a judgement. Each figure is rounded as JSON
+/* From the times of commits to slices and a histogram. Each figure is rounded as JSON
  * stores it, so that a stored report prints as the original did. */
 #include "latency.h"
 
-#include <inttypes.h>
+/* A wait of this many usual ones is a stall. Anything shorter is the scatter of a steady disk,
+ * which is counted as fio counts it. The usual wait is a mean of about so many of the latest. */
+#define STALL_IN_WAITS 10
+enum { USUAL_OF_SYNCS = 64, LEAST_CHECKPOINTS = 2 };
 
 /* Times are counted in tenths of a microsecond, of which a bucket keeps the first seven bits. So a
  * percentile is right to within 1%. */
@@ -25,31 +28,84 @@ static double middle_of(unsigned bucket)
            10;
 }
 
-void wp_tally_commit(struct wp_tally *tally, double time_us, int64_t elapsed)
+static struct wp_tally_slice *current_slice(struct wp_tally *tally, int64_t elapsed)
 {
     int64_t slices = WP_MAX(1, WP_MIN(tally->duration / WP_SECOND, WP_MAX_SLICES));
-    uint64_t index = tally->purpose == WP_FOR_DURATION
-                         ? (uint64_t)WP_MIN(elapsed / (tally->duration / slices), slices - 1)
-                         : WP_MIN(tally->commits / WP_SLICE_COMMITS, WP_MAX_SLICES - 1);
-    struct wp_tally_slice *slice = &tally->slices[index];
 
-    slice->buckets[bucket_of(time_us)]++;
-    slice->commits++;
-    slice->end_s = (double)elapsed / 1e9;
-    slice->total_us += time_us;
-    slice->max_us = WP_MAX(slice->max_us, time_us);
-    tally->commits++;
-    tally->over_limit += time_us * 1e3 > (double)tally->limit;
+    if (tally->purpose == WP_FOR_DURATION)
+        return &tally->slices[WP_MIN(elapsed / (tally->duration / slices), slices - 1)];
+    return &tally->slices[WP_MIN((tally->syncs - 1) / WP_SLICE_COMMITS, WP_MAX_SLICES - 1)];
 }
 
-/* Is the count of commits over the limit three standard deviations away from 1 in 100? */
+static void add_time(struct wp_times *times, double time_us, uint64_t count)
+{
+    times->buckets[bucket_of(time_us)] += count;
+    times->count += count;
+    times->total_us += time_us * (double)count;
+    times->max_us = WP_MAX(times->max_us, time_us);
+}
+
+void wp_tally_sync(struct wp_tally *tally, double time_us, int64_t elapsed)
+{
+    tally->syncs++;
+    add_time(&current_slice(tally, elapsed)->syncs, time_us, 1);
+}
+
+/* A client that is stuck in a stall sends nothing more, but those of a real server go on coming at
+ * the usual pace. Each waits for the rest of the stall. */
+static void add_held_up(struct wp_tally *tally, struct wp_times *waits, double stall_us,
+                        uint64_t count)
+{
+    for (uint64_t later = 1; (double)(later + 1) * tally->usual_us <= stall_us; later++) {
+        double wait_us = stall_us - (double)later * tally->usual_us;
+
+        add_time(waits, wait_us, count);
+        tally->held_up += count;
+        tally->held_up_over_limit += wait_us * 1e3 > (double)tally->limit ? count : 0;
+    }
+}
+
+void wp_tally_waits(struct wp_tally *tally, double wait_us, uint64_t count, int64_t elapsed)
+{
+    struct wp_tally_slice *slice = current_slice(tally, elapsed);
+    double weight = 1.0 / (double)WP_MIN(tally->syncs, USUAL_OF_SYNCS);
+    bool stalled = tally->usual_us > 0 && wait_us > STALL_IN_WAITS * tally->usual_us;
+
+    add_time(&slice->waits, wait_us, count);
+    slice->commits += count;
+    slice->end_s = (double)elapsed / 1e9;
+    tally->commits += count;
+    tally->over_limit += wait_us * 1e3 > (double)tally->limit ? count : 0;
+    if (tally->traffic.rate > 0)
+        return;
+    if (stalled)
+        add_held_up(tally, &slice->waits, wait_us, count);
+    /* A stall adds little to the usual time, so only a lasting change becomes usual. */
+    tally->usual_us += weight * ((stalled ? 2 * tally->usual_us : wait_us) - tally->usual_us);
+}
+
+/* Is the count of waits over the limit three standard deviations away from 1 in 100? One early
+ * stall must not fail a disk, so those that it held up fail it only if no later commits could make
+ * up for them. A pass must have met some checkpoints. */
 static bool limit_is_settled(const struct wp_tally *tally)
 {
-    double expected = (double)tally->commits / 100;
-    double excess = (double)tally->over_limit - expected;
+    const double variances = 3 * 3;
+    double expected = (double)tally->syncs / 100;
+    double in_syncs = (double)tally->syncs / (double)WP_MAX(tally->commits, 1);
+    double excess = (double)tally->over_limit * in_syncs - expected;
+    double with_stalls =
+        excess + ((double)tally->held_up_over_limit - (double)tally->held_up / 100) * in_syncs;
+    double scatter = variances * WP_MAX(expected, 10);
 
-    return tally->commits >= WP_MOST_LIMIT_COMMITS ||
-           (tally->commits >= WP_P99_COMMITS && excess * excess > 9 * WP_MAX(expected, 10));
+    if (tally->commits < WP_P99_COMMITS)
+        return false;
+    if ((excess > 0 && excess * excess > scatter) ||
+        with_stalls + expected > WP_MOST_LIMIT_COMMITS / 100.0)
+        return true;
+    if (tally->traffic.checkpoint > 0 && tally->checkpoints < LEAST_CHECKPOINTS)
+        return false;
+    return tally->syncs >= WP_MOST_LIMIT_COMMITS ||
+           (with_stalls < 0 && with_stalls * with_stalls > scatter);
 }
 
 bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t allowed)
@@ -67,40 +123,47 @@ bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t all
     }
 }
 
-static void add_slice(struct wp_tally_slice *to, const struct wp_tally_slice *slice)
+static void add_times(struct wp_times *to, const struct wp_times *times)
 {
-    for (unsigned i = 0; slice->commits > 0 && i < WP_BUCKETS; i++)
-        to->buckets[i] += slice->buckets[i];
-    to->commits += slice->commits;
-    to->total_us += slice->total_us;
-    to->end_s = WP_MAX(to->end_s, slice->end_s);
-    to->max_us = WP_MAX(to->max_us, slice->max_us);
+    for (unsigned i = 0; times->count > 0 && i < WP_BUCKETS; i++)
+        to->buckets[i] += times->buckets[i];
+    to->count += times->count;
+    to->total_us += times->total_us;
+    to->max_us = WP_MAX(to->max_us, times->max_us);
 }
 
-/* The time of the commit that has LONGER others above it. */
-static double time_below(const struct wp_tally_slice *slice, uint64_t longer)
+static void add_slice(struct wp_tally_slice *to, const struct wp_tally_slice *slice)
+{
+    add_times(&to->waits, &slice->waits);
+    add_times(&to->syncs, &slice->syncs);
+    to->commits += slice->commits;
+    to->end_s = WP_MAX(to->end_s, slice->end_s);
+}
+
+/* The time that has LONGER others above it. */
+static double time_below(const struct wp_times *times, uint64_t longer)
 {
     unsigned bucket = WP_BUCKETS - 1;
 
-    for (uint64_t seen = 0; bucket > 0 && (seen += slice->buckets[bucket]) <= longer;)
+    for (uint64_t seen = 0; bucket > 0 && (seen += times->buckets[bucket]) <= longer;)
         bucket--;
-    return wp_rounded(WP_MIN(middle_of(bucket), slice->max_us), 10);
+    return wp_rounded(WP_MIN(middle_of(bucket), times->max_us), 10);
 }
 
-static struct wp_slice summarise_slice(const struct wp_tally_slice *slice)
+static struct wp_slice summarise_times(const struct wp_times *times, uint64_t commits, double end_s)
 {
     return (struct wp_slice){
-        .commits = slice->commits,
-        .end_s = wp_rounded(slice->end_s, 1000),
-        .mean_us = wp_rounded(slice->total_us / (double)slice->commits, 10),
-        .p50_us = time_below(slice, slice->commits / 2),
-        .p99_us = slice->commits >= WP_P99_COMMITS ? time_below(slice, slice->commits / 100) : -1,
-        .max_us = wp_rounded(slice->max_us, 10),
+        .commits = commits,
+        .end_s = wp_rounded(end_s, 1000),
+        .mean_us = wp_rounded(times->total_us / (double)times->count, 10),
+        .p50_us = time_below(times, times->count / 2),
+        .p99_us = commits >= WP_P99_COMMITS ? time_below(times, times->count / 100) : -1,
+        .max_us = wp_rounded(times->max_us, 10),
     };
 }
 
 /* A slice with too few commits for a p99 is joined to its neighbour. The tail is the time that one
- * commit in 200 reaches in the median slice, so that one bad moment does not make it. */
+ * sync in 200 reaches in the median slice, so that one bad moment does not make it. */
 static void summarise_slices(const struct wp_tally *tally, struct wp_latency *latency)
 {
     struct wp_tally_slice joined = {0};
@@ -113,9 +176,10 @@ static void summarise_slices(const struct wp_tally *tally, struct wp_latency *la
         left -= tally->slices[i].commits;
         if (left > 0 && WP_MIN(joined.commits, left) < WP_P99_COMMITS)
             continue;
-        latency->slices[latency->slice_count++] = summarise_slice(&joined);
-        if (joined.commits >= 200)
-            tails[tail_count++] = time_below(&joined, joined.commits / 200 - 1);
+        latency->slices[latency->slice_count++] =
+            summarise_times(&joined.waits, joined.commits, joined.end_s);
+        if (joined.syncs.count >= 200)
+            tails[tail_count++] = time_below(&joined.syncs, joined.syncs.count / 200 - 1);
         memset(&joined, 0, sizeof joined);
     }
     wp_sort(tails, tail_count);
@@ -129,14 +193,17 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
 
     *latency = (struct wp_latency){.duration_s = wp_rounded((double)tally->duration / 1e9, 1000),
                                    .limit_us = wp_rounded((double)tally->limit / 1e3, 10),
-                                   .tail_us = -1};
+                                   .tail_us = -1,
+                                   .traffic = tally->traffic,
+                                   .commits_per_s = -1,
+                                   .checkpoints = tally->checkpoints};
     latency->broken = !tally->ended ||
                       (obstacle != 0 && obstacle != -WP_ETIMELIMIT && obstacle != -WP_EBYTELIMIT);
     WP_SET(latency->stopped, "%s",
            !tally->began            ? "no sync method could be timed"
            : !tally->ended          ? "a commit did not return"
            : obstacle == -ECANCELED ? "it was interrupted"
-           : obstacle != 0          ? WP_ERROR_TEXT(obstacle)
+           : obstacle != 0          ? wp_error_text(obstacle)
                                     : "");
     for (int cost = 0; cost < WP_COSTS; cost++)
         latency->costs[cost] = tally->ended ? wp_rounded(tally->costs[cost], 100) : -1;
@@ -144,100 +211,15 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
         add_slice(&whole, &tally->slices[i]);
     if (whole.commits == 0)
         return;
-    latency->whole = summarise_slice(&whole);
+    latency->whole = summarise_times(&whole.waits, whole.commits, whole.end_s);
+    latency->per_sync = summarise_times(&whole.syncs, whole.syncs.count, whole.end_s);
+    latency->commits_per_s =
+        whole.end_s > 0 ? wp_rounded((double)whole.commits / whole.end_s, 10) : -1;
     summarise_slices(tally, latency);
     for (unsigned bucket = 0, doubling = 0; bucket < WP_BUCKETS; bucket++) {
         while (doubling + 1 < WP_DOUBLINGS &&
                middle_of(bucket) >= (double)(UINT64_C(2) << doubling))
             doubling++;
-        latency->histogram[doubling] += whole.buckets[bucket];
+        latency->histogram[doubling] += whole.waits.buckets[bucket];
     }
-}
-
-bool wp_latency_is_shown(const struct wp_report *report)
-{
-    const struct wp_latency *latency = &report->latency;
-
-    return latency->duration_s > 0 || latency->limit_us > 0 ||
-           (latency->whole.commits > 0 && report->settings.effort == WP_THOROUGH);
-}
-
-/* Adds a sentence to WORDS if the median has doubled by the end. */
-static void describe_fall(const struct wp_latency *latency, char *words)
-{
-    const struct wp_slice *first = latency->slices;
-    const struct wp_slice *last = first + WP_MAX(latency->slice_count, 1) - 1;
-    const struct wp_slice *fallen = last;
-
-    while (fallen > first && fallen[-1].mean_us > 2 * first->mean_us)
-        fallen--;
-    if (latency->duration_s > 0 && fallen > first && last->p50_us > 2 * first->p50_us)
-        wp_append(words, WP_LINE_MAX,
-                  ". Commits slowed from %s to %s after %s s, as when burst credit runs out",
-                  WP_DURATION(first->p50_us), WP_DURATION(last->p50_us),
-                  WP_FIXED(fallen[-1].end_s, 0));
-}
-
-/* With --duration, that of the worst slice. Negative if there were too few commits. */
-static double judged_p99(const struct wp_latency *latency)
-{
-    double p99_us = latency->whole.commits > 0 ? latency->whole.p99_us : -1;
-
-    for (unsigned i = 0; latency->duration_s > 0 && i < latency->slice_count; i++)
-        p99_us = WP_MAX(p99_us, latency->slices[i].p99_us);
-    return p99_us;
-}
-
-/* A p99 within the limit passes only if the commits were durable, and all that were planned. */
-static enum wp_outcome judge_limit(const struct wp_latency *latency, const struct wp_verdict *sync,
-                                   char *words)
-{
-    bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
-    double p99_us = judged_p99(latency);
-    enum wp_outcome outcome = WP_FINE;
-
-    if (p99_us < 0) {
-        wp_format(words, WP_LINE_MAX, "A p99 takes %d commits, and there were %" PRIu64,
-                  WP_P99_COMMITS, latency->whole.commits);
-        return WP_CANNOT_TELL;
-    }
-    if (p99_us > latency->limit_us)
-        outcome = WP_FAILED;
-    else if (latency->broken || latency->stopped[0] != '\0' || !wp_does_sync(sync))
-        outcome = WP_CANNOT_TELL;
-    wp_format(words, WP_LINE_MAX, "%s p99%s is %s, %s the limit of %s",
-              outcome == WP_CANNOT_TELL ? "Cannot tell: the" : "The",
-              by_slice ? " of the worst slice" : "", WP_DURATION(p99_us),
-              outcome == WP_FAILED ? "above" : "within", WP_DURATION(latency->limit_us));
-    return outcome;
-}
-
-static enum wp_outcome judge_duration(const struct wp_latency *latency, char *words)
-{
-    wp_format(words, WP_LINE_MAX, "%" PRIu64 " commit%s in %s s", latency->whole.commits,
-              wp_plural(latency->whole.commits), WP_FIXED(latency->whole.end_s, 1));
-    return latency->broken || latency->whole.commits == 0 ? WP_CANNOT_TELL : WP_FINE;
-}
-
-enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
-{
-    const struct wp_latency *latency = &report->latency;
-    const struct wp_verdict *sync = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
-    bool has_limit = latency->limit_us > 0;
-    enum wp_outcome outcome;
-
-    if (wp_report_status(report) == WALPROBE_RUN_FAKE)
-        sync = wp_default_sync_verdict(report);
-    if (sync->value == WALPROBE_VERDICT_FAKE) {
-        wp_format(words, WP_LINE_MAX, "Commits are NOT durable here, however quick they are: %s",
-                  sync->reason);
-        return has_limit ? WP_FAILED : WP_CANNOT_TELL;
-    }
-    outcome = has_limit ? judge_limit(latency, sync, words) : judge_duration(latency, words);
-    if (latency->whole.commits > 0 && sync->value == WALPROBE_VERDICT_UNVERIFIED)
-        wp_append(words, WP_LINE_MAX, ", with unverified syncs (%s)", sync->reason);
-    if (latency->stopped[0] != '\0')
-        wp_append(words, WP_LINE_MAX, "; the run ended early: %s", latency->stopped);
-    describe_fall(latency, words);
-    return outcome;
 }

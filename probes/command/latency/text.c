@@ -37,6 +37,10 @@ static void put_slices(struct wp_text *out, const struct wp_latency *latency)
     }
     put_slice(out, "all", &latency->whole);
     wp_put(out, "\n");
+    if (latency->per_sync.commits == 0)
+        return;
+    put_slice(out, "per sync", &latency->per_sync);
+    wp_put(out, "\n");
 }
 
 static void put_histogram(struct wp_text *out, const uint64_t *counts)
@@ -67,13 +71,18 @@ void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
 {
     const struct wp_latency *latency = &report->latency;
     bool direct = report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
+    struct wp_style fuller = *style;
+    char speed[WP_LINE_MAX];
     char words[WP_LINE_MAX];
     bool is_short = wp_judge_latency(report, words) == WP_FINE && latency->duration_s <= 0;
 
-    if (is_asked_for(latency))
-        wp_put_wrapped(out, "", "  ", "%s.", words);
-    wp_write_terminal(out, report, style);
-    if (!wp_latency_is_shown(report))
+    if (is_asked_for(latency) &&
+        report->verdicts[wp_judged_sync_method(report)].value != WALPROBE_VERDICT_FAKE)
+        fuller.outcome = words;
+    if (wp_latency_is_shown(report) && latency->whole.commits > 0)
+        fuller.speed = wp_describe_speed(latency, speed);
+    wp_write_text(out, report, &fuller);
+    if (!style->verbose || !wp_latency_is_shown(report))
         return;
     wp_put(out, style->colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", "How long does a commit take?");
     wp_put_wrapped(out, "  ", "  ", "Synced with %s; preallocation %s%s.",
@@ -106,4 +115,6 @@ void wp_write_latency_tap(struct wp_text *out, const struct wp_report *report,
                           ? "the p99 of durable commits is within its limit"
                           : "the commits went on without an error");
     WP_PUT_COMMENT(out, "%s", words);
+    if (report->latency.whole.commits > 0)
+        WP_PUT_COMMENT(out, "%s", wp_describe_speed(&report->latency, words));
 }

@@ -41,7 +41,7 @@ static enum cli_status run_learn(const struct cli_arguments *arguments)
     bool found = false;
 
     if (trace == NULL) {
-        WP_SET(error, "%s", WP_ERROR_TEXT(-errno));
+        WP_SET(error, "%s", wp_error_text(-errno));
     } else {
         logs->glob = arguments->file;
         found = learn_read(trace, logs, error);

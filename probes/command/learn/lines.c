@@ -209,11 +209,11 @@ bool learn_read(FILE *trace, struct learn_logs *logs, char *error)
 
     error[0] = '\0';
     if (reader == NULL || (reader->files = learn_files_new(logs)) == NULL) {
-        wp_refuse(error, "%s", WP_ERROR_TEXT(-ENOMEM));
+        wp_refuse(error, "%s", wp_error_text(-ENOMEM));
     } else {
         take_all(reader, trace);
         if (ferror(trace))
-            wp_refuse(error, "%s", WP_ERROR_TEXT(-errno));
+            wp_refuse(error, "%s", wp_error_text(-errno));
         else if (learn_busiest_log(logs, NULL) == NULL)
             explain_failure(reader, logs->glob, error);
         learn_files_free(reader->files);

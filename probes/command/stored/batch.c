@@ -3,7 +3,8 @@
 #include <inttypes.h>
 
 static const char *const setting_names[WP_SHAPING_SETTINGS] = {
-    "block-size", "segment-size", "workload", "direct", "commits", "align", "recycled"};
+    "block-size", "segment-size", "workload", "direct",
+    "commits",    "align",        "recycled", "background"};
 
 const char *wp_setting_name(int setting)
 {
@@ -25,6 +26,10 @@ void wp_describe_settings(const struct wp_report *report,
     WP_SET(words[5], "%" PRIu64,
            settings->workload == WP_LOG ? settings->align : settings->block_size);
     WP_SET(words[6], "%s", settings->recycled ? "yes" : "no");
+    WP_SET(words[7], "%s",
+           settings->background == 0              ? "none"
+           : settings->background == WP_AUTO_RATE ? "auto"
+                                                  : WP_SIZE(settings->background));
 }
 
 const char *wp_differing_setting(const struct wp_report *a, const struct wp_report *b)

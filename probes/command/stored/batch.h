@@ -11,7 +11,7 @@ struct wp_batch {
 };
 
 /* The settings that shape a run's commits, by the names of their options. */
-enum { WP_SHAPING_SETTINGS = 7 };
+enum { WP_SHAPING_SETTINGS = 8 };
 const char *wp_setting_name(int setting);
 void wp_describe_settings(const struct wp_report *report,
                           char words[WP_SHAPING_SETTINGS][WP_LINE_MAX]);

@@ -30,6 +30,6 @@ const struct cli_command cli_show_command = {
     .formats = "text, json, header, site, conf, tap, csv, svg",
     .least_operands = 1,
     .most_operands = 1,
-    .options = CLI_OUTPUT | CLI_EXPECT,
+    .options = CLI_OUTPUT | CLI_EXPECT | CLI_REPORT,
     .run = run_show,
 };

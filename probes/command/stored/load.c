@@ -14,7 +14,7 @@ enum cli_status stored_load(const char *path, struct wp_report *report)
     char skipped[WP_LINE_MAX] = "";
 
     if (file == NULL || ferror(file))
-        WP_SET(error, "%s", WP_ERROR_TEXT(-errno));
+        WP_SET(error, "%s", wp_error_text(-errno));
     else if (size > STORED_MAX_BYTES)
         WP_SET(error, "it is larger than %s", WP_SIZE(STORED_MAX_BYTES));
     else
@@ -81,7 +81,7 @@ enum cli_status stored_load_batch(const char *path, struct wp_batch *batch)
         status = cli_fail(CLI_USAGE, "'%s' holds %d reports (*.json); a side takes from 1 to %d",
                           path, count, WP_MAX_BATCH);
     else if ((batch->reports = calloc(batch->count, sizeof *batch->reports)) == NULL)
-        status = cli_fail(CLI_CANNOT_TELL, "%s", WP_ERROR_TEXT(-ENOMEM));
+        status = cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
     else
         status = count < 0 ? stored_load(path, batch->reports) : load_entries(path, entries, batch);
     for (int i = 0; i < count; i++)

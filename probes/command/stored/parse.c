@@ -150,6 +150,20 @@ static void read_log(struct reader *reader, const json_t *object, struct wp_sett
     settings->align = read_whole(reader, object, "align", WP_GIB, REQUIRED);
 }
 
+static void read_load_and_release(struct reader *reader, const json_t *object,
+                                  struct wp_settings *settings)
+{
+    const char *rate = json_string_value(member(reader, object, "background", JSON_STRING, false));
+    const char *release =
+        json_string_value(member(reader, object, "engine_version", JSON_STRING, false));
+    char error[WP_LINE_MAX];
+
+    if (rate != NULL && wp_settings_set(settings, "background", rate, error) < 0)
+        complain(reader, "background", "is not a rate", "");
+    if (release != NULL && !cli_parse_release(release, &settings->engine_version))
+        complain(reader, "engine_version", "is not a release", "");
+}
+
 static void read_settings(struct reader *reader, const json_t *root, struct wp_settings *settings)
 {
     const json_t *object = enter(reader, root, "", "settings", false);
@@ -175,6 +189,7 @@ static void read_settings(struct reader *reader, const json_t *root, struct wp_s
     /* The name only labels the report, so one that a later release adds is passed over. */
     read_string(reader, object, "log", name, sizeof name);
     settings->log = wp_word_value(WP_LOGS, name);
+    read_load_and_release(reader, object, settings);
 }
 
 static void read_verdict(struct reader *reader, const json_t *object, bool of_sync,
@@ -188,6 +203,7 @@ static void read_verdict(struct reader *reader, const json_t *object, bool of_sy
     read_string(reader, object, "reason", verdict->reason, sizeof verdict->reason);
     read_string(reader, object, "evidence", verdict->evidence, sizeof verdict->evidence);
     read_string(reader, object, "error", verdict->error, sizeof verdict->error);
+    verdict->fails = verdict->error[0] != '\0';
 }
 
 /* A name that this release does not know is passed over. */
@@ -283,6 +299,8 @@ static void read_timing_figures(struct reader *reader, const json_t *object,
     timing->max_us = read_number(reader, object, "max_us", longest_us, -1);
     timing->creation_us = read_number(reader, object, "creation_us", longest_us, -1);
     timing->flushes = read_number(reader, object, "flushes_per_commit", 1e9, -1);
+    timing->clients = (unsigned)read_whole(reader, object, "clients", WP_MOST_CLIENTS, 0);
+    timing->commits_per_s = read_number(reader, object, "commits_per_s", 1e12, 0);
     timing->unverified = read_flag(reader, object, "unverified", false);
 }
 
@@ -359,6 +377,35 @@ static void read_timings(struct reader *reader, const json_t *root, struct wp_re
     }
 }
 
+static void read_combinations(struct reader *reader, const json_t *root, struct wp_report *report)
+{
+    const json_t *rows =
+        read_array(reader, root, "combinations", JSON_OBJECT, WP_MAX_COMBINED_TIMINGS);
+
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        struct wp_timing *timing = &report->combined[report->combined_count++];
+
+        WP_SET(reader->place, "combinations[%zu].", i);
+        timing->choice = WP_COMBINED;
+        timing->method = (int)read_whole(reader, row, "number", WP_MAX_ENTRANTS, REQUIRED);
+        timing->workload = read_word(reader, row, "workload", WP_WORKLOADS, 0);
+        for (int choice = 1; choice <= WP_CHOICES; choice++)
+            report->combinations[timing->method].methods[choice] =
+                read_method(reader, row, wp_choice(choice)->name, choice, 0);
+        read_timing_figures(reader, row, timing);
+    }
+}
+
+static void read_load(struct reader *reader, const json_t *root, struct wp_load *load)
+{
+    const json_t *object = enter(reader, root, "", "background", false);
+
+    load->bytes_per_s = read_whole(reader, object, "bytes_per_s", 1e15, 0);
+    load->bytes_written = read_whole(reader, object, "bytes_written", 1e15, 0);
+    load->byte_limit = read_whole(reader, object, "byte_limit", 1e15, 0);
+}
+
 static void read_slice(struct reader *reader, const json_t *object, struct wp_slice *slice)
 {
     const double longest_us = 1e13;
@@ -381,11 +428,20 @@ static void read_latency(struct reader *reader, const json_t *root, struct wp_la
     if (object == NULL)
         return;
     read_slice(reader, object, &latency->whole);
+    latency->commits_per_s = read_number(reader, object, "commits_per_s", 1e12, -1);
+    latency->traffic = (struct wp_traffic){
+        .clients = (unsigned)read_whole(reader, object, "clients", WP_MOST_CLIENTS, 0),
+        .rate = read_whole(reader, object, "rate", WP_MOST_RATE, 0),
+        .checkpoint = read_whole(reader, object, "checkpoint", 1e15, 0),
+        .alone = !read_flag(reader, object, "group_commit", true)};
+    latency->checkpoints = read_whole(reader, object, "checkpoints", 1e15, 0);
     latency->tail_us = read_number(reader, object, "tail_us", 1e13, -1);
     latency->duration_s = read_number(reader, object, "duration_s", 1e9, 0);
     latency->limit_us = read_number(reader, object, "limit_us", 1e13, 0);
     read_string(reader, object, "stopped", latency->stopped, sizeof latency->stopped);
     latency->broken = read_flag(reader, object, "broken", false);
+    if ((inner = enter(reader, object, "latency.", "per_sync", false)) != NULL)
+        read_slice(reader, inner, &latency->per_sync);
     inner = enter(reader, object, "latency.", "per_commit", false);
     for (enum wp_cost cost = 0; cost < (enum wp_cost)WP_COSTS; cost++)
         latency->costs[cost] = read_number(reader, inner, wp_cost_key(cost), 1e13, -1);
@@ -418,6 +474,7 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     read_string(reader, root, "version", report->version, sizeof report->version);
     report->elapsed_s = read_number(reader, root, "elapsed_s", 1e9, 0);
     report->bytes_written = read_whole(reader, root, "bytes_written", 1e15, 0);
+    read_string(reader, root, "cure", report->cure, sizeof report->cure);
     read_system(reader, root, &report->system);
     read_settings(reader, root, &report->settings);
     read_answers(reader, root, report);
@@ -427,6 +484,8 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     report->probed = read_flag(reader, root, "probed", report->probed);
     read_devices(reader, root, report);
     read_timings(reader, root, report);
+    read_combinations(reader, root, report);
+    read_load(reader, root, &report->load);
     read_latency(reader, root, &report->latency);
     stored_doubt_unseen_flushes(report);
 }

@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-enum { STORED_MAX_BYTES = 1024 * 1024, STORED_MAX_DEPTH = 32 };
+enum { STORED_MAX_BYTES = 1024 * 1024 };
 
 /* NULL with the cause in ERROR, of WP_LINE_MAX bytes. */
 json_t *stored_json(char *bytes, size_t size, char *error);

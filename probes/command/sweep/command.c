@@ -18,32 +18,59 @@ wp_writer *cli_sweep_writer(const char *format)
     return NULL;
 }
 
+/* A timing stage takes no data of the caller's, so the child finds the clients here. */
+static struct wp_traffic most_traffic;
+
+static void sweep(const struct wp_request *request, struct wp_workspace *work,
+                  struct wp_report *report)
+{
+    int result;
+
+    wp_progress(request, "sweeping", 30);
+    result = most_traffic.clients > 0 ? wp_sweep_clients(request, work, report, most_traffic)
+                                      : wp_sweep_writes_per_commit(work, report);
+    work->record->abandoned = result < 0;
+    WP_SET(work->record->left_because, "%s",
+           result < 0 ? wp_error_text(result) : "a sweep chooses nothing");
+}
+
 static enum cli_status run_sweep(const struct cli_arguments *given)
 {
     struct cli_arguments arguments = *given;
     struct wp_settings *settings = &arguments.settings;
     struct wp_report report;
+    bool by_clients = given->traffic.clients > 0;
+    struct cli_probe probe;
     enum cli_status status;
 
-    if (settings->workload == WP_LOG)
+    if (given->traffic.alone && !by_clients)
+        return cli_fail(CLI_USAGE, "--no-group-commit needs --clients in a sweep");
+    if (settings->background != 0 && !by_clients)
+        return cli_fail(CLI_USAGE, "--background needs --clients in a sweep");
+    if (settings->workload == WP_LOG && !by_clients)
         return cli_fail(CLI_USAGE, "--log, --commits and --align do not apply to 'sweep', which "
                                    "writes whole blocks; see --block-size");
-    if (settings->preferences[WALPROBE_CHOICE_WRITE].offered[1] != 0)
+    if (settings->preferences[WALPROBE_CHOICE_WRITE].offered[1] != 0 && settings->log == 0)
         return cli_fail(
             CLI_USAGE,
             "--write-methods does not apply to 'sweep'; make one with --direct and one without");
-    if (settings->no_timing || settings->workload != WP_ANY_WORKLOAD)
+    if (settings->no_timing || (settings->workload != WP_ANY_WORKLOAD && !by_clients))
         return cli_fail(CLI_USAGE, "--%s does not apply to 'sweep'",
                         settings->no_timing ? "no-timing" : "workload");
     /* Hundreds of synced writes a commit take far longer than a race. */
     if (settings->max_time == 0)
         settings->max_time = 60 * WP_SECOND;
     if (settings->max_bytes == 0)
-        settings->max_bytes = 512 * WP_MIB;
-    status = cli_supervise(&arguments, wp_run_sweep, &report);
+        settings->max_bytes = by_clients ? 16 * WP_GIB : 512 * WP_MIB;
+    most_traffic = given->traffic;
+    probe = cli_probe_of(&arguments, sweep);
+    status = cli_supervise(&probe, &report);
     if (status != CLI_OK)
         return status;
-    wp_note_crossovers(&report);
+    if (by_clients)
+        wp_label_clients(&report);
+    else
+        wp_note_crossovers(&report);
     status = cli_deliver_report(&arguments, &report, cli_sweep_writer(arguments.format));
     if (status == CLI_OK && report.timing_count == 0)
         return cli_fail(CLI_CANNOT_TELL, "nothing was timed: %s",
@@ -56,9 +83,9 @@ static enum cli_status run_sweep(const struct cli_arguments *given)
 const struct cli_command cli_sweep_command = {
     .name = "sweep",
     .operands = "[DIR]",
-    .summary = "time each real sync method from 1 to 256 writes per commit",
+    .summary = "time each real sync method by writes per commit, or by --clients",
     .formats = "text, csv, svg, json",
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_OUTPUT,
+    .options = CLI_PROBING | CLI_OUTPUT | CLI_CLIENTS,
     .run = run_sweep,
 };

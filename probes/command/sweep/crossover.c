@@ -14,6 +14,11 @@ unsigned wp_sweep_curve(const struct wp_report *report, int method, const struct
     return count;
 }
 
+bool wp_is_by_clients(const struct wp_report *report)
+{
+    return report->timing_count > 0 && report->timings[0].clients > 0;
+}
+
 static bool beats(const struct wp_timing *a, const struct wp_timing *b)
 {
     return a->p50_us <= WP_CLEARLY_FASTER * b->p50_us && a->p75_us < b->p25_us;

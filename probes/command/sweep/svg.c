@@ -24,6 +24,8 @@ static void put_axes(struct wp_text *out, const struct wp_report *report,
     }
     WP_SET(label, "%swrites of %s per commit (log scale)",
            report->settings.direct ? "O_DIRECT " : "", WP_SIZE(report->settings.block_size));
+    if (wp_is_by_clients(report))
+        WP_SET(label, "clients (log scale); at the end of each line, its commits a second");
     wp_svg_label(out, (LEFT + RIGHT) / 2.0, BOTTOM + 44, "text-anchor=\"middle\"", label);
     wp_svg_time_caption(out);
 }
@@ -40,9 +42,13 @@ static void put_curve(struct wp_text *out, const struct wp_report *report,
 {
     const struct wp_timing *points[WP_MAX_TIMINGS];
     unsigned count = wp_sweep_curve(report, method, points);
+    char label[WP_NAME_MAX];
 
     if (count == 0)
         return;
+    WP_SET(label, "%s", wp_timing_name(points[0]));
+    if (wp_is_by_clients(report))
+        WP_ADD(label, " %s", WP_FIXED(points[count - 1]->commits_per_s, 0));
     wp_put(out, "<g class=\"m%d\">\n<polygon fill=\"currentColor\" opacity=\"0.2\" points=\"",
            method);
     for (unsigned i = 0; i < count; i++)
@@ -56,7 +62,7 @@ static void put_curve(struct wp_text *out, const struct wp_report *report,
     for (unsigned i = 0; i < count; i++)
         put_vertex(out, report, axes, points[i], points[i]->p50_us);
     wp_put(out, "\"/>\n");
-    wp_svg_label(out, RIGHT + 8, label_y + 4, "font-weight=\"bold\"", wp_timing_name(points[0]));
+    wp_svg_label(out, RIGHT + 8, label_y + 4, "font-weight=\"bold\"", label);
     wp_put(out, "</g>\n");
 }
 
@@ -92,8 +98,9 @@ void wp_write_sweep_svg(struct wp_text *out, const struct wp_report *report,
 {
     const struct wp_axes axes = wp_sweep_axes(report);
     const char *title = report->timing_count == 0 ? "Nothing was timed"
-                        : report->notes.count > 0 ? report->notes.lines[0]
-                                                  : "Time per commit";
+                        : report->notes.count > 0 && !wp_is_by_clients(report)
+                            ? report->notes.lines[0]
+                            : "Time per commit";
     char storage[WP_LINE_MAX];
 
     (void)style;

@@ -1,11 +1,18 @@
 /* sweep/: walprobe sweep. timing.c times each sync method from 1 to 256 writes per commit,
- * crossover.c finds where the methods cross, and text.c and svg.c show that. */
+ * or clients.c by the number of clients. crossover.c finds where the methods cross, and text.c and
+ * svg.c show that. */
 #ifndef WP_SWEEP_SWEEP_H
 #define WP_SWEEP_SWEEP_H
 
 #include "../probing.h"
 
-wp_timing_stage wp_run_sweep;
+/* Each returns the error that ended it early, or 0. */
+int wp_sweep_writes_per_commit(struct wp_workspace *work, const struct wp_report *report);
+int wp_sweep_clients(const struct wp_request *request, struct wp_workspace *work,
+                     const struct wp_report *report, struct wp_traffic most);
+/* Makes the timings of that sweep say their clients, and their commits a second. */
+void wp_label_clients(struct wp_report *report);
+bool wp_is_by_clients(const struct wp_report *report);
 
 /* The timings of METHOD (0: the floor), as stored: from the fewest writes up. Returns how many. */
 unsigned wp_sweep_curve(const struct wp_report *report, int method,

@@ -48,7 +48,7 @@ static void put_plot(struct wp_text *out, const struct wp_report *report)
     }
     memset(grid[0], '-', PLOT_COLUMNS);
     wp_put(out, "%*s+%.*s\n%*s", PLOT_MARGIN - 1, "", PLOT_COLUMNS, grid[0], PLOT_MARGIN - 1,
-           "writes");
+           wp_is_by_clients(report) ? "clients" : "writes");
     for (int doubling = 0; doubling <= axes.doublings; doubling++) {
         int next = plot_column(&axes, UINT64_C(1) << doubling);
 
@@ -62,19 +62,22 @@ static void put_sweep_table(struct wp_text *out, const struct wp_report *report)
 {
     const struct wp_timing *curves[WP_SYNC_METHODS + 1][WP_MAX_TIMINGS];
     unsigned counts[WP_SYNC_METHODS + 1];
+    bool by_clients = wp_is_by_clients(report);
+    int first = report->timings[0].method;
 
-    wp_put(out, "\n%6s", "writes");
+    wp_put(out, "\n%s", by_clients ? "Commits a second:\nclients" : "writes");
     for (int method = 0; method <= WP_SYNC_METHODS; method++) {
         counts[method] = wp_sweep_curve(report, method, curves[method]);
         if (counts[method] > 0)
             wp_put(out, "  %c %-9s", method_mark(method), wp_timing_name(curves[method][0]));
     }
-    for (unsigned i = 0; i < counts[0]; i++) {
-        wp_put(out, "\n%6" PRIu64, wp_sweep_writes(report, curves[0][i]));
+    for (unsigned i = 0; i < counts[first]; i++) {
+        wp_put(out, "\n%*" PRIu64, 6 + by_clients, wp_sweep_writes(report, curves[first][i]));
         for (int method = 0; method <= WP_SYNC_METHODS; method++)
             if (i < counts[method])
                 wp_put(out, "%*s", 4 + (int)WP_MAX(9, strlen(wp_timing_name(curves[method][0]))),
-                       WP_DURATION(curves[method][i]->p50_us));
+                       by_clients ? WP_FIXED(curves[method][i]->commits_per_s, 0)
+                                  : WP_DURATION(curves[method][i]->p50_us));
     }
     wp_put(out, "\n");
 }
@@ -85,7 +88,7 @@ void wp_write_sweep_text(struct wp_text *out, const struct wp_report *report,
     char storage[WP_LINE_MAX];
 
     if (report->timing_count == 0) {
-        wp_write_terminal(out, report, style);
+        wp_write_text(out, report, style);
         return;
     }
     for (unsigned i = 0; i < report->notes.count; i++)
@@ -93,18 +96,36 @@ void wp_write_sweep_text(struct wp_text *out, const struct wp_report *report,
     for (unsigned i = 0; i < report->warnings.count; i++)
         wp_put_wrapped(out, "Warning: ", "         ", "%s", report->warnings.lines[i]);
     wp_put(out, "%s", out->length > 0 ? "\n" : "");
-    wp_put_wrapped(out, "", "", "Median time per commit, in %swrites of %s, on %s",
-                   report->settings.direct ? "O_DIRECT " : "", WP_SIZE(report->settings.block_size),
-                   wp_describe_storage(storage, &report->system));
+    if (wp_is_by_clients(report))
+        wp_put_wrapped(out, "", "", "What a client waits for a commit, on %s",
+                       wp_describe_storage(storage, &report->system));
+    else
+        wp_put_wrapped(out, "", "", "Median time per commit, in %swrites of %s, on %s",
+                       report->settings.direct ? "O_DIRECT " : "",
+                       WP_SIZE(report->settings.block_size),
+                       wp_describe_storage(storage, &report->system));
     wp_put(out, "\n");
     put_plot(out, report);
     put_sweep_table(out, report);
+}
+
+static void put_clients_csv(struct wp_text *out, const struct wp_report *report)
+{
+    wp_put(out, "method,clients,samples,commits_per_s,wait_us\n");
+    for (const struct wp_timing *point = report->timings;
+         point < report->timings + report->timing_count; point++)
+        wp_put(out, "%s,%u,%u,%s,%s\n", wp_timing_name(point), point->clients, point->samples,
+               WP_FIXED(point->commits_per_s, 1), WP_FIXED(point->p50_us, 1));
 }
 
 void wp_write_sweep_csv(struct wp_text *out, const struct wp_report *report,
                         const struct wp_style *style)
 {
     (void)style;
+    if (wp_is_by_clients(report)) {
+        put_clients_csv(out, report);
+        return;
+    }
     wp_put(out, "method,writes,bytes,direct,samples,p25_us,p50_us,p75_us,flushes_per_commit\n");
     for (const struct wp_timing *point = report->timings;
          point < report->timings + report->timing_count; point++)

@@ -58,14 +58,12 @@ static int run_sweep_passes(struct sweep *sweep)
     return result;
 }
 
-void wp_run_sweep(const struct wp_request *request, struct wp_workspace *work,
-                  struct wp_report *report)
+int wp_sweep_writes_per_commit(struct wp_workspace *work, const struct wp_report *report)
 {
     struct sweep sweep = {work, .segment = {work, report->choices[WALPROBE_CHOICE_PREALLOC].value,
                                             .direct = work->settings->direct}};
     int result;
 
-    wp_progress(request, "sweeping", 30);
     for (int method = 0; method <= WP_SYNC_METHODS; method++) {
         if (method != 0 && (!wp_may_time(report, &report->verdicts[method]) ||
                             !wp_is_offered(work->settings, WALPROBE_CHOICE_SYNC, method)))
@@ -79,7 +77,5 @@ void wp_run_sweep(const struct wp_request *request, struct wp_workspace *work,
     if (result == 0)
         result = run_sweep_passes(&sweep);
     wp_segment_close(&sweep.segment);
-    work->record->abandoned = result < 0;
-    WP_SET(work->record->left_because, "%s",
-           result < 0 ? WP_ERROR_TEXT(result) : "a sweep chooses nothing");
+    return result;
 }

@@ -30,6 +30,16 @@ static void race_syncs(void)
     start_race(WALPROBE_CHOICE_SYNC);
 }
 
+/* fsync takes as long as the default does between its stalls. */
+static void stall_the_default(unsigned more_rounds, unsigned every)
+{
+    takes(WP_FSYNC, 100);
+    for (unsigned round = 1; round <= more_rounds; round++) {
+        samples(WP_FDATASYNC, WP_MIXED, 1, round % every == 0 ? 1000 : 100);
+        samples(WP_FSYNC, WP_MIXED, 1, 100);
+    }
+}
+
 /* clang-format off */
 static void sync_by_verdicts(void)
 {
@@ -66,6 +76,8 @@ static void sync_by_race(void)
     ROW("the nearest is named",
         (takes(WP_FSYNC, 100), takes(WP_OPEN_SYNC, 95)), "*the nearest, open_sync, takes 0.95x");
     ROW("a win", takes(WP_FSYNC, 50), "fsync/measured: clearly faster: it takes 0.50x");
+    ROW("the default stalls in every third round", stall_the_default(36, 3), "fsync/measured: the default stalls");
+    ROW("in too few to be sure", stall_the_default(36, 6), "fdatasync/measured");
     ROW("two close winners", (takes(WP_FSYNC, 50), takes(WP_OPEN_SYNC, 45)), "fsync/measured");
     ROW("two far apart", (takes(WP_FSYNC, 50), takes(WP_OPEN_SYNC, 40)), "open_sync/measured");
     ROW("the winner's flush is hidden",

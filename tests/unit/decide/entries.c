@@ -7,7 +7,8 @@ static int raced;
 
 static void why_not(char *to)
 {
-    const char *why = wp_why_not_time(&record, &report);
+    enum wp_why code = wp_why_not_time(&record, &report);
+    const char *why = code != WP_NO_REASON ? wp_reason_words(code) : NULL;
 
     wp_format(to, OUTCOME_MAX, "%s", why != NULL ? why : "timed");
 }

@@ -174,7 +174,8 @@ void begin_row(void)
     evidence->clock_step = 1;
     add_disk("sda", -1, WP_CACHE_VOLATILE);
 
-    *space = (struct wp_space_evidence){{.finished = true}, WP_MIB, .control = hole, .got = hole};
+    *space = (struct wp_space_evidence){
+        {.finished = true}, WP_MIB, .by_libc = true, .control = hole, .got = hole};
     space->got.allocated = space->got.mapped = WP_MIB;
     evidence->fallocate_zeroes.attempt = (struct wp_attempt){true, -EOPNOTSUPP, true};
     seen = &evidence->directory;
@@ -194,6 +195,7 @@ void end_row(const char *name, const char *expected)
     char pattern[WP_LINE_MAX];
 
     wp_decide(&record, &report);
+    wp_explain(&record, &report);
     describe_outcome(outcome);
     assert_true(WP_SET(pattern, "%s*", expected));
     if (fnmatch(pattern, outcome, 0) != 0) {

@@ -8,6 +8,8 @@
 
 #include "../unit.h"
 #include "../../../lib/decide/decide.h"
+#include "../../../lib/decide/expect.h"
+#include "../../../lib/format/formats.h"
 
 /* Writes to TO, of OUTCOME_MAX bytes. The report has just been made from the record. */
 typedef void outcome_fn(char *to);

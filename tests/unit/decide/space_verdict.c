@@ -49,7 +49,8 @@ void test_space_verdict(void **state)
     ROW("so has the control", got->has_data = control->has_data = 1, "real");
     ROW("SEEK_DATA fails", got->has_data = -EIO, "real");
     ROW("fallocate_zeroes is meant to write",
-        (got->has_data = 1, evidence->fallocate_zeroes = *space, examined = WP_FALLOCATE_ZEROES),
+        (got->has_data = 1, evidence->fallocate_zeroes = *space,
+         evidence->fallocate_zeroes.by_libc = false, examined = WP_FALLOCATE_ZEROES),
         "real");
 
     ROW("the call is refused", call_fails_with(EOPNOTSUPP), "unsupported");

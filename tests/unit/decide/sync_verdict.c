@@ -166,9 +166,9 @@ static void errors(void)
 {
     table(NULL, verdict);
     ROW("the check did not finish", seen->attempt.finished = false, "unverified/*not reached");
-    ROW("the call is refused", ends_with(EPERM, true), "unsupported/*refused: *EPERM");
+    ROW("the call is refused", ends_with(EPERM, true), "unsupported/*refused: *not permitted");
     ROW("another call is", ends_with(EPERM, false), "unverified/*could not be tested");
-    ROW("the call fails", ends_with(EIO, true), "unverified/*it fails: *EIO");
+    ROW("the call fails", ends_with(EIO, true), "unverified/*it fails: *error");
     ROW("it is interrupted", ends_with(EINTR, true), "unverified/*could not be tested");
     ROW("the disk is full", ends_with(ENOSPC, true), "unverified/*could not be tested");
     ROW("the quota is", ends_with(EDQUOT, true), "unverified/*could not be tested");

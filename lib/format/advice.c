@@ -1,0 +1,229 @@
+/* The choices in an engine's own settings, what they should gain, and the cure for a fake sync. It
+ * needs only the report, so a stored one gets today's advice, for any release of the engine. */
+#include "engines.h"
+
+static const char *const cures[WP_REASONS_END] = {
+    [WP_TOLD_WRITE_THROUGH] = "As root, write 'write back' to that device's queue/write_cache in "
+                              "/sys/block, and find what changed it.",
+    [WP_NO_BARRIERS] = "Mount it without nobarrier or barrier=0; tune2fs can set those too.",
+    [WP_NO_BARRIERS_BELOW_LOOP] = "Mount the filesystem that holds the loop device's file with "
+                                  "barriers.",
+    [WP_LEFT_IN_CACHE] = "Look for nobarrier on the filesystem below, in a container on its host, "
+                         "and for a device that was told to write through.",
+    [WP_IN_MEMORY] = "Put the log on a disk.",
+    [WP_PARTLY_IN_MEMORY] = "Put the log on a disk.",
+    [WP_VOLATILE_OVERLAY] = "Put the log on a volume, or mount the overlay without volatile.",
+    [WP_FLAG_DROPPED] = "Run the database without eatmydata, or whatever LD_PRELOAD names.",
+    [WP_STUB] = "Run the database without eatmydata, or the sandbox that answers for the kernel.",
+    [WP_ZFS_LOG_NOT_COMMITTED] = "Run zfs set sync=standard on the dataset.",
+    [WP_NEEDS_FULL_FSYNC] = "Commit with fsync_writethrough.",
+    [WP_SERVER_NOT_ASKED] = "Mount it without nostrictsync.",
+};
+
+static enum wp_family family_of_report(const struct wp_report *report)
+{
+    const char *kernel = report->system.identity.kernel;
+
+    if (wp_starts_with(kernel, "Darwin"))
+        return WP_ON_MACOS;
+    return kernel[0] == '\0' || wp_starts_with(kernel, "Linux") ? WP_ON_LINUX : WP_ON_BSD;
+}
+
+const char *wp_release_name(char *to, unsigned release)
+{
+    wp_format(to, WP_NAME_MAX, "%u", release / WP_RELEASE(1, 0, 0));
+    if (release % WP_RELEASE(1, 0, 0) != 0)
+        wp_append(to, WP_NAME_MAX, ".%u", release / WP_RELEASE(0, 1, 0) % 1000);
+    if (release % WP_RELEASE(0, 1, 0) != 0)
+        wp_append(to, WP_NAME_MAX, ".%u", release % 1000);
+    return to;
+}
+
+static bool is_called_for(const struct wp_report *report, const struct wp_setting *row)
+{
+    unsigned release = report->settings.engine_version;
+
+    if (strcmp(row->log, wp_engine_of(report)->log) != 0 ||
+        report->choices[row->choice].value != row->method)
+        return false;
+    /* A default that was not put to the test must not undo what somebody set on purpose. */
+    if (row->is_default && row->choice != WALPROBE_CHOICE_SYNC &&
+        (!wp_is_shown(report, row->choice) || report->settings.log == 0 ||
+         report->choices[row->choice].origin == WALPROBE_ORIGIN_DEFAULT))
+        return false;
+    if (row->only_on != 0 && (row->only_on & family_of_report(report)) == 0)
+        return false;
+    return release == 0 || (release >= row->since && (row->until == 0 || release < row->until));
+}
+
+static void hold_for_release(const struct wp_report *report, struct wp_advice *advice)
+{
+    const struct wp_engine *engine = wp_engine_of(report);
+    const struct wp_setting *row = advice->setting;
+    char release[WP_NAME_MAX];
+
+    if (row->for_developers)
+        WP_SET(advice->held_back, "only on a test server, from release %s: it is for developers",
+               wp_release_name(release, row->since));
+    else if (report->settings.engine_version == 0 && row->since > engine->oldest)
+        WP_SET(advice->held_back, "only from release %s", wp_release_name(release, row->since));
+    else if (report->settings.engine_version == 0 && row->until != 0)
+        WP_SET(advice->held_back, "only before release %s", wp_release_name(release, row->until));
+}
+
+/* Can the engine be told, by a line that is safe to paste, to use what the choice was timed with?
+ */
+static bool can_follow(const struct wp_report *report, int choice, const struct wp_advice *advice,
+                       unsigned count)
+{
+    bool has_row = false;
+
+    for (unsigned i = 0; i < count; i++)
+        if (advice[i].setting->choice == choice)
+            return advice[i].setting->is_default || advice[i].held_back[0] == '\0';
+    for (const struct wp_setting *row = wp_engine_settings(); row->log != NULL; row++)
+        has_row |= strcmp(row->log, wp_engine_of(report)->log) == 0 && row->choice == choice &&
+                   row->method == report->choices[choice].value && !row->is_default;
+    return !has_row;
+}
+
+/* A sync method that won in one setting can be far slower in another. */
+static const char *why_sync_is_held(const struct wp_report *report, const struct wp_advice *advice,
+                                    unsigned count)
+{
+    const struct wp_decision *segments = &report->choices[WALPROBE_CHOICE_PREALLOC];
+    int sync = report->choices[WALPROBE_CHOICE_SYNC].value;
+    int timed_in = segments->origin == WALPROBE_ORIGIN_PINNED
+                       ? segments->value
+                       : report->settings.preferences[WALPROBE_CHOICE_PREALLOC].default_method;
+
+    if (report->verdicts[sync].value == WALPROBE_VERDICT_FAKE)
+        return "not here, where it is fake";
+    if (!wp_is_fast(report, WALPROBE_CHOICE_SYNC, wp_check_name(sync)))
+        return "";
+    if (!can_follow(report, WALPROBE_CHOICE_WRITE, advice, count))
+        return "only together with the way of writing that it was timed with";
+    if (report->settings.log == 0 && timed_in != WALPROBE_PREALLOC_WRITE_ZEROS)
+        return "only after timing it in segments of zeros, which a server uses";
+    return "";
+}
+
+unsigned wp_gather_advice(const struct wp_report *report, struct wp_advice *advice)
+{
+    unsigned count = 0;
+    const char *held;
+
+    for (const struct wp_setting *row = wp_engine_settings(); row->log != NULL; row++) {
+        if (!is_called_for(report, row))
+            continue;
+        advice[count] = (struct wp_advice){row, ""};
+        hold_for_release(report, &advice[count++]);
+    }
+    held = why_sync_is_held(report, advice, count);
+    for (unsigned i = 0; held[0] != '\0' && i < count; i++)
+        if (advice[i].setting->choice == WALPROBE_CHOICE_SYNC)
+            WP_ADD(advice[i].held_back, "%s%s", advice[i].held_back[0] != '\0' ? ", and " : "",
+                   held);
+    return count;
+}
+
+/* On the load, if they met there; else on the workload that decides. */
+static double share_of_time(const struct wp_report *report, int choice, int method, int rival)
+{
+    int named = report->settings.workload;
+    double loaded = wp_shown_ratio(report, choice, method, rival, WP_LOADED, true);
+
+    return loaded > 0
+               ? loaded
+               : wp_shown_ratio(report, choice, method, rival, named != 0 ? named : WP_MIXED, true);
+}
+
+double wp_expected_gain(const struct wp_report *report)
+{
+    struct wp_setup singly = wp_chosen_setup(report);
+    int combination = wp_chosen_combination(report);
+    double share = 1;
+    bool timed = false;
+
+    /* Only a race on the log itself tells what its engine would gain. */
+    if (report->settings.log != 0 && report->settings.workload != WP_LOG)
+        return 0;
+    if (combination > 1) {
+        share = share_of_time(report, WP_COMBINED, combination, 1);
+        singly = report->combinations[1];
+    }
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        double part = share_of_time(report, choice, singly.methods[choice],
+                                    report->settings.preferences[choice].default_method);
+
+        if (part <= 0 || report->choices[choice].origin != WALPROBE_ORIGIN_MEASURED)
+            continue;
+        share *= part;
+        timed = true;
+    }
+    return timed && share > 0 ? 1 / share : 0;
+}
+
+/* The choices that depart from the engine's default, though no setting follows them. */
+static void tell_what_is_lacking(const struct wp_report *report, const struct wp_advice *advice,
+                                 unsigned count, struct wp_remarks *sentences)
+{
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        const struct wp_preference *preference = &report->settings.preferences[choice];
+        bool has_setting = false;
+
+        for (unsigned i = 0; i < count; i++)
+            has_setting |= advice[i].setting->choice == choice;
+        if (!has_setting && wp_is_shown(report, choice) &&
+            report->choices[choice].value != preference->default_method)
+            wp_remark(sentences, "%s%s has no safe setting for %s.",
+                      report->settings.engine_version != 0 ? "This release of " : "",
+                      wp_engine_name(wp_engine_of(report)), wp_chosen_name(report, choice));
+    }
+}
+
+void wp_tell_advice(const struct wp_report *report, struct wp_remarks *sentences)
+{
+    const char *engine = wp_engine_name(wp_engine_of(report));
+    struct wp_advice advice[WP_MOST_ADVICE];
+    unsigned count = wp_gather_advice(report, advice);
+    double gain = wp_expected_gain(report);
+    unsigned changes = 0;
+
+    sentences->count = 0;
+    for (const struct wp_advice *item = advice; item < advice + count; item++) {
+        const struct wp_setting *row = item->setting;
+
+        if (row->is_default || row->line == NULL)
+            continue;
+        wp_remark(sentences, "Set %s%s%s", row->line, item->held_back[0] != '\0' ? ", but " : "",
+                  item->held_back);
+        changes++;
+    }
+    tell_what_is_lacking(report, advice, count, sentences);
+    if (gain > 1 && changes > 0)
+        wp_remark(sentences,
+                  "Expect %s times as many commits a second%s, if the log is what holds %s back.",
+                  WP_FIXED(gain, 1),
+                  report->load.bytes_per_s > 0 ? " under such a load" : " from one client", engine);
+    for (const struct wp_advice *item = advice; item < advice + count; item++)
+        for (size_t i = 0; i < WP_MOST_CAUTIONS && item->setting->cautions[i] != NULL; i++)
+            wp_remark(sentences, "%s", item->setting->cautions[i]);
+    if (sentences->count > 0)
+        return;
+    if (gain > 0)
+        wp_remark(sentences, "No method was shown to be faster here than the defaults of %s.",
+                  engine);
+    else
+        wp_remark(sentences, "No methods were timed against the defaults of %s.", engine);
+}
+
+void wp_advise(struct wp_report *report)
+{
+    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+
+    if (sync->value == WALPROBE_VERDICT_FAKE && cures[sync->cause.why] != NULL)
+        WP_SET(report->cure, "%s", cures[sync->cause.why]);
+    if (report->settings.log != 0 && wp_report_status(report) == WALPROBE_RUN_OK)
+        wp_tell_advice(report, &report->advice);
+}

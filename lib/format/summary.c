@@ -1,0 +1,263 @@
+/* The report on one screen: are commits safe, how fast are they, what to change, and what was not
+ * shown. The remarks take the lines that those leave. */
+#include "engines.h"
+
+#include <limits.h>
+
+enum { SCREEN_LINES = 24, LONGEST_PASTED_PATH = 28 };
+
+/* Paragraphs, which are left out whole once they no longer fit. */
+struct screen {
+    struct wp_text text;
+    int lines_left;
+    unsigned left_out;
+};
+
+#define HEADED(heading) (heading), "         "
+#define INDENTED "         ", "         "
+
+static void say(struct screen *screen, const char *first, const char *rest, const char *format, ...)
+    WP_PRINTF(4, 5);
+static void say(struct screen *screen, const char *first, const char *rest, const char *format, ...)
+{
+    struct wp_text paragraph = {0};
+    va_list arguments;
+    char *words;
+    int lines = 0;
+
+    va_start(arguments, format);
+    words = wp_printable_line(format, arguments);
+    va_end(arguments);
+    wp_put_wrapped(&paragraph, first, rest, "%s", words != NULL ? words : "");
+    for (size_t i = 0; i < paragraph.length; i++)
+        lines += paragraph.data[i] == '\n';
+    screen->text.failed |= paragraph.failed || words == NULL;
+    if (lines <= screen->lines_left) {
+        wp_put_bytes(&screen->text, paragraph.data, paragraph.length);
+        screen->lines_left -= lines;
+    } else {
+        screen->left_out++;
+    }
+    free(paragraph.data);
+    free(words);
+}
+
+static void leave_a_line(struct screen *screen)
+{
+    wp_put(&screen->text, "\n");
+    screen->lines_left--;
+}
+
+/* The directory as a word that any shell takes as it is, or else a placeholder. */
+static const char *directory_to_paste(const struct wp_system *system)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    size_t length = strspn(system->directory, plain);
+
+    if (system->directory[0] != '/' || system->directory[length] != '\0' ||
+        length > LONGEST_PASTED_PATH)
+        return "DIR";
+    return system->directory;
+}
+
+static void say_safety(struct screen *screen, const struct wp_report *report,
+                       const struct wp_style *style)
+{
+    int method = wp_judged_sync_method(report);
+    const struct wp_verdict *sync = &report->verdicts[method];
+    const char *name = wp_check_name(method);
+    const char *colour = WP_RED;
+    char line[WP_LINE_MAX];
+
+    if (!report->probed) {
+        WP_SET(line, "Nothing could be tested here.");
+    } else if (wp_does_sync(sync)) {
+        WP_SET(line, "Commits are safe here, as far as the system can show: %s is real.", name);
+        colour = WP_GREEN;
+    } else if (sync->value == WALPROBE_VERDICT_FAKE) {
+        WP_SET(line, "Commits are NOT safe here: a power cut loses them, even with %s.", name);
+    } else {
+        WP_SET(line, "Cannot tell whether commits are safe here: %s is %s.", name,
+               wp_word(WP_VERDICTS, sync->value));
+        colour = WP_YELLOW;
+    }
+    if (strlen(line) <= WP_COLUMNS) {
+        wp_put_painted(&screen->text, style, colour, line, 0);
+        leave_a_line(screen);
+    } else {
+        say(screen, "", "", "%s", line);
+    }
+    if (style->outcome != NULL)
+        say(screen, "", "  ", "%s.", style->outcome);
+    leave_a_line(screen);
+    if (!wp_does_sync(sync))
+        say(screen, HEADED("Cause:   "), "%s.", sync->reason);
+    if (sync->value == WALPROBE_VERDICT_FAKE)
+        say(screen, HEADED("Cure:    "), "%s",
+            report->cure[0] != '\0' ? report->cure : "Put the log on other storage.");
+}
+
+static void say_where(struct screen *screen, const struct wp_system *system)
+{
+    char storage[WP_LINE_MAX];
+
+    say(screen, HEADED("Where:   "), "%.100s%s: %s.", system->directory,
+        strlen(system->directory) > 100 ? "..." : "", wp_describe_storage(storage, system));
+    if (system->followed_from[0] != '\0')
+        say(screen, INDENTED, "That is where the data directory %.60s keeps its log.",
+            system->followed_from);
+}
+
+/* One commit at a time with all the chosen methods: from the last race that has them. */
+static const struct wp_timing *chosen_commits(const struct wp_report *report)
+{
+    static const int workloads[] = {WP_LOADED, WP_LOG, WP_COMMIT};
+    static const int races[] = {WALPROBE_CHOICE_WRITE, WALPROBE_CHOICE_PREALLOC,
+                                WALPROBE_CHOICE_SYNC};
+    int combination = wp_chosen_combination(report);
+    const struct wp_timing *found = NULL;
+
+    for (size_t i = 0; found == NULL && i < WP_COUNT(workloads); i++) {
+        found = wp_find_timing(report, WP_COMBINED, combination, workloads[i]);
+        for (size_t j = 0; found == NULL && j < WP_COUNT(races); j++)
+            found = wp_find_timing(report, races[j], report->choices[races[j]].value, workloads[i]);
+    }
+    return found;
+}
+
+static void say_speed(struct screen *screen, const struct wp_report *report,
+                      const struct wp_style *style)
+{
+    const struct wp_timing *timing = chosen_commits(report);
+    char load[WP_NAME_MAX] = "";
+
+    if (style->speed != NULL)
+        say(screen, HEADED("Speed:   "), "%s.", style->speed);
+    if (style->speed != NULL || timing == NULL || timing->p50_us <= 0)
+        return;
+    if (timing->workload == WP_LOADED)
+        WP_SET(load, ", beside %s a second of other writes", WP_SIZE(report->load.bytes_per_s));
+    say(screen, HEADED("Speed:   "),
+        "About %s commits a second from one client%s; each takes %s%s.",
+        WP_FIXED(1e6 / wp_typical_time(timing), 0), load, WP_DURATION(wp_typical_time(timing)),
+        timing->unverified ? ", with unverified syncs" : "");
+}
+
+/* With no engine named, the advice is in walprobe's own words. */
+static void say_methods(struct screen *screen, const struct wp_report *report)
+{
+    double gain = wp_expected_gain(report);
+    char changes[WP_LINE_MAX] = "";
+
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        const struct wp_decision *decision = &report->choices[choice];
+        int usual = report->settings.preferences[choice].default_method;
+
+        if (decision->value != usual && decision->origin == WALPROBE_ORIGIN_MEASURED)
+            WP_ADD(changes, "%s %s, not %s, to %s", changes[0] != '\0' ? ";" : "Use",
+                   wp_chosen_name(report, choice), wp_method(choice, usual)->name,
+                   wp_choice(choice)->purpose);
+    }
+    if (changes[0] == '\0')
+        say(screen, HEADED("Change:  "), "Nothing. %s",
+            gain > 0 ? "No method was shown to be faster here than the defaults."
+                     : "No methods were timed against the defaults.");
+    else
+        say(screen, HEADED("Change:  "), "%s.", changes);
+    if (gain > 1)
+        say(screen, INDENTED, "Expect %s times as many commits a second.", WP_FIXED(gain, 1));
+    say(screen, INDENTED, "Commit with %s; create log segments with %s.",
+        wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
+        wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC));
+}
+
+static void say_changes(struct screen *screen, const struct wp_report *report)
+{
+    const struct wp_engine *engine = wp_engine_of(report);
+    struct wp_remarks advice;
+
+    if (wp_report_status(report) != WALPROBE_RUN_OK)
+        return;
+    if (report->settings.log == 0) {
+        say_methods(screen, report);
+        return;
+    }
+    wp_tell_advice(report, &advice);
+    for (unsigned i = 0; i < advice.count; i++)
+        say(screen, HEADED(i == 0 ? "Change:  " : "         "), "%s", advice.lines[i]);
+    say(screen, HEADED("Check:   "), "%s skips syncs with %s. We do not read its settings.",
+        wp_engine_name(engine), engine->syncing_off);
+}
+
+static void say_what_is_unshown(struct screen *screen, const struct wp_report *report)
+{
+    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    const char *end = report->system.ends_at;
+    const char *directory = directory_to_paste(&report->system);
+    char log[WP_NAME_MAX] = "";
+
+    if (!report->probed || sync->value == WALPROBE_VERDICT_FAKE)
+        return;
+    if (report->settings.log != 0)
+        WP_SET(log, " --log=%s", wp_log(report->settings.log)->name);
+    say(screen, HEADED("Prove:   "), "Only a power cut shows that the %s keeps what it is given:",
+        end[0] != '\0' ? end : "storage");
+    say(screen, "           ", "             ", "walprobe cut-write%s %s", log, directory);
+    if (report->timing_count == 0 || report->latency.duration_s > 0)
+        return;
+    say(screen, INDENTED, "To see how long clients wait on a busy server:");
+    say(screen, "           ", "             ", "walprobe%s --clients=8 --checkpoint=256M %s", log,
+        directory);
+}
+
+/* The first warning repeats the cause, where the judged sync is the default and is not real; it is
+ * kept if it also names a method that works. */
+static void say_remarks(struct screen *screen, const struct wp_report *report)
+{
+    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    bool repeats = sync == wp_default_sync_verdict(report) && !wp_does_sync(sync) &&
+                   report->warnings.count > 0 &&
+                   strstr(report->warnings.lines[0], "works here") == NULL;
+
+    for (unsigned i = repeats; i < report->warnings.count; i++)
+        say(screen, HEADED("Warning: "), "%s", report->warnings.lines[i]);
+    for (unsigned i = 0; i < report->notes.count; i++)
+        say(screen, HEADED("Note:    "), "%s", report->notes.lines[i]);
+}
+
+void wp_write_summary(struct wp_text *out, const struct wp_report *report,
+                      const struct wp_style *style)
+{
+    enum { FOOTER_LINES = 2 };
+    struct screen top = {.lines_left = style->verbose ? INT_MAX : SCREEN_LINES - FOOTER_LINES};
+    struct screen bottom;
+
+    say_safety(&top, report, style);
+    say_where(&top, &report->system);
+    say_speed(&top, report, style);
+    say_changes(&top, report);
+    bottom = (struct screen){.lines_left = top.lines_left};
+    say_what_is_unshown(&bottom, report);
+    top.lines_left = bottom.lines_left;
+    say_remarks(&top, report);
+    wp_put_bytes(out, top.text.data, top.text.length);
+    if (bottom.text.length > 0)
+        wp_put_bytes(out, bottom.text.data, bottom.text.length);
+    out->failed |= top.text.failed || bottom.text.failed;
+    if (top.left_out + bottom.left_out > 0)
+        wp_put(out, "\n%u more remark%s did not fit. --verbose has all, and the tables.\n",
+               top.left_out + bottom.left_out, wp_plural(top.left_out + bottom.left_out));
+    else if (!style->verbose)
+        wp_put(out, "\n--verbose adds the verdicts, the timings and the devices.\n");
+    free(top.text.data);
+    free(bottom.text.data);
+}
+
+void wp_write_text(struct wp_text *out, const struct wp_report *report,
+                   const struct wp_style *style)
+{
+    wp_write_summary(out, report, style);
+    if (style->verbose)
+        wp_write_tables(out, report, style);
+}

@@ -1,0 +1,33 @@
+/* linux/: Linux's own calls, and its answers about storage, from /proc and /sys. The answers are
+ * read through the table of calls, so they are plain C that a modelled kernel can drive. */
+#ifndef WP_LINUX_H
+#define WP_LINUX_H
+
+#include "../os.h"
+#include "../../util/text.h"
+
+/* The answers, which storage.h describes. */
+extern const struct wp_storage_questions wp_linux_storage;
+void wp_what_lies_under(struct wp_survey *survey, int dir);
+void wp_read_disk_counters(const struct wp_survey *survey, struct wp_counters *counters);
+void wp_list_disks(const struct wp_survey *survey, wp_disk_fn *each, void *data);
+bool wp_adopt_device(struct wp_survey *survey, const char *name);
+void wp_find_io_limit(struct wp_survey *survey);
+
+struct wp_filesystem {
+    struct wp_mount mount;
+    char device[WP_NAME_MAX]; /* "8:1" */
+    char source[WP_LINE_MAX], upper[WP_PATH_MAX], options[2 * WP_LINE_MAX];
+    char text[WP_PATH_MAX]; /* room to work in */
+};
+/* By the mount table alone, so PATH need not be ours to open. FOUND starts zeroed. */
+void wp_which_filesystem_holds(const struct wp_survey *survey, const char *path,
+                               struct wp_filesystem *found);
+/* The value of an option, in VALUE of WP_NAME_MAX bytes: "" if it has none, NULL if it is absent.
+ */
+const char *wp_mount_option(const char *options, const char *name, char *value);
+/* For the open directory DIR, and with what the survey shows of it. */
+void wp_which_filesystem_is(struct wp_survey *survey, int dir, struct wp_filesystem *found);
+void wp_open_counters(struct wp_survey *survey, unsigned index);
+
+#endif

@@ -1,1 +1,0 @@
-dist_pkgdata_DATA = m4/postgresql/walprobe-postgresql.h

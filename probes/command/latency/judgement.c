@@ -1,0 +1,132 @@
+/* What a long run comes to, in words, and whether it is within its limit. */
+#include "latency.h"
+
+#include <inttypes.h>
+
+bool wp_latency_is_shown(const struct wp_report *report)
+{
+    const struct wp_latency *latency = &report->latency;
+
+    return latency->duration_s > 0 || latency->limit_us > 0 ||
+           (latency->whole.commits > 0 && report->settings.effort == WP_THOROUGH);
+}
+
+/* Adds a sentence to WORDS if the median has doubled by the end. */
+static void describe_fall(const struct wp_latency *latency, char *words)
+{
+    const struct wp_slice *first = latency->slices;
+    const struct wp_slice *last = first + WP_MAX(latency->slice_count, 1) - 1;
+    const struct wp_slice *fallen = last;
+
+    while (fallen > first && fallen[-1].mean_us > 2 * first->mean_us)
+        fallen--;
+    if (latency->duration_s > 0 && fallen > first && last->p50_us > 2 * first->p50_us)
+        wp_append(words, WP_LINE_MAX,
+                  ". Commits slowed from %s to %s after %s s, as when burst credit runs out",
+                  WP_DURATION(first->p50_us), WP_DURATION(last->p50_us),
+                  WP_FIXED(fallen[-1].end_s, 0));
+}
+
+/* With --duration, that of the worst slice. Negative if there were too few commits. */
+static double judged_p99(const struct wp_latency *latency)
+{
+    double p99_us = latency->whole.commits > 0 ? latency->whole.p99_us : -1;
+
+    for (unsigned i = 0; latency->duration_s > 0 && i < latency->slice_count; i++)
+        p99_us = WP_MAX(p99_us, latency->slices[i].p99_us);
+    return p99_us;
+}
+
+static bool lacks_checkpoint(const struct wp_latency *latency)
+{
+    return latency->traffic.checkpoint > 0 && latency->checkpoints == 0;
+}
+
+/* A p99 within the limit passes only if the commits were durable, and all that were planned. */
+static enum wp_outcome judge_limit(const struct wp_latency *latency, const struct wp_verdict *sync,
+                                   char *words)
+{
+    bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
+    double p99_us = judged_p99(latency);
+    enum wp_outcome outcome = WP_FINE;
+
+    if (p99_us < 0) {
+        wp_format(words, WP_LINE_MAX, "A p99 takes %d commits, and there were %" PRIu64,
+                  WP_P99_COMMITS, latency->whole.commits);
+        return WP_CANNOT_TELL;
+    }
+    if (p99_us > latency->limit_us)
+        outcome = WP_FAILED;
+    else if (latency->broken || latency->stopped[0] != '\0' || !wp_does_sync(sync) ||
+             lacks_checkpoint(latency))
+        outcome = WP_CANNOT_TELL;
+    wp_format(words, WP_LINE_MAX, "%s p99%s is %s, %s the limit of %s",
+              outcome == WP_CANNOT_TELL ? "Cannot tell: the" : "The",
+              by_slice ? " of the worst slice" : "", WP_DURATION(p99_us),
+              outcome == WP_FAILED ? "above" : "within", WP_DURATION(latency->limit_us));
+    return outcome;
+}
+
+static enum wp_outcome judge_duration(const struct wp_latency *latency, char *words)
+{
+    wp_format(words, WP_LINE_MAX, "%" PRIu64 " commit%s in %s s", latency->whole.commits,
+              wp_plural(latency->whole.commits), WP_FIXED(latency->whole.end_s, 1));
+    return latency->broken || latency->whole.commits == 0 ? WP_CANNOT_TELL : WP_FINE;
+}
+
+enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
+{
+    const struct wp_latency *latency = &report->latency;
+    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    bool has_limit = latency->limit_us > 0;
+    enum wp_outcome outcome;
+
+    if (sync->value == WALPROBE_VERDICT_FAKE) {
+        wp_format(words, WP_LINE_MAX, "Commits are NOT durable here, however quick they are: %s",
+                  sync->reason);
+        return has_limit ? WP_FAILED : WP_CANNOT_TELL;
+    }
+    outcome = has_limit ? judge_limit(latency, sync, words) : judge_duration(latency, words);
+    if (latency->whole.commits > 0 && sync->value == WALPROBE_VERDICT_UNVERIFIED)
+        wp_append(words, WP_LINE_MAX, ", with unverified syncs (%s)", sync->reason);
+    if (latency->stopped[0] != '\0')
+        wp_append(words, WP_LINE_MAX, "; the run ended early: %s", latency->stopped);
+    if (latency->whole.commits > 0 && lacks_checkpoint(latency))
+        wp_append(words, WP_LINE_MAX, "; no checkpoint was completed, so give a longer --duration");
+    describe_fall(latency, words);
+    return outcome;
+}
+
+const char *wp_describe_traffic(const struct wp_traffic *traffic, char *words)
+{
+    unsigned clients = WP_MAX(traffic->clients, 1);
+
+    if (traffic->rate > 0 && traffic->clients == 0)
+        wp_format(words, WP_LINE_MAX, "any number of clients");
+    else
+        wp_format(words, WP_LINE_MAX, "%u client%s", clients, wp_plural(clients));
+    if (traffic->rate > 0)
+        wp_append(words, WP_LINE_MAX, " sending %" PRIu64 " a second", traffic->rate);
+    if (traffic->alone)
+        wp_append(words, WP_LINE_MAX, ", with no group commit");
+    if (traffic->checkpoint > 0)
+        wp_append(words, WP_LINE_MAX, ", beside checkpoints of %s", WP_SIZE(traffic->checkpoint));
+    return words;
+}
+
+const char *wp_describe_speed(const struct wp_latency *latency, char *words)
+{
+    const struct wp_slice *whole = &latency->whole;
+    char traffic[WP_LINE_MAX];
+
+    words[0] = '\0';
+    if (latency->commits_per_s >= 0)
+        wp_format(words, WP_LINE_MAX, "%s commits a second from %s. ",
+                  WP_FIXED(latency->commits_per_s, 0),
+                  wp_describe_traffic(&latency->traffic, traffic));
+    wp_append(words, WP_LINE_MAX, "The median wait is %s, ", WP_DURATION(whole->p50_us));
+    if (whole->p99_us >= 0)
+        wp_append(words, WP_LINE_MAX, "the p99 %s, ", WP_DURATION(whole->p99_us));
+    wp_append(words, WP_LINE_MAX, "the longest %s", WP_DURATION(whole->max_us));
+    return words;
+}
