@@ -78,20 +78,23 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/compare/findings.c probes/command/compare/findings.h \
 	probes/command/compare/sides.c probes/command/compare/sides.h \
 	probes/command/compare/timings.c probes/command/compare/writers.c \
-	probes/command/latency/checkpoint.c probes/command/latency/clients.c \
-	probes/command/latency/clients.h probes/command/latency/command.c \
-	probes/command/latency/command.h probes/command/latency/groups.c \
-	probes/command/latency/json.c probes/command/latency/judgement.c \
-	probes/command/latency/latency.h probes/command/latency/meter.c probes/command/latency/svg.c \
-	probes/command/latency/tally.c probes/command/latency/text.c \
-	probes/command/latency/threads.c probes/command/latency/timing.c \
-	probes/command/learn/calls.c probes/command/learn/command.c probes/command/learn/files.c \
-	probes/command/learn/learn.h probes/command/learn/lines.c probes/command/learn/logs.c \
-	probes/command/learn/words.c probes/command/probing.h probes/command/reports.h \
-	probes/command/stored/batch.c probes/command/stored/batch.h probes/command/stored/command.c \
-	probes/command/stored/doubt.c probes/command/stored/json.c probes/command/stored/load.c \
-	probes/command/stored/parse.c probes/command/stored/stored.h probes/command/sweep/clients.c \
-	probes/command/sweep/command.c probes/command/sweep/command.h \
+	probes/command/cut/check_command.c probes/command/cut/command.h probes/command/cut/cut.h \
+	probes/command/cut/device.c probes/command/cut/examine.c probes/command/cut/layout.c \
+	probes/command/cut/receipts.c probes/command/cut/write.c probes/command/cut/write_command.c \
+	probes/command/cut/writers.c probes/command/latency/checkpoint.c \
+	probes/command/latency/clients.c probes/command/latency/clients.h \
+	probes/command/latency/command.c probes/command/latency/command.h \
+	probes/command/latency/groups.c probes/command/latency/json.c \
+	probes/command/latency/judgement.c probes/command/latency/latency.h \
+	probes/command/latency/meter.c probes/command/latency/svg.c probes/command/latency/tally.c \
+	probes/command/latency/text.c probes/command/latency/threads.c \
+	probes/command/latency/timing.c probes/command/learn/calls.c probes/command/learn/command.c \
+	probes/command/learn/files.c probes/command/learn/learn.h probes/command/learn/lines.c \
+	probes/command/learn/logs.c probes/command/learn/words.c probes/command/probing.h \
+	probes/command/reports.h probes/command/stored/batch.c probes/command/stored/batch.h \
+	probes/command/stored/command.c probes/command/stored/doubt.c probes/command/stored/json.c \
+	probes/command/stored/load.c probes/command/stored/parse.c probes/command/stored/stored.h \
+	probes/command/sweep/clients.c probes/command/sweep/command.c probes/command/sweep/command.h \
 	probes/command/sweep/crossover.c probes/command/sweep/svg.c probes/command/sweep/sweep.h \
 	probes/command/sweep/text.c probes/command/sweep/timing.c
 

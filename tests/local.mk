@@ -25,8 +25,8 @@ check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = tests/libsim.la
 unit_tests_here = $(unit_tests)
 if BUILD_COMMAND
-check_PROGRAMS += tests/bin/learn tests/bin/stored
-unit_tests_here += tests/bin/learn tests/bin/stored
+check_PROGRAMS += tests/bin/learn tests/bin/receipts tests/bin/stored
+unit_tests_here += tests/bin/learn tests/bin/receipts tests/bin/stored
 endif
 endif
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
@@ -42,7 +42,9 @@ tests_bin_learn_SOURCES = tests/unit/learn.c
 tests_bin_learn_LDADD = libcommand.la $(LDADD)
 tests_bin_methods_SOURCES = tests/unit/methods.c
 tests_bin_stored_SOURCES = tests/unit/stored.c
+tests_bin_receipts_SOURCES = tests/unit/receipts.c
 tests_bin_stored_LDADD = libcommand.la $(LDADD)
+tests_bin_receipts_LDADD = libcommand.la $(LDADD)
 tests_bin_policy_SOURCES = tests/unit/policy.c
 tests_bin_races_SOURCES = tests/unit/races.c
 tests_bin_logs_SOURCES = tests/unit/logs.c
@@ -92,14 +94,14 @@ tests/bin/preload.so: tests/tools/preload.c
 	$(AM_V_CC)$(MKDIR_P) tests/bin && \
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
-cli_tests = tests/cli/compare.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh \
+cli_tests = tests/cli/compare.sh tests/cli/cut.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh \
 	tests/cli/harmless.sh tests/cli/latency.sh tests/cli/layers.sh tests/cli/learn.sh \
 	tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
 # The longest come first, so that a parallel run ends sooner.
 host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
 	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh
-lab_tests = tests/lab/busy.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
+lab_tests = tests/lab/busy.sh tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \
 	tests/lab/regressions.sh tests/lab/server.sh
@@ -134,6 +136,11 @@ check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
 	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
+# Many power cuts, and the library's own on a disk that keeps a random part of its cache.
+check-cuts: all $(check_PROGRAMS) $(check_DATA)
+	@$(test_environment) CUTS=$${CUTS:-100} $(SHELL) $(srcdir)/tests/lab/cuts.sh
+	@$(test_environment) LAB_TEAR=1 $(SHELL) $(srcdir)/tests/lab/durable.sh
+
 BENCHES = cost logs steadiness busy-disk sight margins regressions engines
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
@@ -142,6 +149,6 @@ bench: all $(check_PROGRAMS) $(check_DATA)
 clean-local:
 	rm -rf matrix bench-results stacks
 
-.PHONY: bench check-lab check-matrix check-mutants check-postgres check-trees check-upgrade
+.PHONY: bench check-cuts check-lab check-matrix check-mutants check-postgres check-trees check-upgrade
 
 include tests/stacks/local.mk

@@ -101,6 +101,8 @@ lab_mount() {
     make_image ram/platter "$lab_type" "$@"
     start_lab_disk
     mount_at mnt -t "$lab_type" -o "loop,$lab_options" fuse/disk
+    # btrfs has one checksum over the 4 KiB of its superblock, and so needs that written whole.
+    disk tear="${LAB_TEAR:-0}" sector="$([ "$lab_type" = btrfs ] && echo 4096 || echo 512)"
 }
 
 # disk NAME=NUMBER...

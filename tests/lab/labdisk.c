@@ -6,8 +6,14 @@
  * "NAME=NUMBER" sets one. While "cut" is 1, flushes are acknowledged and IMAGE stays as it is. That
  * is a power cut to whoever mounts a copy of IMAGE, and a disk that lies to whoever uses "disk".
  * While "keep" is not 0, each flush that changes IMAGE copies it to IMAGE.KEEP, and adds 1 to
- * "keep". Those copies are all that a cut at any moment could leave. */
+ * "keep". Those copies are all that a cut at any moment could leave, if the cache is lost whole.
+ *
+ * If "tear" is not 0, it seeds the choice of a random half of the cached sectors, which a cut
+ * leaves too; "keep" then also copies what a cut just before each flush would leave. Setting "dead"
+ * is a cut after which nothing is acknowledged. With "linger_ms", a flush leaves out what is
+ * younger. */
 #include "../../lib/util/quantity.h"
+#include "../../lib/util/random.h"
 #include "../../lib/util/text.h"
 
 #define FUSE_USE_VERSION 31
@@ -30,6 +36,10 @@ enum knob {
     SPENT_US,
     MIB_PER_S,
     CUT,
+    DEAD,
+    TEAR,
+    SECTOR,
+    LINGER_MS,
     KEEP,
     FAIL_WRITES,
     FAIL_FLUSHES,
@@ -39,15 +49,16 @@ enum knob {
     KNOBS
 };
 static const char *const knob_names[KNOBS] = {
-    "flush_us", "stall_every", "stall_us",     "credit", "spent_us", "mib_per_s", "cut",
-    "keep",     "fail_writes", "fail_flushes", "writes", "bytes",    "flushes"};
+    "flush_us",    "stall_every",  "stall_us", "credit", "spent_us",  "mib_per_s",
+    "cut",         "dead",         "tear",     "sector", "linger_ms", "keep",
+    "fail_writes", "fail_flushes", "writes",   "bytes",  "flushes"};
 
 struct disk {
     char *path;
     int image;
     size_t size;
-    char *view; /* a private mapping of the image: the platter as seen through the cache */
-    bool *is_cached;
+    char *view;          /* a private mapping of the image: the platter as seen through the cache */
+    uint64_t *cached_at; /* by page, in milliseconds; 0 if it is not cached */
     size_t *cached, cached_count;
     uint64_t knobs[KNOBS];
 };
@@ -110,6 +121,51 @@ static int disk_read(const char *path, char *to, size_t size, off_t at, struct f
     return (int)size;
 }
 
+static uint64_t now_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000 + 1;
+}
+
+static bool store(const struct disk *disk, size_t at, size_t size)
+{
+    return pwrite(disk->image, disk->view + at, size, (off_t)at) == (ssize_t)size;
+}
+
+static bool tear_cache(struct disk *disk)
+{
+    size_t sector = disk->knobs[SECTOR] > 0 ? (size_t)disk->knobs[SECTOR] : 512;
+    uint64_t random = disk->knobs[TEAR] + disk->knobs[WRITES];
+
+    for (size_t i = 0; disk->knobs[TEAR] != 0 && i < disk->cached_count; i++)
+        for (size_t at = 0; at < PAGE; at += sector)
+            if (wp_random_below(&random, 2) == 0 &&
+                !store(disk, disk->cached[i] * PAGE + at, sector))
+                return false;
+    return true;
+}
+
+static bool empty_cache(struct disk *disk)
+{
+    uint64_t youngest = now_ms() - disk->knobs[LINGER_MS];
+    size_t left = 0;
+
+    for (size_t i = 0; i < disk->cached_count; i++) {
+        size_t page = disk->cached[i];
+
+        if (disk->cached_at[page] > youngest)
+            disk->cached[left++] = page;
+        else if (store(disk, page * PAGE, PAGE))
+            disk->cached_at[page] = 0;
+        else
+            return false;
+    }
+    disk->cached_count = left;
+    return true;
+}
+
 static int set_knob(struct disk *disk, const char *from, size_t size)
 {
     char line[WP_LINE_MAX];
@@ -121,7 +177,7 @@ static int set_knob(struct disk *disk, const char *from, size_t size)
     wp_next_field(&value, '=', name, sizeof name);
     for (int knob = 0; knob < KNOBS && value != NULL; knob++)
         if (strcmp(name, knob_names[knob]) == 0 && wp_parse_count(value, &disk->knobs[knob]))
-            return (int)size;
+            return knob == DEAD && disk->knobs[CUT] == 0 && !tear_cache(disk) ? -EIO : (int)size;
     return -EINVAL;
 }
 
@@ -133,13 +189,14 @@ static int disk_write(const char *path, const char *from, size_t size, off_t at,
     (void)file;
     if (!is_disk(path))
         return set_knob(disk, from, size);
-    if ((size_t)at + size > disk->size || must_fail(disk, FAIL_WRITES))
+    if ((size_t)at + size > disk->size || disk->knobs[DEAD] != 0 || must_fail(disk, FAIL_WRITES))
         return -EIO;
     memcpy(disk->view + at, from, size);
     for (size_t page = (size_t)at / PAGE; page * PAGE < (size_t)at + size; page++) {
-        if (!disk->is_cached[page])
-            disk->cached[disk->cached_count++] = page;
-        disk->is_cached[page] = true;
+        if (disk->cached_at[page] != 0)
+            continue;
+        disk->cached[disk->cached_count++] = page;
+        disk->cached_at[page] = now_ms();
     }
     disk->knobs[WRITES]++;
     disk->knobs[BYTES] += size;
@@ -168,15 +225,13 @@ static int disk_flush(const char *path, int data_only, struct fuse_file_info *fi
     bool changes = disk->knobs[CUT] == 0 && disk->cached_count > 0;
 
     (void)path, (void)data_only, (void)file;
-    if (must_fail(disk, FAIL_FLUSHES))
+    if (disk->knobs[DEAD] != 0 || must_fail(disk, FAIL_FLUSHES))
         return -EIO;
-    while (disk->knobs[CUT] == 0 && disk->cached_count > 0) {
-        size_t page = disk->cached[--disk->cached_count];
-
-        disk->is_cached[page] = false;
-        if (pwrite(disk->image, disk->view + page * PAGE, PAGE, (off_t)(page * PAGE)) != PAGE)
-            return -EIO;
-    }
+    if (changes && disk->knobs[KEEP] > 0 && disk->knobs[TEAR] != 0 &&
+        !(tear_cache(disk) && keep_copy(disk)))
+        return -EIO;
+    if (changes && !empty_cache(disk))
+        return -EIO;
     if (changes && disk->knobs[KEEP] > 0 && !keep_copy(disk))
         return -EIO;
     disk->knobs[FLUSHES]++;
@@ -211,9 +266,9 @@ int main(int argc, char **argv)
     disk.path = realpath(argv[1], NULL); /* FUSE changes to the root directory */
     disk.size = (size_t)size;
     disk.view = mmap(NULL, disk.size, PROT_READ | PROT_WRITE, MAP_PRIVATE, disk.image, 0);
-    disk.is_cached = calloc(disk.size / PAGE, sizeof *disk.is_cached);
+    disk.cached_at = calloc(disk.size / PAGE, sizeof *disk.cached_at);
     disk.cached = calloc(disk.size / PAGE, sizeof *disk.cached);
-    if (disk.view == MAP_FAILED || disk.is_cached == NULL || disk.cached == NULL) {
+    if (disk.view == MAP_FAILED || disk.cached_at == NULL || disk.cached == NULL) {
         perror("labdisk");
         return 1;
     }

@@ -1,0 +1,88 @@
+#!/bin/sh
+# walprobe cut-check on the stored test of format 1, as a cut, a person or a terminal may change it;
+# and cut-write where nothing is cut. tests/lab/cuts.sh has real cuts.
+. "$SRC/tests/tap.sh"
+need "$walprobe" jq iconv
+enter_work "$BUILD"
+stored=$SRC/tests/fixtures/cut-1
+receipts=$stored/receipts
+
+restore() {
+    rm -rf dir && mkdir dir && cp -R "$stored/walprobe-cut" dir && chmod -R u+w dir
+    last=$(find dir -name '*.log' | sort | tail -n 1)
+}
+
+# finds NAME STATUS FIELDS WANTED [RECEIPTS]
+finds() {
+    run "$walprobe" cut-check dir "${5:-$receipts}" --format=json
+    is "$1" "$status $(json "[$3] | map(tostring) | join(\" \")")" "$2 $4"
+}
+
+# put FILE OFFSET COUNT BYTE
+put() {
+    head -c "$3" /dev/zero | tr '\0' "$4" | dd of="$1" bs=1 seek="$2" conv=notrunc 2>/dev/null
+}
+
+# Its commits have 100 bytes, in segments of 8 KiB and blocks of 512; the last segment has 30 of them.
+restore
+finds "the stored test passes" 0 '.checked, .lost, .damaged, .stale_bytes, .torn_last_write' "273 0 0 0 false"
+"$walprobe" cut-check dir "$receipts" >expected
+has "and says what that shows" "$(tr '\n' ' ' <expected)" "One cut is one sample"
+is "nothing was changed" "$(diff -r "$stored/walprobe-cut" dir/walprobe-cut)" ""
+
+# reads NAME <RECEIPTS
+reads() {
+    is "receipts $1" "$("$walprobe" cut-check dir 2>&1)" "$(cat expected)"
+}
+sed "s/\$/$(printf '\r')/" "$receipts" >made && reads "with CRLF" <made
+{ printf '\357\273\277' && cat "$receipts"; } >made && reads "with a byte order mark" <made
+iconv -f UTF-8 -t UTF-16 "$receipts" >made && reads "in UTF-16" <made
+{ echo 'Welcome to the server' && sed '5s/ step / st[ 12.5] eth0: link up\nep /; s/^/12:00:01 /' "$receipts" &&
+    tail -n 1 "$receipts" | sed 's/ 30 / 31 /; s/...$//' | tr -d '\n'; } >made
+reads "among other lines, broken into, and with a cut last line" <made
+tail -n 20 "$receipts" >made && reads "without their beginning" <made
+
+put "$last" 2800 200 '\0'
+finds "lost commits are counted" 1 '.lost, .damaged' "2 0"
+is "as TAP" "$("$walprobe" cut-check dir "$receipts" --format=tap | grep -c '^not ok')" 1
+sed '$d' "$receipts" | sed '$d' >made
+finds "but not those whose receipts never arrived" 0 .lost 0 made
+restore && put "$last" 2950 400 x
+finds "an older commit is damaged by a later write" 1 '.lost, .damaged, .damaged_by_later_write' "0 1 1"
+restore && rm "$last"
+finds "a segment is missing" 1 '.missing_names, .lost' "1 30"
+restore && put "$last" 6000 10 x
+finds "stale data where zeros were promised" 1 '.stale_bytes > 0, .lost' "true 0"
+restore && put "$last" 2950 50 '\0' && sed '$d' "$receipts" >made
+finds "a torn last write is no fault" 0 .torn_last_write true made
+restore && printf '%020d\n' 1000 | dd of=dir/walprobe-cut/control conv=notrunc 2>/dev/null
+finds "a control that survived" 3 .control_survived true
+restore && head -n 60 "$receipts" >made
+finds "too few receipts" 3 .outcome cannot_tell made
+finds "none" 3 .checked 0 /dev/null
+
+mkdir other
+refuses "another directory" "receipts are of another directory" "$walprobe" cut-check other "$receipts"
+refuses "receipts that are not there" "cannot read the receipts" "$walprobe" cut-check dir nowhere
+refuses "an earlier test is not written over" "holds an earlier test" "$walprobe" cut-write dir --no-timing
+
+"$walprobe" cut-write other --no-timing --segment-size=64k >live 2>messages &
+writer=$!
+wait_for grep -q 'cut the power now' messages
+has "receipts on the disk under test draw a warning" "$(cat messages)" "going to the disk under test"
+run "$walprobe" cut-check other live
+has "a writer that still runs" "$status $err" "3 walprobe: cut-write is still running"
+kill -s KILL $writer
+wait $writer 2>/dev/null
+run "$walprobe" cut-check other live --format=json
+is "a killed writer is no pass, and no failure" "$status $(json .control_survived)" "3 true"
+check "its space is bounded" test "$(find other -name '*.log' | wc -l)" -le 5
+refuses "receipts of another run" "of another run" "$walprobe" cut-check dir live
+cat live "$receipts" live >made && reads "among those of another run" <made
+
+echo mine >other/walprobe-cut/notes
+run "$walprobe" cut-check other live --clean-up
+is "cleaning up leaves a user's file" "$(ls other/walprobe-cut)" notes
+run "$walprobe" cut-check dir "$receipts" --clean-up
+is "and else nothing" "$status$(ls -A dir)" 0
+finish
