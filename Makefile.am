@@ -89,14 +89,15 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/latency/meter.c probes/command/latency/svg.c probes/command/latency/tally.c \
 	probes/command/latency/text.c probes/command/latency/threads.c \
 	probes/command/latency/timing.c probes/command/learn/calls.c probes/command/learn/command.c \
-	probes/command/learn/files.c probes/command/learn/learn.h probes/command/learn/lines.c \
-	probes/command/learn/logs.c probes/command/learn/words.c probes/command/probing.h \
-	probes/command/reports.h probes/command/stored/batch.c probes/command/stored/batch.h \
-	probes/command/stored/command.c probes/command/stored/doubt.c probes/command/stored/json.c \
-	probes/command/stored/load.c probes/command/stored/parse.c probes/command/stored/stored.h \
-	probes/command/sweep/clients.c probes/command/sweep/command.c probes/command/sweep/command.h \
-	probes/command/sweep/crossover.c probes/command/sweep/svg.c probes/command/sweep/sweep.h \
-	probes/command/sweep/text.c probes/command/sweep/timing.c
+	probes/command/learn/doubts.c probes/command/learn/files.c probes/command/learn/files.h \
+	probes/command/learn/learn.h probes/command/learn/lines.c probes/command/learn/logs.c \
+	probes/command/learn/names.c probes/command/learn/sources.c probes/command/learn/words.c \
+	probes/command/probing.h probes/command/reports.h probes/command/stored/batch.c \
+	probes/command/stored/batch.h probes/command/stored/command.c probes/command/stored/doubt.c \
+	probes/command/stored/json.c probes/command/stored/load.c probes/command/stored/parse.c \
+	probes/command/stored/stored.h probes/command/sweep/clients.c probes/command/sweep/command.c \
+	probes/command/sweep/command.h probes/command/sweep/crossover.c probes/command/sweep/svg.c \
+	probes/command/sweep/sweep.h probes/command/sweep/text.c probes/command/sweep/timing.c
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
 dist_doc_DATA = doc/append-log.c doc/architecture.md doc/logs.md doc/stacks.md \

@@ -23,7 +23,8 @@ enum cli_option_set {
     CLI_CLEAN_UP = 1 << 9
 };
 
-enum { CLI_MAX_OPERANDS = 2 };
+/* "strace -ff" makes a file for each thread, and few systems let a process open more than this. */
+enum { CLI_MAX_OPERANDS = 1000 };
 
 struct cli_arguments {
     struct wp_settings settings;

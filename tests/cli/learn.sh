@@ -50,19 +50,68 @@ awk 'BEGIN { for (data = "\\\") = 1, "; length(data) < 100000;) data = data data
     /write\(.*\.wal/ { at = index($0, "\""); $0 = substr($0, 1, at) data substr($0, at + 1) } 1' "$etcd" >made &&
     reads "with very long lines"
 
+# log_trace NAME COMMITS: a log of that name is made, and committed to.
+log_trace() {
+    echo "openat(AT_FDCWD</srv>, \"$1\", O_WRONLY|O_CREAT, 0600) = 3</srv/$1>"
+    commits "$@"
+}
+
+commits() {
+    for _ in $(seq "$2"); do printf 'write(3</srv/%s>, "x"..., 100) = 100\nfdatasync(3</srv/%s>) = 0\n' "$1" "$1"; done
+}
+
+# warns NAME WARNING: of the file "made".
+warns() {
+    is "$1" "$("$walprobe" learn made 2>&1 | sed -n 's/^walprobe: warning: \([^;]*\).*/\1/p')" "$2"
+}
+synced_directory='fsync(4</srv>) = 0'
+log_trace wal 5 >made
+warns "a new log whose directory is never synced" "'/srv/wal' was made, and its directory was never synced after that"
+echo 'fsync(4</srv/other>) = 0' >>made
+warns "another directory does not count" "'/srv/wal' was made, and its directory was never synced after that"
+echo "$synced_directory" >>made
+warns "its own does" ""
+{ echo 'rename("/srv/wal", "/srv/new") = 0' && commits new 9; } >>made
+warns "a renamed one" "'/srv/new' was renamed, and its directory was never synced after that"
+{ log_trace MANIFEST 5 && echo "$synced_directory" && log_trace 1.log 50 | grep -v sync; } >made
+warns "writes that are never synced" "'/srv/*.log' got 50 writes that were never synced"
+
+awk 'BEGIN { for (round = 0; round < 4; round++) for (db = 0; db < 500; db++)
+    printf "pwrite64(3</db%d/wal>, \"x\", 9, %d) = 9\nfsync(3</db%d/wal>) = 0\n", db, 9 * round, db }' >made
+has "500 logs at once" "$("$walprobe" learn made 2>&1)" "with 4 commits"
+
+# Two threads take turns, over midnight, as "strace -ff -tt" records them.
+awk 'BEGIN { for (turn = 0; turn < 20; turn++) {
+    time = sprintf(turn < 1 ? "23:59:59.%06d" : "00:00:00.%06d", turn * 10000)
+    printf "%s pwrite64(3</wal>, \"x\", 300, %d) = 300\n%s fdatasync(3</wal>) = 0\n", time, 300 * turn, time >("ff." turn % 2) } }'
+has "the files of -ff are merged by time" "$("$walprobe" learn ff.1 ff.0 2>&1)" "--commits=300 --align=1"
+cat ff.0 ff.1 >bad
+refuses "joined, they are out of order" "out of order at line 21" "$walprobe" learn bad
+for thread in 0 1; do cut -d ' ' -f 2- ff.$thread >untimed.$thread && echo '+++ exited with 0 +++' >>untimed.$thread; done
+refuses "with no times they cannot be merged" "-ttt" "$walprobe" learn untimed.0 untimed.1
+cat untimed.0 untimed.1 >bad
+refuses "nor joined" "out of order at line 22" "$walprobe" learn bad
+
 # rejects NAME CAUSE: the file "bad".
 rejects() {
     refuses "$1" "cannot learn from 'bad': $2" "$walprobe" learn bad
 }
-rejects "a missing file" "No such file"
+rm bad && rejects "a missing file" "No such file"
 : >bad && rejects "an empty file" "it is empty"
 cp "$SRC/tests/fixtures/format-1.json" bad && rejects "a report" "it has no system call"
 gzip -c "$etcd" >bad && rejects "a compressed trace" "it is not plain text"
 iconv -f UTF-8 -t UTF-16 "$etcd" >bad && rejects "a trace in UTF-16" "it is not plain text"
 sed 's|</[^>]*>||g' "$etcd" >bad && rejects "a trace without -y" "its descriptors have no file names"
-grep -v sync "$etcd" >bad && rejects "a trace without syncs" "it has no synced log: no file gets fsync"
+grep -v sync "$etcd" >bad && rejects "a trace without syncs" "it has no synced log: '/srv/etcd/member/wal/*-*.wal' got"
 sed 's/\(sync(.*) *= \)0/\1-1 EIO (Input\/output error)/' "$traces/rocksdb.trace" >bad &&
     rejects "a trace whose syncs fail" "it has no synced log"
+seq 200 | sed 's/.*/io_uring_enter(5<anon_inode:[io_uring]>, 1, 1, 0, NULL, 0) = 1/' >bad &&
+    rejects "a log on io_uring" "this program uses io_uring"
+log_trace MANIFEST 5 >>bad && rejects "with a side file that is synced" "this program uses io_uring"
+check "which can be asked for" "$walprobe" learn bad --file=MANIFEST
+printf 'wal: (g=0): rw=write\nfio-3.33\n' >bad && rejects "fio's output" "it is the output of fio"
+printf '5 seconds per test\n\nCompare file sync methods using one 8kB write:\n' >bad &&
+    rejects "pg_test_fsync's output" "it is the output of pg_test_fsync"
 refuses "a directory" "directory" "$walprobe" learn .
 refuses "endless input that is no trace" "not plain text" "$walprobe" learn /dev/zero
 refuses "a pattern that matches nothing" "no file that matches '*.aof'" "$walprobe" learn --file='*.aof' "$etcd"

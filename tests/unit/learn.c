@@ -163,13 +163,15 @@ static char *learnt_from(char *trace, size_t size)
 {
     struct learn_logs *logs = calloc(1, sizeof *logs);
     FILE *file = fmemopen(trace, size, "r");
+    struct learn_survey survey = {0};
     char error[WP_LINE_MAX];
     struct wp_text out = {0};
     char *words = NULL;
 
     assert_non_null(logs);
     assert_non_null(file);
-    if (learn_read(file, logs, error)) {
+    assert_int_equal(learn_read(&file, 1, logs, &survey), 0);
+    if (learn_is_credible(logs, &survey, error)) {
         learn_put_words(&out, learn_busiest_log(logs, NULL));
         assert_int_equal(wp_text_finish(&out, &words), 0);
     }

@@ -31,7 +31,9 @@ static const struct call_form {
     {"ftruncate", LEARN_TRUNCATE, "s"}, {"ftruncate64", LEARN_TRUNCATE, "s"},
     {"rename", LEARN_RENAME, ""},       {"renameat", LEARN_RENAME, ""},
     {"renameat2", LEARN_RENAME, ""},    {"unlink", LEARN_UNLINK, ""},
-    {"unlinkat", LEARN_UNLINK, ""},
+    {"unlinkat", LEARN_UNLINK, ""},     {"syncfs", LEARN_SYNC_ALL, ""},
+    {"sync", LEARN_SYNC_ALL, ""},       {"io_uring_enter", LEARN_SUBMIT, ""},
+    {"io_submit", LEARN_SUBMIT, ""},
 };
 
 static const struct {
@@ -297,6 +299,8 @@ void learn_parse_call(const char *text, struct learn_call *call)
         understood = read_name(&arguments, call->path) && read_name(&arguments, call->new_path);
     else if (form->kind == LEARN_UNLINK)
         understood = read_name(&arguments, call->path);
+    else if (form->kind == LEARN_SYNC_ALL || form->kind == LEARN_SUBMIT)
+        understood = true;
     else
         understood = read_use(form, arguments, end, number, call);
     if (understood)

@@ -31,40 +31,63 @@ static void explain_choice(const struct learn_logs *logs, const struct learn_log
                          "they are reused");
 }
 
+static enum cli_status cannot_learn(const char *name, const char *cause)
+{
+    return cli_fail(CLI_USAGE, "cannot learn from '%s': %s",
+                    strcmp(name, "-") == 0 ? "standard input" : name, cause);
+}
+
+static enum cli_status learn_from(FILE *const *traces, const struct cli_arguments *arguments,
+                                  struct learn_logs *logs)
+{
+    struct learn_survey survey = {0};
+    struct wp_text out = {0};
+    char error[WP_LINE_MAX];
+    int result;
+
+    logs->glob = arguments->file;
+    result = learn_read(traces, arguments->operand_count, logs, &survey);
+    if (result < 0)
+        return cannot_learn(arguments->operands[0], wp_error_text(result));
+    if (!learn_is_credible(logs, &survey, error))
+        return cannot_learn(arguments->operands[0], error);
+    explain_choice(logs, learn_busiest_log(logs, NULL));
+    learn_warn(logs, &survey);
+    learn_put_words(&out, learn_busiest_log(logs, NULL));
+    return cli_deliver(&out, NULL, CLI_REPLACE);
+}
+
 static enum cli_status run_learn(const struct cli_arguments *arguments)
 {
-    bool is_input = strcmp(arguments->operands[0], "-") == 0;
     struct learn_logs *logs = calloc(1, sizeof *logs);
-    FILE *trace = logs == NULL ? NULL : is_input ? stdin : fopen(arguments->operands[0], "rb");
-    char error[WP_LINE_MAX];
-    struct wp_text out = {0};
-    bool found = false;
+    FILE *traces[CLI_MAX_OPERANDS];
+    enum cli_status status;
+    unsigned opened = 0;
 
-    if (trace == NULL) {
-        WP_SET(error, "%s", wp_error_text(-errno));
-    } else {
-        logs->glob = arguments->file;
-        found = learn_read(trace, logs, error);
-        if (!is_input)
-            fclose(trace);
+    for (; logs != NULL && opened < arguments->operand_count; opened++) {
+        const char *name = arguments->operands[opened];
+
+        if ((traces[opened] = strcmp(name, "-") == 0 ? stdin : fopen(name, "rb")) == NULL)
+            break;
     }
-    if (found) {
-        explain_choice(logs, learn_busiest_log(logs, NULL));
-        learn_put_words(&out, learn_busiest_log(logs, NULL));
-    }
+    if (logs == NULL || opened < arguments->operand_count)
+        status = cannot_learn(arguments->operands[opened], wp_error_text(-errno));
+    else
+        status = learn_from(traces, arguments, logs);
+    while (opened > 0)
+        if (traces[--opened] != stdin)
+            fclose(traces[opened]);
     free(logs);
-    return found ? cli_deliver(&out, NULL, CLI_REPLACE)
-                 : cli_fail(CLI_USAGE, "cannot learn from '%s': %s",
-                            is_input ? "standard input" : arguments->operands[0], error);
+    return status;
 }
 
 const struct cli_command cli_learn_command = {
     .name = "learn",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "print the options that describe the log in 'strace -f -y' output",
     .formats = "text",
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = CLI_MAX_OPERANDS,
     .options = CLI_FILE,
     .own_options = file_options,
     .run = run_learn,

@@ -2,110 +2,12 @@
  *
  * A file is known by its path, which strace prints with every descriptor. So it does not matter
  * which threads share descriptors, or whether the trace began after the file was opened. */
-#include "learn.h"
+#include "files.h"
 
-enum { MAX_FILES = 512, MAX_DESCRIPTORS = 8 };
+#include <unistd.h>
 
 /* Less space than this, made ahead of the writes, is a header and not a segment. */
 #define LEAST_SEGMENT (64 * WP_KIB)
-
-struct descriptor {
-    uint64_t fd, position;
-    unsigned flags;
-    bool open_seen, position_seen;
-};
-
-struct extent {
-    uint64_t start, end;
-};
-
-struct file {
-    char *path;
-    uint64_t hash, last_used;
-    /* Everything below starts again at zero when another file takes the name. */
-    struct file_state {
-        struct descriptor descriptors[MAX_DESCRIPTORS]; /* the last used comes first */
-        unsigned descriptor_count;
-        /* The last write, and the last one elsewhere: a log may stop to update its header. */
-        struct extent last, elsewhere;
-        struct learn_commit pending;
-        uint64_t data_end;  /* how far commits have ever reached */
-        uint64_t made_size; /* how much space there was ahead of them */
-        enum learn_space made;
-        bool size_known; /* the trace shows the file being made, or measured */
-        bool only_zeros, committed, renamed, deleted;
-    } state;
-};
-
-struct learn_files {
-    struct learn_logs *logs;
-    uint64_t clock;
-    unsigned count;
-    struct file files[MAX_FILES];
-};
-
-struct learn_files *learn_files_new(struct learn_logs *logs)
-{
-    struct learn_files *files = calloc(1, sizeof *files);
-
-    if (files != NULL)
-        files->logs = logs;
-    return files;
-}
-
-void learn_files_free(struct learn_files *files)
-{
-    for (unsigned i = 0; i < files->count; i++)
-        free(files->files[i].path);
-    free(files);
-}
-
-/* FNV-1a. */
-static uint64_t hash_of(const char *path)
-{
-    uint64_t hash = UINT64_C(14695981039346656037);
-
-    for (; *path != '\0'; path++)
-        hash = (hash ^ (unsigned char)*path) * UINT64_C(1099511628211);
-    return hash;
-}
-
-static struct file *find_file(struct learn_files *files, const char *path)
-{
-    uint64_t hash = hash_of(path);
-
-    for (unsigned i = 0; i < files->count; i++)
-        if (files->files[i].hash == hash && strcmp(files->files[i].path, path) == 0)
-            return &files->files[i];
-    return NULL;
-}
-
-static bool name_file(struct file *file, const char *path)
-{
-    char *copy = strdup(path);
-
-    if (copy == NULL)
-        return false;
-    free(file->path);
-    file->path = copy;
-    file->hash = hash_of(path);
-    return true;
-}
-
-/* In a full table it takes the place of the file that has been idle longest. */
-static struct file *add_file(struct learn_files *files, const char *path)
-{
-    struct file *file = &files->files[files->count % MAX_FILES];
-
-    for (unsigned i = 0; files->count == MAX_FILES && i < MAX_FILES; i++)
-        if (files->files[i].last_used < file->last_used)
-            file = &files->files[i];
-    if (!name_file(file, path))
-        return NULL;
-    files->count += files->count < MAX_FILES;
-    file->state = (struct file_state){0};
-    return file;
-}
 
 /* A descriptor whose opening was not seen is taken for a duplicate of the last one used. */
 static struct descriptor *descriptor_of(struct file_state *file, uint64_t fd)
@@ -130,11 +32,13 @@ static struct descriptor *descriptor_of(struct file_state *file, uint64_t fd)
 static void note_open(struct file_state *file, const struct learn_call *call)
 {
     bool is_first = file->descriptor_count == 0 || file->deleted;
+    bool name_unsynced = file->name_unsynced;
 
     if (file->deleted || (call->flags & LEARN_EMPTY))
         *file = (struct file_state){0};
     if ((call->flags & LEARN_EMPTY) || (is_first && (call->flags & LEARN_CREATE)))
         file->size_known = file->only_zeros = true;
+    file->name_unsynced = is_first ? (call->flags & LEARN_CREATE) != 0 : name_unsynced;
     *descriptor_of(file, call->fd) = (struct descriptor){call->fd, 0, call->flags, true, true};
 }
 
@@ -164,6 +68,7 @@ static void note_sync(struct learn_files *files, struct file *file, enum learn_s
 {
     struct file_state *state = &file->state;
 
+    state->writes_in_sequence = 0;
     if (state->pending.writes > 0)
         end_zeros(state);
     if (state->pending.writes == 0)
@@ -171,6 +76,7 @@ static void note_sync(struct learn_files *files, struct file *file, enum learn_s
     state->pending.sync = sync;
     state->pending.starts_file = state->pending.continues && !state->committed;
     state->committed |= state->pending.continues;
+    state->commits_under_that_name += state->name_unsynced && state->pending.continues;
     learn_count_commit(files->logs, file->path, &state->pending);
     state->pending = (struct learn_commit){0};
 }
@@ -248,6 +154,9 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     /* A file from before the trace, renamed and then written from its start, is an old segment. */
     if (state->renamed && !state->size_known && placed && start == 0)
         state->data_end = UINT64_MAX;
+    /* Standard output and error may go to a file too, which nobody expects to be synced. */
+    state->writes_in_sequence +=
+        call->fd > STDERR_FILENO && !state->only_zeros && follows(write, state->last);
     note_data(state, write, appends);
     state->pending.end = placed ? write.end : 0;
     state->pending.direct = flags & LEARN_DIRECT;
@@ -277,66 +186,6 @@ static void note_truncate(struct file_state *file, uint64_t size)
     file->data_end = WP_MIN(file->data_end, size);
 }
 
-/* Where NAME ends in PATH, if it names that file or a directory above it; otherwise NULL. */
-static const char *end_of_name(const char *path, const char *name)
-{
-    size_t length = strlen(name);
-
-    for (const char *at = strstr(path, name); at != NULL; at = strstr(at + 1, name))
-        if ((at == path || (name[0] != '/' && at[-1] == '/')) &&
-            (at[length] == '\0' || at[length] == '/'))
-            return at + length;
-    return NULL;
-}
-
-/* Renames every file that FROM names. FROM and TO begin with the same SHARED bytes. */
-static bool rename_matches(struct learn_files *files, const char *from, const char *to,
-                           size_t shared)
-{
-    bool found = false;
-
-    for (struct file *file = files->files; file < files->files + files->count; file++) {
-        const char *rest = end_of_name(file->path, from);
-        struct file *replaced;
-        char path[WP_PATH_MAX];
-        int kept;
-
-        if (rest == NULL)
-            continue;
-        found = true;
-        kept = to[shared] == '/' ? 0 : (int)((size_t)(rest - file->path) - strlen(from + shared));
-        WP_SET(path, "%.*s%s%s", kept, file->path, to + shared, rest);
-        replaced = find_file(files, path);
-        if (replaced != NULL && replaced != file)
-            name_file(replaced, "");
-        file->state.renamed |= *rest == '\0';
-        name_file(file, path);
-    }
-    return found;
-}
-
-/* The names are as the program gave them: perhaps relative, perhaps through a symbolic link. So if
- * no path ends in the whole name, the part in which the two names differ must do. */
-static void note_rename(struct learn_files *files, const char *from, const char *to)
-{
-    size_t shared = 0;
-
-    for (size_t i = 0; from[i] == to[i] && from[i] != '\0'; i++)
-        if (from[i] == '/' && from[i + 1] != '\0')
-            shared = i + 1;
-    if (!rename_matches(files, from, to, shared) && shared > 0)
-        rename_matches(files, from + shared, to + shared, 0);
-}
-
-static void note_unlink(struct learn_files *files, const char *name)
-{
-    for (unsigned i = 0; i < files->count; i++) {
-        const char *rest = end_of_name(files->files[i].path, name);
-
-        files->files[i].state.deleted |= rest != NULL && *rest == '\0';
-    }
-}
-
 static void note_call(struct learn_files *files, struct file *file, const struct learn_call *call)
 {
     const unsigned changeable = LEARN_APPEND | LEARN_DIRECT;
@@ -345,6 +194,8 @@ static void note_call(struct learn_files *files, struct file *file, const struct
 
     switch (call->kind) {
     case LEARN_OPEN:
+        if (state->deleted || (call->flags & LEARN_EMPTY))
+            learn_report_risks(files, file);
         note_open(state, call);
         break;
     case LEARN_SET_FLAGS:
@@ -393,12 +244,16 @@ void learn_follow(struct learn_files *files, const struct learn_call *call)
     struct file *file;
 
     if (call->kind == LEARN_RENAME) {
-        note_rename(files, call->path, call->new_path);
+        learn_note_rename(files, call->path, call->new_path);
     } else if (call->kind == LEARN_UNLINK) {
-        note_unlink(files, call->path);
-    } else if ((file = find_file(files, call->path)) != NULL ||
-               (is_worth_following(call) && (file = add_file(files, call->path)) != NULL)) {
+        learn_note_unlink(files, call->path);
+    } else if (call->kind == LEARN_SYNC_ALL) {
+        learn_note_directory_sync(files, NULL);
+    } else if ((file = learn_find_file(files, call->path)) != NULL ||
+               (is_worth_following(call) && (file = learn_add_file(files, call->path)) != NULL)) {
         file->last_used = ++files->clock;
         note_call(files, file, call);
+    } else if (call->kind == LEARN_FSYNC || call->kind == LEARN_FDATASYNC) {
+        learn_note_directory_sync(files, call->path);
     }
 }

@@ -1,10 +1,13 @@
 /* learn/: walprobe learn, from the output of "strace -f -y" to the options that describe a log.
  *
- *   lines.c   bytes to lines; joins the halves of a call that strace printed apart
+ *   sources.c bytes to lines, from one trace or from several in the order of their times
+ *   lines.c   lines to whole calls; joins the halves of a call that strace printed apart
  *   calls.c   a line to a call
  *   files.c   calls to commits: what was written to one file between two syncs
+ *   names.c   the table of those files
  *   logs.c    commits to logs: the totals of all files whose names differ only in numbers
  *   words.c   the busiest log to options
+ *   doubts.c  why a trace is refused, and what a power cut would lose in its program
  *
  * Every table has a fixed size, so a trace of any length takes the same memory. */
 #ifndef WP_LEARN_H
@@ -42,7 +45,9 @@ enum learn_call_kind {
     LEARN_ALLOCATE,
     LEARN_TRUNCATE,
     LEARN_RENAME,
-    LEARN_UNLINK
+    LEARN_UNLINK,
+    LEARN_SYNC_ALL,
+    LEARN_SUBMIT /* work that strace cannot see into, as of io_uring */
 };
 
 struct learn_call {
@@ -56,6 +61,30 @@ struct learn_call {
     char path[WP_PATH_MAX]; /* relative only in a rename or an unlink */
     char new_path[WP_PATH_MAX];
 };
+
+/* A longer line loses its middle, which is data: the file comes first, the numbers last. */
+enum { LEARN_LINE_ROOM = 16384, LEARN_LINE_TAIL = 256 };
+struct learn_line {
+    size_t length;
+    char text[LEARN_LINE_ROOM + 1];
+};
+void learn_extend_line(struct learn_line *line, const char *bytes, size_t size);
+
+/* What a trace shows besides its logs. */
+struct learn_survey {
+    uint64_t bytes, calls, with_path, without_path, syncs, submissions;
+    bool binary;
+    bool untimed;          /* there are several files, and no times to merge them by */
+    uint64_t disorder_at;  /* the first line that came before the one above it, or 0 */
+    const char *benchmark; /* whose output this is, if it is no trace */
+};
+
+/* The lines of COUNT TRACES. NULL if memory ran out. */
+struct learn_sources *learn_sources_new(FILE *const *traces, unsigned count,
+                                        struct learn_survey *survey);
+void learn_sources_free(struct learn_sources *sources);
+/* NULL at the end. *MAY_BE_CUT is set for a last line with no newline. */
+const char *learn_next_line(struct learn_sources *sources, bool *may_be_cut);
 
 /* Where the call begins in LINE, past the process and the time; NULL if the line has none. */
 const char *learn_skip_prefix(const char *line, uint64_t *pid);
@@ -100,12 +129,19 @@ enum {
     LEARN_SIZE_CLASSES = 54, /* 0, and two for each doubling up to 64 MiB */
     LEARN_WRITE_CLASSES = 13,
     LEARN_ALIGNMENTS = 21, /* the powers of two up to 1 MiB */
-    LEARN_MAX_LOGS = 32
+    LEARN_MAX_LOGS = 1024
 };
 
 /* Commits of about one size and number of writes: how many, and their sums. */
 struct learn_class {
     double count, bytes, writes;
+};
+
+/* What a power cut could have taken from files, until they were closed for good or the trace ended.
+ */
+struct learn_risks {
+    uint64_t unsynced_writes;
+    uint64_t commits_since_creation, commits_since_rename; /* with no sync of the directory */
 };
 
 struct learn_log {
@@ -118,6 +154,7 @@ struct learn_log {
     uint64_t reuses_in_a_row;
     bool recycled;
     uint64_t files, furthest, segment;
+    struct learn_risks risks;
     /* Size class 0 has the commits that added nothing, with the bytes that they wrote. */
     struct learn_class classes[LEARN_WRITE_CLASSES][LEARN_SIZE_CLASSES];
 };
@@ -125,24 +162,33 @@ struct learn_log {
 struct learn_logs {
     const char *glob; /* if given, the files that match it are the only log */
     unsigned count;
+    bool overflowed;
     struct learn_log logs[LEARN_MAX_LOGS];
 };
 
 unsigned learn_size_class(uint64_t bytes);
 void learn_count_commit(struct learn_logs *logs, const char *path,
                         const struct learn_commit *commit);
+void learn_count_risks(struct learn_logs *logs, const char *path, const struct learn_risks *risks);
 /* The log with the most commits in sequence, BESIDES aside; NULL if none has enough. */
 const struct learn_log *learn_busiest_log(const struct learn_logs *logs,
                                           const struct learn_log *besides);
 
 /* The files of a trace, which report their commits to LOGS. NULL if memory ran out. */
 struct learn_files *learn_files_new(struct learn_logs *logs);
-void learn_files_free(struct learn_files *files);
+/* Reports the risks that are left, and frees them. */
+void learn_files_end(struct learn_files *files);
 void learn_follow(struct learn_files *files, const struct learn_call *call);
 
-/* Adds the commits in TRACE to LOGS. Unless it found a log, returns false with the cause in ERROR,
- * of WP_LINE_MAX bytes. */
-bool learn_read(FILE *trace, struct learn_logs *logs, char *error);
+/* Adds the commits in COUNT TRACES of one program to LOGS, and fills in SURVEY. */
+int learn_read(FILE *const *traces, unsigned count, struct learn_logs *logs,
+               struct learn_survey *survey);
+/* True if the busiest log is the program's. Otherwise the cause is in ERROR, of WP_LINE_MAX bytes.
+ */
+bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey *survey,
+                       char *error);
+/* Says on standard error what a power cut would lose. */
+void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey);
 
 /* The options that describe LOG, as one line. */
 void learn_put_words(struct wp_text *out, const struct learn_log *log);

@@ -57,6 +57,8 @@ static struct learn_log *log_of(struct learn_logs *logs, const char *path)
     }
     if (logs->count < LEARN_MAX_LOGS)
         log = &logs->logs[logs->count++];
+    else
+        logs->overflowed = true;
     rank = log->rank;
     memset(log, 0, sizeof *log);
     log->rank = rank;
@@ -125,6 +127,18 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
     log->open_seen += commit->open_seen;
     count_shape(log, commit);
     count_place(log, commit);
+}
+
+void learn_count_risks(struct learn_logs *logs, const char *path, const struct learn_risks *risks)
+{
+    struct learn_log *log;
+
+    if (logs->glob != NULL && !matches(logs->glob, path))
+        return;
+    log = log_of(logs, path);
+    log->risks.unsynced_writes += risks->unsynced_writes;
+    log->risks.commits_since_creation += risks->commits_since_creation;
+    log->risks.commits_since_rename += risks->commits_since_rename;
 }
 
 const struct learn_log *learn_busiest_log(const struct learn_logs *logs,

@@ -1,0 +1,54 @@
+/* The files that a trace shows, as names.c keeps them and files.c follows their contents. */
+#ifndef WP_LEARN_FILES_H
+#define WP_LEARN_FILES_H
+
+#include "learn.h"
+
+enum { MAX_FILES = 2 * LEARN_MAX_LOGS, MAX_DESCRIPTORS = 8 };
+
+struct descriptor {
+    uint64_t fd, position;
+    unsigned flags;
+    bool open_seen, position_seen;
+};
+
+struct extent {
+    uint64_t start, end;
+};
+
+struct file {
+    char *path;
+    uint64_t hash, last_used;
+    /* Everything below starts again at zero when another file takes the name. */
+    struct file_state {
+        struct descriptor descriptors[MAX_DESCRIPTORS]; /* the last used comes first */
+        unsigned descriptor_count;
+        /* The last write, and the last one elsewhere: a log may stop to update its header. */
+        struct extent last, elsewhere;
+        struct learn_commit pending;
+        uint64_t data_end;  /* how far commits have ever reached */
+        uint64_t made_size; /* how much space there was ahead of them */
+        enum learn_space made;
+        bool size_known; /* the trace shows the file being made, or measured */
+        bool only_zeros, committed, renamed, deleted;
+        bool name_unsynced;
+        uint64_t commits_under_that_name;
+        uint64_t writes_in_sequence; /* since the last sync */
+    } state;
+};
+
+struct learn_files {
+    struct learn_logs *logs;
+    uint64_t clock;
+    unsigned count;
+    struct file files[MAX_FILES];
+};
+
+struct file *learn_find_file(struct learn_files *files, const char *path);
+struct file *learn_add_file(struct learn_files *files, const char *path);
+void learn_report_risks(struct learn_files *files, const struct file *file);
+void learn_note_rename(struct learn_files *files, const char *from, const char *to);
+void learn_note_unlink(struct learn_files *files, const char *name);
+void learn_note_directory_sync(struct learn_files *files, const char *directory);
+
+#endif
