@@ -1,0 +1,73 @@
+#!/bin/sh
+# cut-write and cut-check where a guest is needed.
+#
+#   CUTS   for each liar (20)
+#   PARTS  some of: fua nfs scsi serial
+. "$SRC/tests/lab/lab.sh"
+need_lab_disk
+need exportfs
+. "$SRC/tests/drive/machine.sh"
+: "${CUTS:=20}"
+
+# shellcheck disable=SC2016
+functions='. "$SRC/tests/drive/guest/cuts.sh"'
+
+finds() {
+    check "$2 is found in $(said "$1" | grep -cx 1) of $CUTS cuts" test $((100 * $(said "$1" | grep -cx 1))) -ge $((95 * CUTS))
+}
+
+part_fua() {
+    in_guest "$functions; cut_fua honest 1; cut_fua liar $CUTS ignore-fua"
+    is "a drive that honours FUA passes" "$(said honest)" 0
+    finds liar "one that ignores it"
+}
+
+part_nfs() {
+    in_guest "$functions; start_nfs; cut_nfs sync 1; cut_nfs async $CUTS"
+    is "a sync export passes" "$(said 'NFS sync')" 0
+    finds 'NFS async' "an async one"
+}
+
+# exec_on_scsi SCRIPT: with the lab disk as a SCSI disk, mounted at ./mnt.
+exec_on_scsi() {
+    exec_guest "await mount -t ext4 /dev/sda mnt; $1" -device virtio-scsi-pci -device scsi-hd,drive=lab \
+        -drive id=lab,file=fuse/disk,format=raw,if=none,file.locking=off
+}
+
+# kill_writing_guest COMMAND: the receipts and all else come over the serial line, into ram/receipts.
+kill_writing_guest() {
+    IMAGE_SIZE=64M make_image ram/platter ext4
+    start_lab_disk
+    : >ram/receipts
+    (exec_on_scsi "$1; walprobe cut-write mnt --no-timing --max-time=60") >ram/receipts 2>/dev/null &
+    guest=$!
+    wait_for grep -q 'cut the power now' ram/receipts
+    sleep "0.$(shuf -i 100-399 -n 1)"
+    disk dead=1
+    kill -s KILL $guest
+    wait $guest 2>/dev/null
+    clear_lab
+}
+
+part_scsi() {
+    for _ in $(seq "$CUTS"); do
+        kill_writing_guest 'sync; echo temporary write through | tee /sys/class/scsi_disk/*/cache_type'
+        mount_survivor platter ext4 && "$walprobe" cut-check survivor ram/receipts >findings 2>&1
+        echo "SCSI: $?"
+        umount survivor
+    done >said
+    finds SCSI "SCSI's temporary write through"
+}
+
+part_serial() {
+    kill_writing_guest true
+    cp ram/receipts receipts
+    start_lab_disk
+    (exec_on_scsi "walprobe cut-check mnt <\$outside/receipts; echo status: \$?") | tr -d '\r' >said
+    sed 's/^/# /' said
+    is "a guest that is killed and booted again passes" "$(said status)" 0
+    clear_lab
+}
+
+for part in ${PARTS:-fua nfs scsi serial}; do "part_$part"; done
+finish

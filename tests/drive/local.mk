@@ -1,0 +1,16 @@
+# The modelled drive with FUA, and the other tests that need a guest which runs this machine's programs.
+
+if ON_LINUX
+check_PROGRAMS += tests/bin/drive
+endif
+tests_bin_drive_SOURCES = tests/drive/drive.c
+tests_bin_drive_LDADD =
+EXTRA_DIST += tests/drive/cuts.sh tests/drive/guest tests/drive/load.sh tests/drive/machine.sh
+
+check-drive: all $(check_PROGRAMS)
+	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/load.sh
+
+check-guest-cuts: all $(check_PROGRAMS)
+	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/cuts.sh
+
+.PHONY: check-drive check-guest-cuts
