@@ -1,5 +1,5 @@
 #!/bin/sh
-# doc/append-log.c.
+# examples/append-log.c.
 . "$SRC/tests/tap.sh"
 enter_work "$BUILD"
 mkdir data

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Embeds walprobe in a copy of the PostgreSQL tree $PG_SOURCE, by the commands in doc/embedding.md,
+# Embeds walprobe in a copy of the PostgreSQL tree $PG_SOURCE, by the scripts in examples/,
 # and reads the defaults out of the servers that it builds.
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
@@ -14,11 +14,9 @@ PG_SOURCE=$(cd "$PG_SOURCE" && pwd)
 enter_work "$BUILD"
 install_walprobe
 cp -Rp "$PG_SOURCE" postgres && chmod -R u+w postgres
-# steps NUMBER: runs that block of commands from the manual.
-steps() {
-    sed -n '/^## PostgreSQL/,/^## [^P]/p' "$SRC/doc/embedding.md" |
-        awk -v wanted="$1" '/^```/ { inside = !inside; blocks += inside; next } inside && blocks == wanted' >steps.sh
-    [ -s steps.sh ] && in_directory postgres sh -e ../steps.sh
+
+example() {
+    in_directory postgres sh "$SRC/examples/$1.sh"
 }
 
 # build_SYSTEM OPTIONS [WRAPPER]...: configures with those options, spelt as Meson's, and builds only the server.
@@ -75,12 +73,12 @@ grep -q file_extend_method postgres/src/include/storage/fd.h || extend=
 walprobe --log=postgresql --no-timing --write-method=buffered --sync-method=fsync --prealloc-method=sparse \
     --extend-method=write_zeros --format=site >server.site
 
-check "the documented edits of the sources" steps 1
-check "and of configure" steps 2
+check "the documented edits of the sources" example postgresql
+check "and of configure" example postgresql-autoconf
 systems=autoconf
 # Meson comes first, since it refuses a tree that was configured in place.
 if [ -f postgres/meson.build ] && can Meson meson ninja; then
-    check "and of meson.build" steps 3
+    check "and of meson.build" example postgresql-meson
     systems='meson autoconf'
 fi
 for system in $systems; do

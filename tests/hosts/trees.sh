@@ -1,6 +1,6 @@
 #!/bin/sh
-# Embeds walprobe in copies of $LMDB_SOURCE, $LEVELDB_SOURCE and $DQLITE_SOURCE, by the commands in
-# doc/embedding.md, and watches the system calls of what they build. A tree that is not named is skipped.
+# Embeds walprobe in copies of $LMDB_SOURCE, $LEVELDB_SOURCE and $DQLITE_SOURCE, by the scripts in
+# examples/, and watches the system calls of what they build. A tree that is not named is skipped.
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 
@@ -23,11 +23,9 @@ enter_work "$BUILD"
 install_walprobe
 jobs=$(getconf _NPROCESSORS_ONLN)
 
-# embed HEADING: runs the commands under that heading.
-# shellcheck disable=SC2016
+# embed NAME
 embed() {
-    sed -n "/^## $1\$/,/^\`\`\`\$/p" "$SRC/doc/embedding.md" | sed '1,/^```sh/d; $d' >"$work/steps.sh"
-    check "$1: the documented steps" sh -ec '[ -s "$0" ] && . "$0"' "$work/steps.sh"
+    check "$1: the example" sh "$SRC/examples/$(echo "$1" | tr '[:upper:]' '[:lower:]').sh"
 }
 
 # Shows the output only on failure. It stays in build.log.
