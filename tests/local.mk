@@ -14,7 +14,7 @@ unit_tests = tests/bin/api tests/bin/captures tests/bin/decide tests/bin/durable
 	tests/bin/storage tests/bin/working \
 	tests/bin/text tests/bin/timing tests/bin/verdicts
 check_PROGRAMS = tests/bin/append-log tests/bin/old-host
-tests_bin_append_log_SOURCES = doc/append-log.c
+tests_bin_append_log_SOURCES = examples/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
 tests_bin_append_log_LDADD = libwalprobe.la
 tests_bin_old_host_SOURCES = tests/tools/old-host.c
@@ -94,7 +94,8 @@ tests/bin/preload.so: tests/tools/preload.c
 	$(AM_V_CC)$(MKDIR_P) tests/bin && \
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
-cli_tests = tests/cli/compare.sh tests/cli/cut.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh \
+cli_tests = tests/cli/advice.sh tests/cli/clients.sh \
+	tests/cli/compare.sh tests/cli/cut.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh \
 	tests/cli/harmless.sh tests/cli/latency.sh tests/cli/layers.sh tests/cli/learn.sh \
 	tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh
 # The longest come first, so that a parallel run ends sooner.
@@ -141,7 +142,7 @@ check-cuts: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) CUTS=$${CUTS:-100} $(SHELL) $(srcdir)/tests/lab/cuts.sh
 	@$(test_environment) LAB_TEAR=1 $(SHELL) $(srcdir)/tests/lab/durable.sh
 
-BENCHES = cost logs steadiness busy-disk sight margins regressions engines
+BENCHES = cost logs steadiness busy-disk sight margins regressions engines clients advice cut-peer
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed
@@ -152,3 +153,4 @@ clean-local:
 .PHONY: bench check-cuts check-lab check-matrix check-mutants check-postgres check-trees check-upgrade
 
 include tests/stacks/local.mk
+include tests/drive/local.mk

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The shape of the tree, as doc/architecture.md draws it: data flows one way.
+# The shape of the tree, as doc/developers.md draws it: data flows one way.
 . "$SRC/tests/tap.sh"
 
 folders='api run format decide measure observe method model os util'

@@ -8,6 +8,9 @@ stored=$SRC/tests/fixtures/format-1
 is "the stored report opens whole" "$("$walprobe" show "$stored.json" --format=json | jq -S .)" "$(jq -S . "$stored.json")"
 is "as the stored header" "$("$walprobe" show "$stored.json" --format=header)" "$(cat "$stored.h")"
 is "as the stored site file" "$("$walprobe" show "$stored.json" --format=site | grep '^:')" "$(grep '^:' "$stored.site")"
+later=$stored-0.2.0
+is "so does that of 0.2.0" "$("$walprobe" show "$later.json" --format=json | jq -S .)" "$(jq -S . "$later.json")"
+is "as its header" "$("$walprobe" show "$later.json" --format=header)" "$(cat "$later.h")"
 "$walprobe" show "$stored.json" >expected
 is "the text leads with the answer" "$(head -n 1 expected)" "Commits are safe here, as far as the system can show: fdatasync is real."
 

@@ -114,6 +114,9 @@ check "--recheck keeps answers that came from the environment" cmp preset.h host
 
 run in_directory host env CONFIG_SITE="$SRC/tests/fixtures/format-1.site" ./configure
 is "a stored site file gives the stored header" "$err$(probe_runs)$(cmp "$SRC/tests/fixtures/format-1.h" host/walprobe_config.h)" 0
+make_plain_host logged 'WALPROBE_CHECK([log=postgresql]) WALPROBE_HEADER'
+run in_directory logged env CONFIG_SITE="$SRC/tests/fixtures/format-1-0.2.0.site" ./configure
+is "so does that of 0.2.0" "$err$(cmp "$SRC/tests/fixtures/format-1-0.2.0.h" logged/walprobe_config.h)" ""
 run in_directory host env CONFIG_SITE="$SRC/tests/fixtures/format-1.site" ./configure --with-wal-workload=bulk
 has "and a warning if the settings differ" "$err" "workload=any direct=no, but this build has"
 

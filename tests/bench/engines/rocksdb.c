@@ -1,6 +1,6 @@
 /* Times synced writes to a new RocksDB database, and prints how many it made a second.
  *
- * usage: rocksdb DB_DIR LOG_DIR CLIENTS COMMITS [OPTIONS]
+ * usage: rocksdb DB_DIR LOG_DIR CLIENTS COMMITS [OPTIONS [unsynced]]
  *
  * CLIENTS threads make COMMITS writes each. OPTIONS is RocksDB's own "name=value;name=value", and
  * all else is at its default. Keys and values have the sizes that db_bench gives them. */
@@ -28,6 +28,7 @@ struct client {
     rocksdb_t *db;
     pthread_barrier_t *start;
     long first_key, commits;
+    unsigned char sync;
 };
 
 static void stop_on(const char *error)
@@ -115,7 +116,7 @@ static void *run_client(void *argument)
     const struct client *client = argument;
 
     pthread_barrier_wait(client->start);
-    put_keys(client->db, client->first_key, client->commits, 1);
+    put_keys(client->db, client->first_key, client->commits, client->sync);
     return NULL;
 }
 
@@ -127,7 +128,7 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static double time_clients(rocksdb_t *db, long count, long commits)
+static double time_clients(rocksdb_t *db, long count, long commits, unsigned char sync)
 {
     static struct client clients[MOST_CLIENTS];
     static pthread_barrier_t start;
@@ -136,7 +137,7 @@ static double time_clients(rocksdb_t *db, long count, long commits)
     stop_on_number(pthread_barrier_init(&start, NULL, (unsigned)count + 1));
     for (long i = 0; i < count; i++) {
         clients[i] = (struct client){
-            .db = db, .start = &start, .first_key = i * commits, .commits = commits};
+            .db = db, .start = &start, .first_key = i * commits, .commits = commits, .sync = sync};
         stop_on_number(pthread_create(&clients[i].thread, NULL, run_client, &clients[i]));
     }
     began = seconds_now();
@@ -152,15 +153,15 @@ int main(int argc, char **argv)
     long commits;
     rocksdb_t *db;
 
-    if (argc != 5 && argc != 6) {
-        fputs("usage: rocksdb DB_DIR LOG_DIR CLIENTS COMMITS [OPTIONS]\n", stderr);
+    if (argc < 5 || argc > 7) {
+        fputs("usage: rocksdb DB_DIR LOG_DIR CLIENTS COMMITS [OPTIONS [unsynced]]\n", stderr);
         return 2;
     }
     clients = read_count("CLIENTS", argv[3], MOST_CLIENTS);
     commits = read_count("COMMITS", argv[4], MOST_COMMITS / clients);
-    db = open_database(argv[1], argv[2], argc == 6 ? argv[5] : "");
+    db = open_database(argv[1], argv[2], argc > 5 ? argv[5] : "");
     reach_steady_state(db, clients * commits);
-    printf("%.2f\n", (double)(clients * commits) / time_clients(db, clients, commits));
+    printf("%.2f\n", (double)(clients * commits) / time_clients(db, clients, commits, argc < 7));
     rocksdb_close(db);
     return 0;
 }

@@ -1,0 +1,57 @@
+#!/bin/sh
+# What clients get on the 8 ms disk, where the log is the bottleneck: our commits a second against the
+# engines' own, and our 99th percentile during checkpoints against pgbench's. engines.sh says how to
+# install the engines.
+# shellcheck disable=SC2034,SC2154
+. "$SRC/tests/bench/bench.sh"
+mount_slow_disk
+mkdir -m 1777 ram/case
+rig=8ms sync=fdatasync prealloc=recycle variant=''
+
+# against ENGINE CLIENTS ITS-RATE
+against() {
+    ours=$("$walprobe" mnt --log="$1" --sync-method=fdatasync --effort=quick --clients="$2" --duration=2 --format=json | jq .latency.commits_per_s)
+    target "$1, $2 clients: we predict $(calc "$ours") commits a second, and it makes $(calc "$3")" "($ours / $3 - 1) ^ 2 <= 0.2 ^ 2"
+}
+
+. "$SRC/tests/bench/engines/postgresql.sh"
+write=buffered
+time_commits 5 >/dev/null
+for clients in 1 8 64; do
+    against postgresql $clients "$("$pg_bin/pgbench" -n -M prepared -c $clients -T 2 -f insert.sql | sed -n 's/^tps = \([0-9.]*\).*/\1/p')"
+done
+
+. "$SRC/tests/bench/engines/innodb.sh"
+write=direct
+time_commits 5 >/dev/null 2>&1
+for clients in 1 8 64; do
+    against innodb $clients "$(mariadb-slap --no-defaults --socket="$work/ram/case/$server.socket" --create-schema=d --no-drop \
+        --concurrency=$clients --number-of-queries=$((clients * 120)) --query="INSERT INTO t (v) VALUES (repeat('x', 100))" |
+        awk -v commits=$((clients * 120)) '/Average number of seconds/ { print commits / $(NF - 1) }')"
+done
+stop_background
+
+. "$SRC/tests/bench/engines/rocksdb.sh"
+for clients in 1 8 64; do
+    rm -rf ram/case/db mnt/wal
+    against rocksdb $clients "$(bin/rocksdb ram/case/db "$work/mnt/wal" $clients 60)"
+done
+clear_lab
+
+# A table of 100 MiB is dirtied in the server's memory. Its checkpoint falls within the run.
+IMAGE_SIZE=1G mount_slow_disk
+PGPORT=5432
+make_cluster mnt/data
+start_server mnt/data '-c shared_buffers=512MB -c autovacuum=off -c bgwriter_lru_maxpages=0'
+sql 'CREATE TABLE t (pad text)'
+sql "CREATE TABLE dirt (pad text)"
+sql "INSERT INTO dirt SELECT repeat('x', 990) FROM generate_series(1, 8 * 12800)"
+(sleep 2 && sql CHECKPOINT) &
+"$pg_bin/pgbench" -n -M prepared -c 8 -R 100 -T 6 -l --log-prefix=ram/times -f insert.sql >/dev/null
+wait $!
+theirs=$(cut -d ' ' -f 3 ram/times.* | sort -n | awk '{ time[NR] = $1 } END { print time[int(NR * 0.99)] / 1000 }')
+stop_server mnt/data immediate
+rm -r mnt/data
+ours=$("$walprobe" mnt --log=postgresql --effort=quick --clients=8 --rate=100 --checkpoint=100M --duration=6 --format=json | jq '.latency.p99_us / 1000')
+target "the p99 during a checkpoint of 100 MiB: ours $(calc "$ours") ms, pgbench's $(calc "$theirs") ms" "$ours <= 2 * $theirs && $theirs <= 2 * $ours"
+finish

@@ -1,0 +1,46 @@
+#!/bin/sh
+# Several clients, a fixed rate, and loads in the background. No test depends on a speed.
+. "$SRC/tests/tap.sh"
+need "$walprobe" jq xmllint
+enter_work "$BUILD"
+mkdir data
+pinned='--sync-method=fdatasync --prealloc-method=write_zeros --effort=quick --format=json'
+
+refuses "no clients" "--clients '0'" "$walprobe" --clients=0
+refuses "too many" "1024" "$walprobe" --clients=1025
+refuses "a rate of 0" "--rate '0'" "$walprobe" --rate=0
+refuses "a background of 0" "background" "$walprobe" --background=0
+refuses "a checkpoint that is no size" "--checkpoint 'big'" "$walprobe" --checkpoint=big
+refuses "clients with no timing" "--no-timing" "$walprobe" --clients=2 --no-timing
+
+# A sync is slowed, so that the other clients are sure to arrive while it lasts.
+# shellcheck disable=SC2086
+commit() {
+    run preloaded PRELOAD_DELAY=2000 "$walprobe" data $pinned --duration=0.4 "$@"
+}
+commit --clients=8
+is "clients share syncs" "$status $(json '.latency | .clients, .commits > .per_sync.commits, .commits_per_s > 0' | xargs)" "0 8 true true"
+echo "$out" >eight.json
+is "their report opens whole" "$("$walprobe" show eight.json --format=json | jq -S .latency)" "$(jq -S .latency eight.json)"
+commit --clients=8 --no-group-commit
+is "or do not" "$(json '.latency | .group_commit, .commits == (.per_sync.commits // .commits)' | xargs)" "false true"
+echo "$out" >apart.json
+run "$walprobe" compare eight.json apart.json
+is "other clients are not compared" "$status" 3
+commit --rate=50
+is "commits arrive no faster than the rate" "$(json '.latency | .rate, .commits <= 21' | xargs)" "50 true"
+commit --checkpoint=1M
+is "checkpoints are in the report" "$status $(json .latency.checkpoint)" "0 1048576"
+run "$walprobe" data --background=4M --effort=quick --max-time=2 --format=json
+is "and so is a background" "$status $(json .settings.background)" "0 4194304"
+
+"$walprobe" sweep data --clients=2 --max-time=3 --format=svg >sweep.svg
+check "a sweep of clients is charted" xmllint --noout sweep.svg
+
+"$walprobe" data --sync-method=fdatasync --effort=quick --clients=4 --checkpoint=1M --duration=60 >/dev/null 2>&1 &
+running=$!
+wait_for sh -c 'ls data/*/*'
+kill -s TERM $running
+wait $running 2>/dev/null
+check "nothing is left behind, even after a signal" is_empty data
+finish
