@@ -48,7 +48,7 @@ libinternal_la_SOURCES = \
 
 libwalprobe_la_SOURCES =
 libwalprobe_la_LIBADD = libinternal.la
-libwalprobe_la_LDFLAGS = -version-info 1:0:1 -no-undefined
+libwalprobe_la_LDFLAGS = -version-info 1:1:1 -no-undefined
 EXTRA_libwalprobe_la_DEPENDENCIES = lib/api/walprobe.map
 if HAVE_VERSION_SCRIPT
 libwalprobe_la_LDFLAGS += -Wl,--version-script=$(srcdir)/lib/api/walprobe.map
@@ -100,9 +100,11 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/sweep/sweep.h probes/command/sweep/text.c probes/command/sweep/timing.c
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
-dist_doc_DATA = doc/append-log.c doc/architecture.md doc/logs.md doc/stacks.md \
-	doc/embedding.md doc/how-it-works.md doc/measurements.md \
-	doc/packagers.md doc/power-cuts.md doc/report-format.md doc/sweep.svg doc/testers.md
+dist_doc_DATA = doc/developers.md doc/embedding.md doc/measurements.md doc/packagers.md doc/power-cuts.md \
+	doc/report-format.md doc/sweep.svg doc/using.md doc/verdicts.md
+exampledir = $(docdir)/examples
+dist_example_DATA = examples/append-log.c examples/dqlite.sh examples/leveldb.sh examples/lmdb.sh \
+	examples/postgresql.sh examples/postgresql-autoconf.sh examples/postgresql-meson.sh
 
 include m4/local.mk
 include tests/local.mk

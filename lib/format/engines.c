@@ -1,4 +1,4 @@
-/* The engines, and their settings. doc/logs.md has the sources. */
+/* The engines, and their settings. doc/using.md has their conditions. */
 #include "engines.h"
 
 static const struct wp_engine engine_table[] = {

@@ -2,7 +2,7 @@
  *
  * The default comes first in each list of methods. It is the engine's own, with one exception: on
  * macOS only fsync_writethrough flushes the drive, so there it comes first for every engine, and
- * fsync follows for a filesystem that refuses it. doc/logs.md says what each engine does where. */
+ * fsync follows for a filesystem that refuses it. doc/using.md says what each engine does where. */
 #include "logs.h"
 
 static const struct wp_log log_table[] = {
