@@ -50,6 +50,10 @@ judges "more bytes" '.per_commit.bytes_written *= 4' 1 "larger requests"
 judges "stalls" '.tail_us = 100000' 1 "stall for 100 times the median"
 judges "that the device accounts for" '.tail_us = 100000 | .mean_us += 1000 | .per_commit.device_us += 900' 1 "run; the time goes in the device"
 judges "or does not" '.tail_us = 100000 | .mean_us += 1000' 1 "run; the time goes above the device"
+judges "which the commits that they held up do not hide" \
+    '.per_sync = {commits, end_s, mean_us, p50_us, max_us} | .tail_us = 100000 | (.p50_us, .mean_us) = 30000' 1 "stall for 100 times the median"
+jq '.timings = []' old.json >pinned.json
+check "pinned methods are compared by their commits" "$walprobe" compare pinned.json pinned.json
 judges "one bad moment" '.max_us = 100000' 0 "longest 3.0 ms -> 100 ms"
 judges "too few commits for a tail" '.commits = 40 | .tail_us = 100000' 0 "No regression. Not looked at: tails and rare stalls"
 judges "a mean that grows" '.mean_us = 5000' 1 "Regression: mean"

@@ -49,12 +49,15 @@ kill_writing_guest() {
     clear_lab
 }
 
+# The receipts name the directory, so the check has it under the same path as the guest had.
 part_scsi() {
+    mount -t tmpfs run /run && mkdir /run/mnt
     for _ in $(seq "$CUTS"); do
         kill_writing_guest 'sync; echo temporary write through | tee /sys/class/scsi_disk/*/cache_type'
-        mount_survivor platter ext4 && "$walprobe" cut-check survivor ram/receipts >findings 2>&1
+        mount_survivor platter ext4 && mount --bind survivor /run/mnt || exit
+        "$walprobe" cut-check /run/mnt ram/receipts >findings 2>&1
         echo "SCSI: $?"
-        umount survivor
+        umount /run/mnt survivor
     done >said
     finds SCSI "SCSI's temporary write through"
 }

@@ -10,7 +10,7 @@ devices() {
 
 # The drawing in the text form of the report in ./stdout, without its counts.
 drawing() {
-    "$walprobe" show stdout | sed -n 's/; of .*//; /`- \|\^ at fault/p'
+    "$walprobe" show stdout --verbose | sed -n 's/; of .*//; /`- \|\^ at fault/p'
 }
 
 # loop_on DIR: ext4 at ./top, on a loop device whose file is in DIR. Sets $upper to its name.

@@ -26,7 +26,7 @@ for case in "write_and_wait fake" "forget_size fake" "failing unverified"; do
         "$status $(json .verdicts.fdatasync.value) $(verdicts fsync) $(choice sync)" "0 ${case#* } real/seen fsync/measured"
     has "and a warning says so" "$(json '.warnings[]')" "fsync is used instead"
 done
-has "that of a failure names the error" "$(json '.warnings[]')" EIO
+has "that of a failure names the error" "$(json '.warnings[]')" "Input/output error"
 has "the header names the method that works" "$("$walprobe" show stdout --format=header)" 'DEFAULT_SYNC_METHOD_NAME "fsync"'
 probe_bent PRELOAD_ONLY=fdatasync PRELOAD_SYNC=stub -- mnt --no-timing
 is "a stub is the sandbox's doing, so the default stays" "$(verdicts fdatasync) $(choice sync)" "fake/missing fdatasync/default"

@@ -89,7 +89,7 @@ is "slow fsync and fdatasync: the header names open_datasync" \
     "$(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host HAVE_FAST_O_DSYNC)" '"open_datasync" 1'
 cp -R host mnt/host
 run in_directory mnt/host preloaded PRELOAD_DELAY=30000 ./configure
-has "and configure says where it measured that" "$out" "chose open_datasync by measuring the build directory, which is ext4"
+has "and configure says where it measured that" "$out" "sync_method was measured in the build directory, which is ext4"
 run in_directory mnt/host ./config.status --recheck
 run in_directory mnt/host ./config.status
 is "--recheck keeps it, though the disk is now quick" "$(macro mnt/host DEFAULT_SYNC_METHOD_NAME)" '"open_datasync"'

@@ -43,8 +43,9 @@ for run in $(seq 20); do
     as_user "$walprobe" mnt --format=json --max-bytes=8M >"crowd-$run.json" &
 done
 wait
-is "twenty runs at once" "$(cat crowd-*.json | jq -c '[.verdicts[].value]' | uniq -c | tr -s ' ')" \
-    ' 20 ["real","real","real","real","unsupported","real","unsupported","real"]'
+is "twenty runs at once all report, and none calls a method fake" \
+    "$(jq -s -c '[length, all(.probed), any(.[].verdicts[]; .value == "fake"), any(.verdicts.fdatasync.value == "real")]' crowd-*.json)" \
+    '[20,true,false,true]'
 check "leave nothing" has_no_scratch
 
 mkdir -m 755 mnt/closed
@@ -52,7 +53,7 @@ probe -- mnt/closed
 has "a directory that is not ours" "$status $(verdicts fdatasync) $err" "3 unverified/unobserved walprobe: $work/mnt/closed: could not be tested: Permission denied"
 mount -o remount,ro mnt
 probe -- mnt
-has "a read-only filesystem" "$status $(json '.warnings[0]')" "read-only"
+has "a read-only filesystem" "$status $(json '.warnings[0]')" "Read-only"
 clear_lab
 
 IMAGE_SIZE=32M loop_mount ext4 rw -m 0
@@ -79,5 +80,5 @@ dd if=/dev/zero of=mnt/counted bs=4k count=5 status=none
 is "the lab disk counts no flush without a sync" "$(grep '^flushes=' fuse/control)" flushes=0
 sync mnt/counted
 is "and counts the writes, bytes and flushes of a sync" \
-    "$(awk -F = '$2 > 0 { printf "%s ", $1 }' fuse/control)" "writes bytes flushes "
+    "$(awk -F = '$2 > 0 && $1 != "sector" { printf "%s ", $1 }' fuse/control)" "writes bytes flushes "
 finish

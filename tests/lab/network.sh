@@ -48,7 +48,7 @@ for flush_us in 500 20000; do
     cp stdout $flush_us.json
 done
 is "syncs are timed, and labelled unverified" "$(json '[.timings[] | .unverified] | unique | @csv')" true
-has "in the text too" "$("$walprobe" show stdout)" "a commit (unverified)"
+has "in the text too" "$("$walprobe" show stdout | tr -s '\n ' '  ')" "unverified syncs"
 run "$walprobe" compare 500.json 20000.json
 has "compare finds a slower server" "$status $out" "1 Regression: "
 has "by its timings" "$(grep ' ms.*REGRESSION' stdout)" "  fdatasync, "

@@ -27,7 +27,7 @@ has "a delay above the device" "$out" "1 Regression: above the device"
 probe_bent PRELOAD_SYNC=failing PRELOAD_ONLY=fdatasync -- mnt --no-timing
 compared
 has "a sync that starts to fail" "$out" "1 Regression: fdatasync: real (flush seen) -> fails"
-has "with its errno" "$out" "(EIO)"
+has "with its error" "$out" "Input/output error"
 
 quickly -- --max-p99=500us
 is "a disk that is too slow fails at once" "$status $(json .latency.commits)" "1 100"
@@ -39,7 +39,7 @@ has "a fake sync fails any limit" "$status $err" "1 walprobe: Commits are NOT du
 disk flush_us=0 credit=1500 spent_us=5000
 quickly -- --duration=3s
 is "a long run shows the end of burst credit" "$status $(json '.latency | .slices[-1].p50_us >= 5000 and .end_s >= 3')" "0 true"
-is "and counts every commit once" "$(json '.latency | [.commits, (.histogram | add), ([.slices[].commits] | add)] | unique | length')" 1
+is "and counts every commit once" "$(json '.latency | [.commits, .per_sync.commits, ([.slices[].commits] | add)] | unique | length')" 1
 
 disk spent_us=0
 # shellcheck disable=SC2086

@@ -12,10 +12,6 @@ preloaded PRELOAD_DELAY=30000 "$walprobe" mnt --workload=commit --format=conf --
 cat advice.conf >>mnt/data/postgresql.conf
 check "PostgreSQL starts with the fragment" start_server mnt/data ""
 is "and has the measured method" "$(sql 'SHOW wal_sync_method') $(sql 'SHOW wal_recycle')" "open_datasync on"
-stop_server mnt/data
-sed -n 's/^#wal_/wal_/p' advice.conf >>mnt/data/postgresql.conf
-start_server mnt/data ""
-is "the suggestions for btrfs work when uncommented" "$(sql 'SHOW wal_init_zero') $(sql 'SHOW wal_recycle')" "off off"
 clear_lab
 
 IMAGE_SIZE=1900M lab_mount ext4

@@ -12,11 +12,15 @@ struct side {
     bool busy, unverified;
 };
 
+/* The median and the mean are set against the costs and the tail, so like those they count a stall
+ * once, and not for each commit that it held up. */
 static double figure_of(const struct wp_latency *latency, int figure)
 {
+    const struct wp_slice *syncs =
+        latency->per_sync.commits > 0 ? &latency->per_sync : &latency->whole;
     const double others[] = {
-        (double)latency->whole.commits, latency->whole.p50_us, latency->whole.mean_us,
-        latency->whole.p99_us,          latency->tail_us,      latency->whole.max_us,
+        (double)latency->whole.commits, syncs->p50_us,    syncs->mean_us,
+        latency->whole.p99_us,          latency->tail_us, latency->whole.max_us,
         latency->commits_per_s};
 
     return figure < WP_COSTS ? latency->costs[figure] : others[figure - WP_COSTS];

@@ -292,6 +292,8 @@ static void note_uncompared_speed(struct wp_comparison *comparison, const struct
     if (wp_report_status(old->reports) == WALPROBE_RUN_FAKE &&
         wp_report_status(new->reports) == WALPROBE_RUN_OK)
         wp_remark(&comparison->unseen, "speed, since the old side's syncs were fake");
+    else if (old->reports->latency.whole.commits > 0 && new->reports->latency.whole.commits > 0)
+        wp_remark(&comparison->unseen, "the speed of other methods than the chosen ones");
     else
         wp_add_timing_gap(comparison, "speed was not compared; that takes a method that is real "
                                       "on both sides, and runs without --no-timing");

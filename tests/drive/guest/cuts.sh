@@ -16,9 +16,10 @@ cut_once() {
     kill -s KILL $writer
     kill -s CONT "$drive"
     wait $writer 2>/dev/null
-    mkdir -p survivor && mount -t ext4 -o loop survivor.img survivor && walprobe cut-check survivor receipts >findings 2>&1
+    mount -t ext4 -o loop survivor.img "$directory" || exit
+    walprobe cut-check "$directory" receipts >findings 2>&1
     echo "$label: $?"
-    umount survivor
+    umount "$directory"
     rm -r "$directory/walprobe-cut" && sync -f mnt
 }
 
