@@ -18,13 +18,13 @@ libinternal_la_SOURCES = \
 	lib/util/random.h lib/util/stats.c lib/util/stats.h lib/util/text.c lib/util/text.h \
 	lib/os/any_storage.c lib/os/bsd/calls.c lib/os/interceptor.c lib/os/io.c \
 	lib/os/linux/calls.c lib/os/linux/counters.c lib/os/linux/devices.c lib/os/linux/limits.c \
-	lib/os/linux/linux.h lib/os/linux/mounts.c lib/os/os.h lib/os/platform.h lib/os/posix.c \
-	lib/os/storage.h lib/model/answers.c lib/model/complete.c lib/model/evidence.h \
-	lib/model/latency.h lib/model/logs.c lib/model/logs.h lib/model/methods.c \
-	lib/model/methods.h lib/model/names.c lib/model/names.h lib/model/options.c \
-	lib/model/reasons.h lib/model/record.h lib/model/report.c lib/model/report.h \
-	lib/model/samples.c lib/model/samples.h lib/model/settings.c lib/model/settings.h \
-	lib/model/whole_report.c lib/model/whole_report.h lib/model/workloads.c \
+	lib/os/linux/linux.h lib/os/linux/mounts.c lib/os/linux/tables.c lib/os/os.h \
+	lib/os/platform.h lib/os/posix.c lib/os/storage.h lib/model/answers.c lib/model/complete.c \
+	lib/model/evidence.h lib/model/latency.h lib/model/logs.c lib/model/logs.h \
+	lib/model/methods.c lib/model/methods.h lib/model/names.c lib/model/names.h \
+	lib/model/options.c lib/model/reasons.h lib/model/record.h lib/model/report.c \
+	lib/model/report.h lib/model/samples.c lib/model/samples.h lib/model/settings.c \
+	lib/model/settings.h lib/model/whole_report.c lib/model/whole_report.h lib/model/workloads.c \
 	lib/model/workloads.h lib/method/draft.c lib/method/method.h lib/method/prealloc.c \
 	lib/method/sync.c lib/method/tree.c lib/observe/how_fine_is_the_clock.c \
 	lib/observe/is_direct_honoured.c lib/observe/observe.h lib/observe/what_did_the_disks_do.c \

@@ -11,6 +11,7 @@
 #include "../lib/os/io.c"
 #include "../lib/os/any_storage.c"
 #ifdef __linux__
+#include "../lib/os/linux/tables.c"
 #include "../lib/os/linux/mounts.c"
 #include "../lib/os/linux/counters.c"
 #include "../lib/os/linux/devices.c"

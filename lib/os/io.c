@@ -43,25 +43,6 @@ int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t 
     return count < 0 ? count : (int)done;
 }
 
-char *wp_read_file(const struct wp_os *os, const char *path)
-{
-    struct wp_text text = {0};
-    char part[WP_PATH_MAX];
-    int fd = os->open_path(os, path, O_RDONLY);
-    int count = fd;
-
-    while (fd >= 0 && !text.failed &&
-           (count = os->read_at(os, fd, part, sizeof part, text.length)) > 0)
-        wp_put_bytes(&text, part, (size_t)count);
-    wp_close(os, &fd);
-    if (count == 0 && text.length > 0) {
-        text.data[text.length - (text.data[text.length - 1] == '\n')] = '\0';
-        return text.data;
-    }
-    free(text.data);
-    return NULL;
-}
-
 int wp_stat_afresh(const struct wp_os *os, int fd, struct wp_stat *out)
 {
     (void)os->refresh(os, fd);

@@ -147,12 +147,6 @@ bool wp_starts_with(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
-const char *wp_next_line(const char *line)
-{
-    line = strchr(line, '\n');
-    return line != NULL ? line + 1 : NULL;
-}
-
 bool wp_next_field(const char **cursor, char separator, char *to, size_t size)
 {
     const char *end;

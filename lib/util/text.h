@@ -40,8 +40,6 @@ const char *wp_in_case(char *to, const char *word, bool capitals);
 const char *wp_plural(uint64_t count);
 bool wp_starts_with(const char *string, const char *prefix);
 
-/* The line after the one that starts at LINE, or NULL. */
-const char *wp_next_line(const char *line);
 /* Copies the next SEPARATOR-delimited field of *CURSOR to TO and moves on; false after the last. */
 bool wp_next_field(const char **cursor, char separator, char *to, size_t size);
 /* Ends TEXT at its first SEPARATOR, and returns what followed; NULL if it has none. */

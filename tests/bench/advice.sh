@@ -77,8 +77,8 @@ run_redis() {
 # It listens on a network of its own.
 # shellcheck disable=SC2016
 run_etcd() {
-    unshare --net sh -c 'busybox ip link set lo up; $0 etcd --data-dir=mnt/db "$@" &
-        for key in $(seq 60); do ETCDCTL_API=3 etcdctl put $key value; done; kill $(pgrep -P $!); wait' "$strace" "$@" >/dev/null 2>&1
+    unshare --net sh -c 'busybox ip link set lo up; $0 etcd --data-dir=mnt/db &
+        for key in $(seq 60); do ETCDCTL_API=3 etcdctl put $key value; done; kill $(pgrep -P $!); wait' "$strace" >/dev/null 2>&1
 }
 
 for pg_bin in ${PG_BINS:-$pg_bin}; do

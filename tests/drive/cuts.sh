@@ -34,36 +34,38 @@ exec_on_scsi() {
         -drive id=lab,file=fuse/disk,format=raw,if=none,file.locking=off
 }
 
-# kill_writing_guest COMMAND: the receipts and all else come over the serial line, into ram/receipts.
-kill_writing_guest() {
+# start_writing_guest COMMAND: the receipts and all else come over the serial line, into ram/receipts.
+start_writing_guest() {
     IMAGE_SIZE=64M make_image ram/platter ext4
     start_lab_disk
     : >ram/receipts
-    (exec_on_scsi "$1; walprobe cut-write mnt --no-timing --max-time=60") >ram/receipts 2>/dev/null &
+    in_background exec_on_scsi "$1; walprobe cut-write mnt --no-timing --max-time=60" >ram/receipts
     guest=$!
-    wait_for grep -q 'cut the power now' ram/receipts
-    sleep "0.$(shuf -i 100-399 -n 1)"
-    disk dead=1
-    kill -s KILL $guest
-    wait $guest 2>/dev/null
-    clear_lab
+    until grep -q 'cut the power now' ram/receipts; do kill -0 $guest && sleep 0.1 || exit; done
 }
 
-# The receipts name the directory, so the check has it under the same path as the guest had.
+# Each cut is a copy of the platter and the receipts while the guest stands still. The receipts name
+# the directory, so the check has it under the same path as the guest had.
 part_scsi() {
     mount -t tmpfs run /run && mkdir /run/mnt
+    start_writing_guest 'sync; echo temporary write through | tee /sys/class/scsi_disk/*/cache_type'
     for _ in $(seq "$CUTS"); do
-        kill_writing_guest 'sync; echo temporary write through | tee /sys/class/scsi_disk/*/cache_type'
-        mount_survivor platter ext4 && mount --bind survivor /run/mnt || exit
-        "$walprobe" cut-check /run/mnt ram/receipts >findings 2>&1
+        kill -s STOP $guest && cp ram/receipts ram/so-far && keep_survivor cut && kill -s CONT $guest
+        mount_survivor cut ext4 && mount --bind survivor /run/mnt || exit
+        "$walprobe" cut-check /run/mnt ram/so-far >findings 2>&1
         echo "SCSI: $?"
         umount /run/mnt survivor
+        sleep "0.$(shuf -i 100-399 -n 1)"
     done >said
+    clear_lab
     finds SCSI "SCSI's temporary write through"
 }
 
 part_serial() {
-    kill_writing_guest true
+    start_writing_guest true
+    disk dead=1
+    kill -s KILL $guest
+    clear_lab
     cp ram/receipts receipts
     start_lab_disk
     (exec_on_scsi "walprobe cut-check mnt <\$outside/receipts; echo status: \$?") | tr -d '\r' >said

@@ -2,6 +2,7 @@
  * tests/fixtures/stacks/, saved by "make capture-stacks" on Linux 6.1 and cut down to the lines
  * that matter; tests/stacks/guest/capture.sh describes the format. Here a wp_os serves it. */
 #include "unit.h"
+#include "../../lib/os/linux/linux.h"
 #include "../../lib/decide/decide.h"
 #include "../../lib/observe/observe.h"
 

@@ -182,6 +182,7 @@ static void a_misleading_signal_does_not_save_a_liar(void **state)
     assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
     sim->os.charged = charge_for_every_write;
     assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
+    assert_false(sim->report.verdicts[WP_FDATASYNC].left_page_cache);
 }
 
 static int see_writeback(WP_OS, int fd, uint64_t at, uint64_t size, struct wp_cached *out)

@@ -4,6 +4,7 @@
  * caught, and then that the liar gets away once that signal is hidden too. To learn whether the
  * machine has the signal at all, it asks the kernel itself and not the code under test. */
 #include "unit.h"
+#include "../../lib/os/linux/linux.h"
 #include "../../lib/run/run.h"
 
 #include <stdio.h>

@@ -6,6 +6,11 @@
 #include "../os.h"
 #include "../../util/text.h"
 
+/* Without its last newline. The caller frees it; NULL if it is empty or cannot be read. */
+char *wp_read_file(const struct wp_os *os, const char *path);
+/* The line after the one that starts at LINE, or NULL. */
+const char *wp_next_line(const char *line);
+
 /* The answers, which storage.h describes. */
 extern const struct wp_storage_questions wp_linux_storage;
 void wp_what_lies_under(struct wp_survey *survey, int dir);

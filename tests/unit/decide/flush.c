@@ -100,6 +100,8 @@ static void caches_and_barriers(void)
     ROW("no barriers", devices[0].no_barrier = true, "missing: the filesystem is mounted without");
     ROW("no barriers, and no counters",
         (devices[0].no_barrier = true, uncounted_commits(ALL)), "missing");
+    ROW("no barriers, and counters that never move",
+        (devices[0].no_barrier = true, commits(ALL, NO_DISK, NO_DISK)), "missing: the filesystem");
     ROW("no barriers, and no disk found",
         (evidence->mount.no_barrier = true, evidence->stack.count = 0), "missing");
 }
@@ -146,6 +148,7 @@ static void several_disks(void)
     ROW("one is never flushed", commits(ALL, BOTH, FIRST), "missing: *write cache of sdb");
     ROW("one is unflushed in 8 commits",
         (rounds(20), commits(8, BOTH, FIRST)), "unobserved: sdb took writes");
+    ROW("in 10", (rounds(20), commits(10, BOTH, FIRST)), "unobserved: sdb took writes");
     ROW("in 11", (rounds(20), commits(11, BOTH, FIRST)), "missing: *write cache of sdb");
     ROW("in 11, and it is written in an idle period",
         (rounds(20), commits(11, BOTH, FIRST), idles(1, SECOND, NO_DISK)), "unobserved");

@@ -98,6 +98,8 @@ void test_race(void **state)
     ROW("but not less", lead(1.49e6), "open");
     ROW("a stall that fits 8.5 times into its gain", (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 630)), "won");
     ROW("a longer one", (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 660)), "stalls");
+    ROW("a shorter one, where its creation takes half of the gain",
+        (at(WP_MIXED, 99, 50), at(WP_MIXED, 1, 630), creation(WP_FSYNC, 25)), "stalls");
     ROW("the default's stalls are no risk",
         (samples(WP_FDATASYNC, WP_MIXED, 1, 1e6), samples(WP_FSYNC, WP_MIXED, 1, 50),
          at(WP_MIXED, 10, 50)), "won");

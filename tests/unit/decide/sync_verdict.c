@@ -48,8 +48,8 @@ static void the_disk_in_place_of_the_pages(void)
     ROW("it writes in every commit", AS_IT_IS, "real/seen");
     ROW("and in under half of the idle periods", idles(2, FIRST, NO_DISK), "real");
     ROW("and in half of them", idles(3, FIRST, NO_DISK), "unverified/*nothing here tells");
-    ROW("an idle period was not watched", uncounted_idles(1), "unverified");
-    ROW("a commit was not", uncounted_commits(1), "unverified");
+    ROW("an idle period was not watched", uncounted_idles(1), "unverified/*nothing here tells");
+    ROW("a commit was not", uncounted_commits(1), "unverified/*nothing here tells");
 }
 
 static void write_only_the_data(void)
