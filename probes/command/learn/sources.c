@@ -92,12 +92,13 @@ static double time_before(const char *line, const char *call)
 {
     for (const char *word = line; word < call; word += strcspn(word, " ") + 1) {
         char *end;
-        double time = *word >= '0' && *word <= '9' ? strtod(word, &end) : -1;
-        bool is_of_day = time >= 0 && *end == ':';
+        double time = strtod(word, &end);
+        bool is_of_day = *end == ':';
 
         while (is_of_day && *end == ':')
             time = 60 * time + strtod(end + 1, &end);
-        if ((is_of_day || time >= LEAST_DATE) && memchr(word, '.', (size_t)(end - word)) != NULL)
+        if ((is_of_day || time >= LEAST_DATE) && end <= call &&
+            memchr(word, '.', (size_t)(end - word)) != NULL)
             return time + SECONDS_A_DAY;
     }
     return 0;
@@ -106,10 +107,11 @@ static double time_before(const char *line, const char *call)
 /* A time of day starts again at midnight. */
 static double nearest_to(double now, double time)
 {
-    if (time > 0 && time < LEAST_DATE && now < LEAST_DATE)
-        while (2 * (now - time) > SECONDS_A_DAY)
-            time += SECONDS_A_DAY;
-    return time;
+    if (time <= 0 || time >= now || now >= LEAST_DATE)
+        return time;
+    return time +
+           SECONDS_A_DAY * (double)(uint64_t)((now - time) / SECONDS_A_DAY +
+                                              0.5); /* NOLINT(bugprone-incorrect-roundings) */
 }
 
 static void advance(struct learn_sources *all, struct source *source)

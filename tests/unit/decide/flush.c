@@ -81,6 +81,14 @@ static void a_disk_that_was_searched_for(void)
     ROW("a timed commit with no flush", seen->timed_without_flush = true, "seen");
 }
 
+static void nothing_is_ever_written(void)
+{
+    for (int method = WP_OPEN_SYNC; method >= WP_FDATASYNC; method--) {
+        examine(method);
+        commits(ALL, NO_DISK, NO_DISK);
+    }
+}
+
 static void caches_and_barriers(void)
 {
     table(NULL, finding);
@@ -101,7 +109,7 @@ static void caches_and_barriers(void)
     ROW("no barriers, and no counters",
         (devices[0].no_barrier = true, uncounted_commits(ALL)), "missing");
     ROW("no barriers, and counters that never move",
-        (devices[0].no_barrier = true, commits(ALL, NO_DISK, NO_DISK)), "missing: the filesystem");
+        (devices[0].no_barrier = true, nothing_is_ever_written()), "missing: the filesystem");
     ROW("no barriers, and no disk found",
         (evidence->mount.no_barrier = true, evidence->stack.count = 0), "missing");
 }
