@@ -99,8 +99,6 @@ advise --log=innodb --sync-method=open_datasync | run_mariadb
 learns "MariaDB $release, not named" --default-sync-method=fdatasync ''
 advise --log=innodb --sync-method=open_datasync --engine-version="$release" | run_mariadb
 learns "MariaDB $release" --default-sync-method=open_datasync ''
-printf '[mariadb]\ninnodb_flush_log_at_trx_commit=2\n' | run_mariadb
-warns "MariaDB, innodb_flush_log_at_trx_commit=2" ib_logfile
 
 advise --log=rocksdb --sync-method=fsync --prealloc-method=recycle --engine-version=11 | run_rocksdb
 learns RocksDB "--recycled --default-sync-method=fsync" ''

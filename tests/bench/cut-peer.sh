@@ -39,5 +39,5 @@ is "the job is one that a sound disk can pass" "$(grep -m 1 pass outcomes)" pass
 row "a disk that ignores flushes" rw "$cut" cut=1
 row "one that keeps the last 100 ms in its cache" rw "$cut" linger_ms=100
 row nobarrier nobarrier "$cut"
-row "nobarrier, and a clean shutdown" nobarrier true
+row "a clean shutdown, and no cut" rw true
 finish

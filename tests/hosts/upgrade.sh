@@ -45,7 +45,7 @@ for system in automake meson cmake; do
     case $system in automake) set -- ;; *) set -- --$system ;; esac
     old/walprobize "$@" $system >/dev/null
     [ $system != cmake ] || {
-        sed 's|^find_package(walprobe.*|include(cmake/walprobe/walprobe-config.cmake)|' cmake/CMakeLists.txt >edited &&
+        sed '/uses-library/d; s|^find_package(walprobe.*|include(cmake/walprobe/walprobe-config.cmake)|' cmake/CMakeLists.txt >edited &&
             mv edited cmake/CMakeLists.txt
     }
     before=$(outcome)
