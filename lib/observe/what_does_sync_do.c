@@ -150,8 +150,15 @@ static int observe_control(struct sync_test *test)
     struct wp_cached cached;
     int first = 0;
     int second = 0;
-    int result = write_pieces(test, test->plain, true, &first);
+    int result;
 
+    /* Neighbours may share one large page, which is charged only once, so they are written as one.
+     */
+    if (test->pieces == 2 && test->offsets[1] == test->offsets[0] + test->size) {
+        test->pieces = 1;
+        test->size *= 2;
+    }
+    result = write_pieces(test, test->plain, true, &first);
     if (result == 0)
         result = write_pieces(test, test->plain, true, &second);
     if (result < 0)

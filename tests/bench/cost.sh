@@ -118,7 +118,7 @@ on_large_hosts
 clear_lab
 
 loop_mount ext4
-against_peer "loop ext4" 250
+against_peer "loop ext4" 500
 target "--no-timing: $(calc "$checks") s" "$checks < 0.25"
 
 # By turns, since a run takes more spare rounds whenever the disk is quicker.
@@ -139,7 +139,7 @@ done
 make_plain_host mnt/with WALPROBE_CHECK
 make_plain_host mnt/without AC_PROG_CC
 added=$(added_by_configure 9)
-target "added to a host's configure: $added s" "$added <= 1.2"
+target "added to a host's configure: $added s" "$added <= 0.8"
 added=$(added_by_configure 21 --disable-wal-probe)
 target "and when nothing is measured: $added s" "$added < 0.1"
 
@@ -154,7 +154,7 @@ wait_for is_unused mnt
 clear_lab
 
 mount_slow_disk
-against_peer "8 ms disk" 30
+against_peer "8 ms disk" 40
 dd if=/dev/zero of=mnt/job bs=256k count=64 conv=fsync status=none
 fio --name=commit --filename=mnt/job --size=16m --bs=8k --rw=write --ioengine=psync --fdatasync=1 --refill_buffers \
     --number_ios=400 --output-format=json >fio.json

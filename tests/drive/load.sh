@@ -5,7 +5,7 @@
 #
 #   PG_BIN  PostgreSQL's programs
 #   RUNS    of walprobe under load, on each drive (3)
-#   PARTS   some of: quick slow
+#   PARTS   some of: walprobe postgresql
 . "$SRC/tests/bench/bench.sh"
 . "$SRC/tests/hosts/host.sh"
 . "$SRC/tests/lab/postgres.sh"
@@ -24,24 +24,32 @@ gain() {
     calc "$(said "$1 pair" | median) / $(said "$1 default" | median)"
 }
 
-# try_drive NAME FUA_US CHOICE-UNDER-LOAD
-try_drive() {
-    in_guest ". \"\$SRC/tests/drive/guest/load.sh\"; try_drive $1 $2"
-    echo "# PostgreSQL with the pair, against its default: $(gain "$1 idle") idle, $(gain "$1 loaded") under load"
+# try WHO NAME FUA_US
+try() {
+    in_guest ". \"\$SRC/tests/drive/guest/load.sh\"; try_$1 $2 $3"
+}
+
+# chooses NAME FUA_US CHOICE-UNDER-LOAD
+chooses() {
+    try walprobe "$1" "$2"
+    is "$1 FUA: direct writes are real on XFS, whose pages are large" "$(said "$1 direct")" real
     is "$1 FUA, idle: the default stays" "$(said "$1 idle")" "fdatasync buffered"
     is "$1 FUA, under load: every run chooses $3" "$(said "$1 loaded" | sort -u)" "$3"
 }
 
-part_quick() {
-    try_drive quick 8000 "open_datasync direct"
+part_walprobe() {
+    chooses quick 8000 "open_datasync direct"
     is "so does a host's configure" "$(said header)" "open_datasync direct"
-    target "and PostgreSQL gains 30% by it, and loses nothing when idle" "$(gain 'quick loaded') >= 1.3 && $(gain 'quick idle') >= 0.95"
+    chooses slow 24000 "fdatasync buffered"
 }
 
-part_slow() {
-    try_drive slow 24000 "fdatasync buffered"
-    target "and PostgreSQL would lose by the pair" "$(gain 'slow idle') < 1"
+part_postgresql() {
+    try postgresql quick 8000
+    target "quick FUA: the pair makes PostgreSQL $(gain 'quick loaded') times as fast under load, and $(gain 'quick idle') idle" \
+        "$(gain 'quick loaded') >= 1.3 && $(gain 'quick idle') >= 0.95"
+    try postgresql slow 24000
+    target "slow FUA: $(gain 'slow loaded') under load, and $(gain 'slow idle') idle" "$(gain 'slow idle') < 1"
 }
 
-for part in ${PARTS:-quick slow}; do "part_$part"; done
+for part in ${PARTS:-walprobe postgresql}; do "part_$part"; done
 finish

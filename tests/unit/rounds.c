@@ -62,9 +62,9 @@ static void commits_append_fill_a_hole_and_overwrite(void **state)
     sim->os.sync_data = trace_sync;
     assert_trace_begins("8320 at the end, sync; 128 at the end, sync; 128 at the end, sync; "
                         "8192 at the offset, 8192 at the offset, sync; "
-                        "8192 at 0, 8192 at 8192, 8192 at 0, 8192 at 8192, " /* the control */
+                        "16384 at 0, 16384 at 0, " /* the control */
                         "8192 at the offset, 8192 at the offset, sync; "
-                        "8192 at 16384, 8192 at 24576, 8192 at 16384, 8192 at 24576, "
+                        "16384 at 16384, 16384 at 16384, "
                         "8192 at 4194304, 8192 at 0, sync; ");
     sim_option(sim, "direct", NULL);
     assert_trace_begins("8192 at the end, sync; 8192 at the end, sync; 8192 at the end, sync; "

@@ -29,24 +29,29 @@ start_server() {
 
 # time_server LABEL PORT CLIENTS
 time_server() {
-    echo "$1: $("$pg/pgbench" -n -M prepared -h /dev/shm -U postgres -p "$2" -c "$3" -T 3 -f "$outside/insert.sql" 2>&1 |
+    echo "$1: $("$pg/pgbench" -n -M prepared -h /dev/shm -U postgres -p "$2" -c "$3" -T 3 -f "$outside/insert.sql" postgres |
         sed -n 's/^tps = \([0-9.]*\).*/\1/p')"
 }
 
 # time_servers LABEL
 time_servers() {
-    for _ in 1 2 3; do
+    for _ in 1 2; do
         time_server "$1 default" 5440 1
         time_server "$1 pair" 5441 1
     done
 }
 
-# try_drive NAME FUA_US
-try_drive() {
+# Each of these two takes the drive's name and its FUA_US.
+try_walprobe() {
     mount_drive xfs 512 8000 "$2" 20
     ask "$1 idle"
+    echo "$1 direct: $(walprobe mnt --direct --no-timing --format=json | jq -r .verdicts.fdatasync.value)"
     for _ in $(seq "${RUNS:-3}"); do ask "$1 loaded" --background=14M; done
     [ "$1" != quick ] || configure_host
+}
+
+try_postgresql() {
+    mount_drive xfs 512 8000 "$2" 20
     start_server 5440 ''
     start_server 5441 '-c wal_sync_method=open_datasync -c debug_io_direct=wal'
     sync -f mnt
