@@ -8,9 +8,9 @@ mount_slow_disk
 mkdir -m 1777 ram/case
 rig=8ms sync=fdatasync prealloc=recycle variant=''
 
-# against ENGINE CLIENTS ITS-RATE
+# against ENGINE CLIENTS ITS-RATE [OPTION]: with the methods that the engine has by default.
 against() {
-    ours=$("$walprobe" mnt --log="$1" --sync-method=fdatasync --effort=quick --clients="$2" --duration=2 --format=json | jq .latency.commits_per_s)
+    ours=$("$walprobe" mnt --log="$1" ${4:+"$4"} --sync-method=fdatasync --effort=quick --clients="$2" --duration=2 --format=json | jq .latency.commits_per_s)
     target "$1, $2 clients: we predict $(calc "$ours") commits a second, and it makes $(calc "$3")" "($ours / $3 - 1) ^ 2 <= 0.2 ^ 2"
 }
 
@@ -34,18 +34,19 @@ stop_background
 . "$SRC/tests/bench/engines/rocksdb.sh"
 for clients in 1 8 64; do
     rm -rf ram/case/db mnt/wal
-    against rocksdb $clients "$(bin/rocksdb ram/case/db "$work/mnt/wal" $clients 60)"
+    against rocksdb $clients "$(bin/rocksdb ram/case/db "$work/mnt/wal" $clients 60)" --prealloc-method=none
 done
 clear_lab
 
 # A table of 100 MiB is dirtied in the server's memory. Its checkpoint falls within the run.
-IMAGE_SIZE=1G mount_slow_disk
+IMAGE_SIZE=1G lab_mount ext4
 PGPORT=5432
 make_cluster mnt/data
 start_server mnt/data '-c shared_buffers=512MB -c autovacuum=off -c bgwriter_lru_maxpages=0'
 sql 'CREATE TABLE t (pad text)'
 sql "CREATE TABLE dirt (pad text)"
 sql "INSERT INTO dirt SELECT repeat('x', 990) FROM generate_series(1, 8 * 12800)"
+disk flush_us=8000 mib_per_s=100
 (sleep 2 && sql CHECKPOINT) &
 "$pg_bin/pgbench" -n -M prepared -c 8 -R 100 -T 6 -l --log-prefix=ram/times -f insert.sql >/dev/null
 wait $!
