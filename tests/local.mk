@@ -78,7 +78,7 @@ tests_bin_labdisk_SOURCES = tests/lab/labdisk.c
 tests_bin_labdisk_CPPFLAGS = $(FUSE_CFLAGS) -D_FILE_OFFSET_BITS=64
 tests_bin_labdisk_LDADD = libinternal.la $(FUSE_LIBS)
 tests_bin_ledger_SOURCES = tests/lab/ledger.c
-tests_bin_ledger_LDADD = libinternal.la
+tests_bin_ledger_LDADD = libinternal.la -ldl
 tests_bin_neighbour_SOURCES = tests/tools/neighbour.c
 tests_bin_neighbour_LDADD =
 tests_bin_sandbox_SOURCES = tests/tools/sandbox.c

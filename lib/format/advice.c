@@ -2,6 +2,7 @@
  * needs only the report, so a stored one gets today's advice, for any release of the engine. */
 #include "engines.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const cures[WP_REASONS_END] = {
     [WP_TOLD_WRITE_THROUGH] = "As root, write 'write back' to that device's queue/write_cache in "
                               "/sys/block, and find what changed it.",
@@ -19,6 +20,7 @@ static const char *const cures[WP_REASONS_END] = {
     [WP_NEEDS_FULL_FSYNC] = "Commit with fsync_writethrough.",
     [WP_SERVER_NOT_ASKED] = "Mount it without nostrictsync.",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static enum wp_family family_of_report(const struct wp_report *report)
 {

@@ -6,7 +6,7 @@
 static int follow_to_log(const struct wp_os *os, char *path)
 {
     char resolved[WP_PATH_MAX];
-    struct wp_stat log;
+    struct wp_stat log = {0};
     int result = os->real_path(os, path, resolved);
 
     if (result == 0)

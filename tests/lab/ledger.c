@@ -17,6 +17,7 @@
 #include "../../lib/util/text.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -228,6 +229,15 @@ static int do_kill_at(char **words)
 static const char *script;
 static long syncs_to_script;
 
+/* That of libc, or of a preloaded library such as eatmydata. */
+static int next_fsync(int fd)
+{
+    int (*next)(int);
+
+    *(void **)&next = dlsym(RTLD_NEXT, "fsync");
+    return next(fd);
+}
+
 /* Takes the place of libc's for the library too. */
 int fsync(int fd)
 {
@@ -236,7 +246,7 @@ int fsync(int fd)
         errno = EIO;
         return -1;
     }
-    return (int)syscall(SYS_fsync, fd);
+    return next_fsync(fd);
 }
 
 int main(int argc, char **argv)
