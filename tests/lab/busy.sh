@@ -45,7 +45,14 @@ for neighbour in writer flusher walprobes; do
     matches "sound, beside $neighbour: real" "$(gate mnt)" "$is_real"
     stop_background
 done
+pinned='--sync-method=fdatasync --prealloc-method=write_zeros --format=json'
+# shellcheck disable=SC2086
+"$walprobe" mnt $pinned >quiet.json
 start_neighbours flusher apart
+# shellcheck disable=SC2086
+"$walprobe" mnt $pinned >busy.json
+run "$walprobe" compare quiet.json busy.json
+matches "compare passes no busy side, even with no race to show it" "$status" '[13]'
 for liar in write_and_wait write_and_sleep sleepy; do
     matches "$liar, beside a flusher: not real" "$(gate mnt env LD_PRELOAD="$tools/preload.so" PRELOAD_SYNC=$liar)" "$is_not_real"
 done

@@ -217,14 +217,21 @@ static bool is_same_work(const struct pair *pair, int sync_method)
            growth(pair, WP_COST_REQUESTS) <= most_added_requests * pair->old[WP_COST_REQUESTS];
 }
 
-/* btrfs merges more or fewer of its requests from run to run, hence the wide margins. */
+/* The shares by which the device's work may grow. They are wide, since btrfs merges more or fewer
+ * of its requests from run to run. */
+#define MOST_ADDED_FLUSHES 0.45
+#define MOST_ADDED_REQUESTS 0.9
+#define MOST_ADDED_BYTES 1.5
+/* A flush that is part of the path is in most commits. */
+#define LEAST_NEW_FLUSHES 0.75
+
 static void compare_costs(const struct pair *pair)
 {
     struct wp_comparison *comparison = pair->comparison;
-    bool more_flushes =
-        has_grown(pair, WP_COST_FLUSHES, 0.45) && growth(pair, WP_COST_FLUSHES) > 0.75;
-    bool more_requests = has_grown(pair, WP_COST_REQUESTS, 0.9);
-    bool more_bytes = has_grown(pair, WP_COST_WRITTEN, 1.5);
+    bool more_flushes = has_grown(pair, WP_COST_FLUSHES, MOST_ADDED_FLUSHES) &&
+                        growth(pair, WP_COST_FLUSHES) > LEAST_NEW_FLUSHES;
+    bool more_requests = has_grown(pair, WP_COST_REQUESTS, MOST_ADDED_REQUESTS);
+    bool more_bytes = has_grown(pair, WP_COST_WRITTEN, MOST_ADDED_BYTES);
 
     compare_above(pair);
     add_figure(pair, WP_COST_FLUSHES, "flushes", more_flushes,
@@ -382,9 +389,12 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
     }
     comparison->where_method = model->choices[WALPROBE_CHOICE_SYNC].value;
     pair.doubt = after.busy ? "other programs were using the disk" : NULL;
-    compare_throughput(&pair);
+    /* The headline is the first finding, and a stall says more than the throughput that it costs.
+     */
     compare_tails(&pair);
-    if (model->latency.traffic.alone || model->latency.traffic.checkpoint > 0) {
+    compare_throughput(&pair);
+    if (model->latency.traffic.alone || model->latency.traffic.checkpoint > 0 ||
+        model->settings.background != 0) {
         wp_remark(&comparison->unseen,
                   "the cost of a commit, which other threads' work would hide");
         return;
