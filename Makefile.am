@@ -81,7 +81,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	probes/command/cut/check_command.c probes/command/cut/command.h probes/command/cut/cut.h \
 	probes/command/cut/device.c probes/command/cut/examine.c probes/command/cut/layout.c \
 	probes/command/cut/receipts.c probes/command/cut/write.c probes/command/cut/write_command.c \
-	probes/command/cut/writers.c probes/command/latency/checkpoint.c \
+	probes/command/cut/writers.c probes/command/latency/side_writers.c \
 	probes/command/latency/clients.c probes/command/latency/clients.h \
 	probes/command/latency/command.c probes/command/latency/command.h \
 	probes/command/latency/groups.c probes/command/latency/json.c \

@@ -5,7 +5,7 @@
 
 /* The file is written over again and again. It holds some seconds of the load, so that a block has
  * reached the disk before its turn comes again, but no more than a drive's cache usually does. */
-enum { FILE_SECONDS = 4, BACKGROUND_PIECE = 256 * 1024 };
+enum { FILE_SECONDS = 4 };
 #define LARGEST_FILE (64 * WP_MIB)
 /* The load may write this many times what the rest of the run may. */
 enum { LOAD_LIMIT_FACTOR = 64 };
@@ -19,7 +19,7 @@ uint64_t wp_background_size(const struct wp_settings *settings)
     uint64_t rate = settings->background != 0 ? settings->background : WP_AUTO_RATE;
     uint64_t size = rate < LARGEST_FILE / FILE_SECONDS ? rate * FILE_SECONDS : LARGEST_FILE;
 
-    return (size / BACKGROUND_PIECE + (size % BACKGROUND_PIECE != 0)) * BACKGROUND_PIECE;
+    return (size / WP_BURST_BYTES + (size % WP_BURST_BYTES != 0)) * WP_BURST_BYTES;
 }
 
 /* Every piece begins anew with random bytes, so that no two are alike. */
@@ -30,8 +30,7 @@ static int write_background(struct wp_background *background, uint64_t bytes)
     int result = load->bytes_written + bytes > load->byte_limit ? -WP_EBYTELIMIT : 0;
 
     while (result == 0 && bytes > 0) {
-        size_t part =
-            (size_t)WP_MIN(bytes, BACKGROUND_PIECE - background->position % BACKGROUND_PIECE);
+        size_t part = (size_t)WP_MIN(bytes, WP_BURST_BYTES - background->position % WP_BURST_BYTES);
 
         wp_random_fill(&work->random, background->data, part);
         result =
@@ -56,7 +55,7 @@ int wp_background_settle(struct wp_background *background)
 static int find_rate(struct wp_background *background, uint64_t *rate)
 {
     struct wp_workspace *work = background->work;
-    uint64_t bytes = BACKGROUND_PIECE / 2;
+    uint64_t bytes = WP_BURST_BYTES / 2;
     int64_t took = 0;
     int result = 0;
 
@@ -82,8 +81,8 @@ int wp_background_open(struct wp_background *background, struct wp_workspace *wo
     char name[WP_NAME_MAX];
 
     *background =
-        (struct wp_background){work, wp_new_file(work, name), size - size % BACKGROUND_PIECE,
-                               .data = malloc(BACKGROUND_PIECE)};
+        (struct wp_background){work, wp_new_file(work, name), size - size % WP_BURST_BYTES,
+                               .data = malloc(WP_BURST_BYTES)};
     if (background->fd < 0)
         return background->fd;
     if (background->data == NULL)
@@ -97,19 +96,41 @@ int wp_background_open(struct wp_background *background, struct wp_workspace *wo
     return load->bytes_per_s == 0 ? find_rate(background, &load->bytes_per_s) : 0;
 }
 
-/* Whole pages only, as a database writes; the rest of what is due waits for the next time. */
+static int write_burst(struct wp_background *background, uint64_t bytes)
+{
+    int result = write_background(background, bytes);
+
+    return result < 0 ? result : wp_start_writing(background->work->os, background->fd);
+}
+
+/* A writer with its own thread would have sent its bursts while the last commit waited, and the
+ * drive would have worked on them. So each burst but the last is given its time here. That time
+ * makes nothing more come due, since such a writer takes none from the commits. Whole pages only
+ * are written, as by a database; the rest waits for the next call. */
 int wp_background_catch_up(struct wp_background *background)
 {
     const uint64_t page = 4 * WP_KIB;
     struct wp_workspace *work = background->work;
     double bytes_per_ns = (double)work->record->load.bytes_per_s / WP_SECOND;
-    int64_t now = wp_now(work);
-    int64_t behind = WP_MIN(now - background->since, LONGEST_BACKLOG);
-    uint64_t due = (uint64_t)(bytes_per_ns * (double)behind);
-    int result = write_background(background, WP_MIN(due - due % page, background->size));
+    int64_t next = wp_now(work);
+    uint64_t due =
+        (uint64_t)(bytes_per_ns * (double)WP_MIN(next - background->since, LONGEST_BACKLOG));
+    uint64_t left = WP_MIN(due - due % page, background->size);
+    int result = 0;
 
-    background->since = now - (int64_t)((double)(due % page) / bytes_per_ns);
-    return result < 0 ? result : wp_start_writing(work->os, background->fd);
+    while (result == 0 && left > WP_BURST_BYTES) {
+        uint64_t early = WP_MIN(left - WP_BURST_BYTES, WP_BURST_BYTES);
+
+        result = write_burst(background, early);
+        left -= early;
+        next += (int64_t)((double)early / bytes_per_ns);
+        if (result == 0 && next > wp_now(work))
+            (void)work->os->pause(work->os, next - work->latest);
+    }
+    if (result == 0)
+        result = write_burst(background, left);
+    background->since = wp_now(work) - (int64_t)((double)(due % page) / bytes_per_ns);
+    return result;
 }
 
 void wp_background_close(struct wp_background *background)

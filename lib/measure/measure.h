@@ -53,7 +53,9 @@ int wp_run_race(struct wp_workspace *work, const struct wp_race *race, wp_sample
                 void *data);
 
 /* Other files that are written meanwhile, as by a checkpoint. The library has no threads, so before
- * each commit it writes what has come due, and starts its write-back. */
+ * each commit it writes what has come due, and starts its write-back. It does so in bursts of the
+ * size after which PostgreSQL's checkpointer starts one. */
+enum { WP_BURST_BYTES = 256 * 1024 };
 struct wp_background {
     struct wp_workspace *work;
     int fd;

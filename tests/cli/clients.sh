@@ -33,6 +33,9 @@ commit --checkpoint=1M
 is "checkpoints are in the report" "$status $(json .latency.checkpoint)" "0 1048576"
 run "$walprobe" data --background=4M --effort=quick --max-time=2 --format=json
 is "and so is a background" "$status $(json .settings.background)" "0 4194304"
+commit --background=4M --sync-method=fdatasync --duration=1
+is "it goes on beside a long run, no faster than its rate" \
+    "$status $(json '.background.bytes_written > 0 and .background.bytes_written <= 4194304 * .elapsed_s + 262144')" "0 true"
 
 "$walprobe" sweep data --clients=2 --max-time=3 --format=svg >sweep.svg
 check "a sweep of clients is charted" xmllint --noout sweep.svg

@@ -28,6 +28,18 @@ static const char *conf_line(const struct sim *sim, const char *setting, char *l
     return line;
 }
 
+/* The time of direct O_DSYNC writes under load, in percent of the default's. */
+static int percent_of_pair(const struct wp_report *report)
+{
+    int number = 1;
+
+    while (number < WP_MAX_ENTRANTS &&
+           (report->combinations[number].methods[WALPROBE_CHOICE_SYNC] != WP_OPEN_DATASYNC ||
+            report->combinations[number].methods[WALPROBE_CHOICE_WRITE] != WALPROBE_WRITE_DIRECT))
+        number++;
+    return (int)(100 * wp_shown_ratio(report, WP_COMBINED, number, 1, WP_LOADED, true));
+}
+
 static void under_load_direct_writes_and_o_dsync_win_together(void **state)
 {
     struct sim *sim = with_drive(state, 1);
@@ -45,6 +57,16 @@ static void under_load_direct_writes_and_o_dsync_win_together(void **state)
     assert_string_equal(conf_line(sim, "wal_sync_method =", line),
                         "#wal_sync_method = open_datasync");
     assert_string_equal(conf_line(sim, "debug_io_direct =", line), "#debug_io_direct = 'wal'");
+}
+
+/* A flush waits for the burst before it, which takes this drive 13 ms, but not for earlier ones. */
+static void the_gain_under_load_is_that_of_one_burst(void **state)
+{
+    struct sim *sim = with_drive(state, 1);
+
+    sim->fua_time = sim->flush_time = 20 * WP_MILLISECOND;
+    sim_option(sim, "background", "16M");
+    assert_in_range(percent_of_pair(sim_run(sim)), 60, 70);
 }
 
 static void an_idle_run_keeps_the_default_and_names_the_command(void **state)
@@ -68,13 +90,13 @@ static void a_thorough_run_of_a_named_log_finds_its_own_load(void **state)
 
 static void a_winner_under_load_must_not_lose_without_it(void **state)
 {
-    struct sim *sim = with_drive(state, 2);
+    struct sim *sim = with_drive(state, 1);
 
+    sim->fua_time = 11 * WP_MILLISECOND;
     sim_option(sim, "background", "17M");
     assert_choice(sim_run(sim), SYNC, "fdatasync", "measured");
     assert_choice(&sim->report, WRITE, "buffered", "measured");
-    assert_true(wp_shown_ratio(&sim->report, WP_COMBINED, 2, 1, WP_LOADED, false) <
-                WP_CLEARLY_FASTER);
+    assert_in_range(percent_of_pair(&sim->report), 50, 70);
 }
 
 static void a_load_that_does_not_fit_is_refused(void **state)
@@ -113,6 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(under_load_direct_writes_and_o_dsync_win_together),
+        SIM_TEST(the_gain_under_load_is_that_of_one_burst),
         SIM_TEST(an_idle_run_keeps_the_default_and_names_the_command),
         SIM_TEST(a_thorough_run_of_a_named_log_finds_its_own_load),
         SIM_TEST(a_winner_under_load_must_not_lose_without_it),

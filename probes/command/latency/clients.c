@@ -38,8 +38,10 @@ int wp_is_run_over(struct wp_long_run *run)
 {
     struct wp_tally *tally = run->tally;
     int64_t elapsed = wp_now(run->work) - run->start;
-    int result = wp_count_checkpoints(&run->checkpointer, &tally->checkpoints);
+    int result = wp_count_side_writes(&run->checkpointer, &tally->checkpoints);
 
+    if (result == 0)
+        result = wp_count_side_writes(&run->steady_writer, &(uint64_t){0});
     if (result < 0)
         return result;
     if (wp_tally_is_full(tally, elapsed, run->time_for_costs))

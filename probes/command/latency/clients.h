@@ -6,25 +6,35 @@
 
 #include <pthread.h>
 
-/* Another file, which a thread of its own dirties and then syncs at once, again and again. */
-struct wp_checkpointer {
+/* The longest that a thread sleeps before it looks whether it must stop. */
+#define WP_LONGEST_SLEEP (50 * WP_MILLISECOND)
+
+/* A thread that writes another file than the log, in steps: each is a checkpoint, or a burst of a
+ * steady load. */
+struct wp_side_writer {
     struct wp_os os;
-    int fd;
-    uint64_t size, random;
+    int (*step)(struct wp_side_writer *writer);
+    int fd;               /* the caller closes it, once the writer has stopped */
+    uint64_t size, piece; /* of the file, and of one write */
+    uint64_t rate, byte_limit, random;
+    int64_t start;
     char *data;
     pthread_t thread;
     bool started;
     pthread_mutex_t lock; /* over the next three */
     bool must_stop;
-    uint64_t completed;
+    uint64_t steps;
     int error;
 };
-/* Does nothing for a SIZE of 0. One that failed to start must be stopped too. */
-int wp_start_checkpoints(struct wp_checkpointer *checkpointer, struct wp_workspace *work,
-                         uint64_t size);
-/* Returns the error that has ended them, or 0. */
-int wp_count_checkpoints(struct wp_checkpointer *checkpointer, uint64_t *completed);
-void wp_stop_checkpoints(struct wp_checkpointer *checkpointer);
+/* From then on it must be stopped, whether or not it was started. */
+void wp_init_side_writer(struct wp_side_writer *writer);
+/* It dirties a file of that SIZE and then syncs it at once, again and again. */
+int wp_start_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t size);
+/* It writes the file of BACKGROUND, which is open, at the run's rate. */
+int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_background *background);
+/* Returns the error that has ended its steps, or 0. */
+int wp_count_side_writes(struct wp_side_writer *writer, uint64_t *steps);
+void wp_stop_side_writer(struct wp_side_writer *writer);
 
 struct wp_long_run {
     const struct wp_request *request;
@@ -32,7 +42,7 @@ struct wp_long_run {
     struct wp_tally *tally;
     struct wp_segment segment;
     struct wp_meter meter;
-    struct wp_checkpointer checkpointer;
+    struct wp_side_writer checkpointer, steady_writer;
     int method;
     uint64_t random; /* its own, so that two runs make the same commits whatever their races did */
     int64_t start, time_for_costs;

@@ -6,8 +6,6 @@
  * own. */
 #include "clients.h"
 
-/* The longest that we sleep before we look for a signal. */
-#define LONGEST_SLEEP (50 * WP_MILLISECOND)
 /* With a rate and no number of clients, one sync takes at most so many commits. */
 enum { LARGEST_GROUP = 65536 };
 
@@ -76,7 +74,8 @@ static int serve_arrivals(struct wp_long_run *run)
         while (size < most && wp_arrival(run, first + size) <= now)
             size++;
         if (size == 0) {
-            result = work->os->pause(work->os, WP_MIN(wp_arrival(run, first) - now, LONGEST_SLEEP));
+            result =
+                work->os->pause(work->os, WP_MIN(wp_arrival(run, first) - now, WP_LONGEST_SLEEP));
             continue;
         }
         if ((result = commit_group(run, size, &time_us)) < 0)

@@ -4,7 +4,7 @@
  * the command makes one more run of commits, as a server would, and times each by itself. How long
  * that run is depends on its purpose: see enum wp_purpose. timing.c makes it, in the child
  * process: groups.c commits for clients that share their syncs, and threads.c for those that do
- * not. checkpoint.c writes beside them, and meter.c reads what the kernel counts. They add to a
+ * not. side_writers.c writes beside them, and meter.c reads what the kernel counts. They add to a
  * tally of fixed size that the parent shares, so a run that hangs or is interrupted still has its
  * figures. tally.c turns the tally into the report's struct wp_latency, and judges that. */
 #ifndef WP_LATENCY_H

@@ -4,7 +4,6 @@
 #include "clients.h"
 
 enum { THREAD_STACK = 512 * 1024 };
-#define LONGEST_SLEEP (50 * WP_MILLISECOND)
 /* The random data that commits are cut from. A longer write is made in parts. */
 #define POOL_BYTES (4 * WP_MIB)
 
@@ -32,8 +31,6 @@ static int make_room(struct crowd *crowd, uint64_t bytes)
     result = wp_segment_make_room(segment, crowd->run->method, bytes);
     wp_remove_full_segments(work);
     work->room = room;
-    if (result == 0 && segment->background != NULL)
-        result = wp_background_catch_up(segment->background);
     return result;
 }
 
@@ -97,7 +94,7 @@ static int64_t await_arrival(struct crowd *crowd)
 
     for (; now < arrival && goes_on(crowd); now = wp_now(run->work)) {
         pthread_mutex_unlock(&crowd->lock);
-        (void)crowd->os.pause(&crowd->os, WP_MIN(arrival - now, LONGEST_SLEEP));
+        (void)crowd->os.pause(&crowd->os, WP_MIN(arrival - now, WP_LONGEST_SLEEP));
         pthread_mutex_lock(&crowd->lock);
     }
     return arrival;

@@ -27,23 +27,30 @@ static int open_segment(struct wp_long_run *run)
     return result == -EFBIG && bytes_left < WP_MIB ? -WP_EBYTELIMIT : result;
 }
 
-static int commit_beside_the_load(struct wp_long_run *run, struct wp_background *background)
+static int start_steady_load(struct wp_long_run *run, struct wp_background *background)
 {
     struct wp_workspace *work = run->work;
-    int result = wp_start_checkpoints(&run->checkpointer, work, run->tally->traffic.checkpoint);
+    struct wp_load *load = &work->record->load;
+    int result = wp_background_open(background, work);
 
-    if (result == 0 && work->settings->background != 0) {
-        result = wp_background_open(background, work);
-        run->segment.background = background;
-        if (run->tally->lifts_byte_limit)
-            work->record->load.byte_limit = WP_MAX(
-                work->record->load.byte_limit, (uint64_t)((double)work->record->load.bytes_per_s *
-                                                          (double)work->settings->max_time / 1e9));
-    }
+    if (result < 0)
+        return result;
+    if (run->tally->lifts_byte_limit)
+        load->byte_limit +=
+            (uint64_t)((double)load->bytes_per_s * ((double)work->settings->max_time / WP_SECOND));
+    return wp_start_steady_writes(&run->steady_writer, background);
+}
+
+static int commit_beside_the_load(struct wp_long_run *run, struct wp_background *background)
+{
+    uint64_t checkpoint = run->tally->traffic.checkpoint;
+    int result = run->work->settings->background != 0 ? start_steady_load(run, background) : 0;
+
+    if (result == 0 && checkpoint > 0)
+        result = wp_start_checkpoints(&run->checkpointer, run->work, checkpoint);
     if (result < 0)
         return result;
     result = open_segment(run);
-    background->since = wp_now(work);
     if (result == 0)
         result = run->tally->traffic.alone ? wp_commit_in_threads(run) : wp_commit_in_groups(run);
     wp_segment_close(&run->segment);
@@ -67,10 +74,15 @@ void wp_time_latency(const struct wp_request *request, struct wp_workspace *work
     tally->began = true;
     if (tally->lifts_byte_limit)
         work->record->settings.max_bytes = UINT64_MAX;
+    wp_init_side_writer(&run.checkpointer);
+    wp_init_side_writer(&run.steady_writer);
     wp_meter_open(&run.meter, work);
     tally->obstacle = commit_beside_the_load(&run, &background);
     wp_meter_close(&run.meter, tally->costs);
     tally->ended = true;
-    wp_stop_checkpoints(&run.checkpointer);
+    wp_stop_side_writer(&run.checkpointer);
+    wp_stop_side_writer(&run.steady_writer);
+    work->record->load.bytes_written += run.steady_writer.steps * run.steady_writer.piece;
+    wp_close(work->os, &run.checkpointer.fd);
     wp_background_close(&background);
 }
