@@ -12,8 +12,11 @@ enum {
     MOST_STRAYS = 2,
     /* A thread sleeps now and then for no disk, and a quick disk can answer before it does. */
     LEAST_BARE_WAITS = 3,
-    /* Trials of one kind may take half of the rounds, so that the other kind has room. */
-    MOST_TRIALS = (WP_MAX_SYNC_ROUNDS - WP_LEAST_ROUNDS) / 2
+    /* A flush of our own wins nearly every trial, so these soon tell. */
+    MOST_OVERWRITE_TRIALS = 45,
+    /* Where programs share a journal, their commits carry our metadata, and an append may win
+     * only three trials in four. These take the rounds that are left. */
+    MOST_APPEND_TRIALS = WP_MAX_SYNC_ROUNDS - WP_LEAST_ROUNDS - MOST_OVERWRITE_TRIALS
 };
 /* A method that does no more than its imitation passes less than once in this many runs. */
 #define ODDS_OF_OWN_WORK 1000.0
@@ -62,6 +65,7 @@ enum wp_proof wp_prove_own_work(const struct wp_round_counts *counts, unsigned s
                                 enum wp_write_kind trial, struct wp_round_plan *wanted)
 {
     const struct wp_trials *trials = trial == WP_OVERWRITE ? &counts->overwrites : &counts->appends;
+    unsigned most = trial == WP_OVERWRITE ? MOST_OVERWRITE_TRIALS : MOST_APPEND_TRIALS;
     bool all_watched = counts->idle == counts->rested;
 
     /* A clock that stands still allows no idle period. */
@@ -76,8 +80,8 @@ enum wp_proof wp_prove_own_work(const struct wp_round_counts *counts, unsigned s
         return WP_OTHERS_HIDE_IT;
     if (wp_odds(trials->won, trials->lost) >= ODDS_OF_OWN_WORK)
         return WP_SHOWN_BY_TRIALS;
-    if (trials->won + trials->lost < MOST_TRIALS &&
-        wp_odds(MOST_TRIALS - trials->lost, trials->lost) >= ODDS_OF_OWN_WORK)
+    if (trials->won + trials->lost < most &&
+        wp_odds(most - trials->lost, trials->lost) >= ODDS_OF_OWN_WORK)
         *wanted = (struct wp_round_plan){trial, .imitated = true};
     return WP_OTHERS_HIDE_IT;
 }

@@ -224,6 +224,8 @@ static void when_another_round_is_wanted(void)
     ROW("its flush is shown", trials(WP_OVERWRITE, 12, 0), "imitated append");
     ROW("and its metadata", (trials(WP_OVERWRITE, 12, 0), trials(WP_APPEND, 12, 0)), "none");
     ROW("the trials can no longer be won", trials(WP_OVERWRITE, 0, 20), "none");
+    ROW("appends may lose more", (trials(WP_OVERWRITE, 12, 0), trials(WP_APPEND, 0, 20)), "imitated append");
+    ROW("but not half", (trials(WP_OVERWRITE, 12, 0), trials(WP_APPEND, 40, 40)), "none");
 }
 /* clang-format on */
 
