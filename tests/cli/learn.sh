@@ -75,6 +75,16 @@ warns "its own does" ""
 warns "a renamed one" "'/srv/new' was renamed, and its directory was never synced after that"
 { log_trace MANIFEST 5 && echo "$synced_directory" && log_trace 1.log 50 | grep -v sync; } >made
 warns "writes that are never synced" "'/srv/*.log' got 50 writes that were never synced"
+# rarely_synced BYTES: 50 writes of that size to each sync.
+rarely_synced() {
+    awk -v bytes="$1" 'BEGIN { for (i = 1; i <= 250; i++) {
+        printf "write(3</srv/aof>, \"x\"..., %d) = %d\n", bytes, bytes
+        if (i % 50 == 0) print "fdatasync(3</srv/aof>) = 0" } }' >made
+}
+rarely_synced 45
+warns "a log that is synced now and then" "'/srv/aof' is synced only once in 50 small writes"
+rarely_synced 8192
+warns "which large commits are not taken for" ""
 
 awk 'BEGIN { for (round = 0; round < 4; round++) for (db = 0; db < 500; db++)
     printf "pwrite64(3</db%d/wal>, \"x\", 9, %d) = 9\nfsync(3</db%d/wal>) = 0\n", db, 9 * round, db }' >made

@@ -5,7 +5,10 @@ enum {
     /* With so many submissions for each commit that is seen, the real log is among the unseen. */
     SUBMISSIONS_THAT_HIDE_A_LOG = 10,
     /* A trace may end between a commit's writes and its sync, but few commits have so many. */
-    LEAST_UNSYNCED_WRITES = 32
+    LEAST_UNSYNCED_WRITES = 32,
+    /* A large transaction is written in pages. Writes that add less are likely commits themselves.
+     */
+    SMALL_WRITE_BYTES = 1024
 };
 
 /* The files that got the most writes in sequence with no sync, if those count beside LOG. */
@@ -88,6 +91,20 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
     return error[0] == '\0';
 }
 
+/* How many writes LOG gets for each sync, if they are small; else 0. */
+static uint64_t small_writes_per_sync(const struct learn_log *log)
+{
+    double writes = 0;
+    double bytes = 0;
+
+    for (int row = 0; row < LEARN_WRITE_CLASSES; row++)
+        for (int column = 0; column < LEARN_SIZE_CLASSES; column++) {
+            writes += log->classes[row][column].writes;
+            bytes += log->classes[row][column].bytes;
+        }
+    return bytes < writes * SMALL_WRITE_BYTES ? (uint64_t)writes / log->in_sequence : 0;
+}
+
 void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey)
 {
     const struct learn_log *log = learn_busiest_log(logs, NULL);
@@ -105,6 +122,11 @@ void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey
         cli_fail(CLI_OK,
                  "warning: '%s' got %llu writes that were never synced; a power cut can lose them",
                  unsynced->pattern, (unsigned long long)unsynced->risks.unsynced_writes);
+    if (small_writes_per_sync(log) >= LEAST_UNSYNCED_WRITES)
+        cli_fail(CLI_OK,
+                 "warning: '%s' is synced only once in %llu small writes; if each is a commit, a "
+                 "power cut loses those since the last sync",
+                 log->pattern, (unsigned long long)small_writes_per_sync(log));
     if (survey->submissions > log->commits)
         cli_fail(CLI_OK,
                  "the program also uses io_uring or io_submit, which strace cannot see into");
