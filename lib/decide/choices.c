@@ -73,6 +73,8 @@ static enum wp_why settle_write(struct choosing *state)
         return why;
     if (report->system.direct_ignored)
         return WP_DIRECT_UNUSABLE;
+    if (state->record->evidence.engine_buffers)
+        return WP_ENGINE_BUFFERS;
     if (report->other_write[sync].value != 0 && !wp_may_time(report, &report->other_write[sync]))
         return WP_OTHER_WRITE_UNSOUND;
     return WP_NO_REASON;

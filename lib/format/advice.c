@@ -53,6 +53,10 @@ static bool is_called_for(const struct wp_report *report, const struct wp_settin
         (!wp_is_shown(report, row->choice) || report->settings.log == 0 ||
          report->choices[row->choice].origin == WALPROBE_ORIGIN_DEFAULT))
         return false;
+    /* Nor is there anything to set where the engine falls back on another way of writing itself. */
+    if (row->choice == WALPROBE_CHOICE_WRITE &&
+        report->choices[row->choice].origin == WALPROBE_ORIGIN_DEFAULT)
+        return false;
     if (row->only_on != 0 && (row->only_on & family_of_report(report)) == 0)
         return false;
     return release == 0 || (release >= row->since && (row->until == 0 || release < row->until));

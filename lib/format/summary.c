@@ -109,21 +109,40 @@ static void say_where(struct screen *screen, const struct wp_system *system)
             system->followed_from);
 }
 
+/* The choices that shape a commit, from the last raced to the first. */
+static const int commit_choices[] = {WALPROBE_CHOICE_WRITE, WALPROBE_CHOICE_PREALLOC,
+                                     WALPROBE_CHOICE_SYNC};
+
 /* One commit at a time with all the chosen methods: from the last race that has them. */
 static const struct wp_timing *chosen_commits(const struct wp_report *report)
 {
     static const int workloads[] = {WP_LOADED, WP_LOG, WP_COMMIT};
-    static const int races[] = {WALPROBE_CHOICE_WRITE, WALPROBE_CHOICE_PREALLOC,
-                                WALPROBE_CHOICE_SYNC};
     int combination = wp_chosen_combination(report);
     const struct wp_timing *found = NULL;
 
     for (size_t i = 0; found == NULL && i < WP_COUNT(workloads); i++) {
         found = wp_find_timing(report, WP_COMBINED, combination, workloads[i]);
-        for (size_t j = 0; found == NULL && j < WP_COUNT(races); j++)
-            found = wp_find_timing(report, races[j], report->choices[races[j]].value, workloads[i]);
+        for (size_t j = 0; found == NULL && j < WP_COUNT(commit_choices); j++)
+            found = wp_find_timing(report, commit_choices[j],
+                                   report->choices[commit_choices[j]].value, workloads[i]);
     }
     return found;
+}
+
+/* "Using recycle: ", in TO of WP_LINE_MAX bytes; empty if commits were made the default way. */
+static const char *name_departures(char *to, const struct wp_report *report)
+{
+    const struct wp_setup chosen = wp_chosen_setup(report);
+    struct wp_setup usual = chosen;
+    char name[WP_NAME_MAX];
+
+    for (size_t i = 0; i < WP_COUNT(commit_choices); i++)
+        usual.methods[commit_choices[i]] =
+            report->settings.preferences[commit_choices[i]].default_method;
+    to[0] = '\0';
+    if (!wp_is_same_setup(&chosen, &usual))
+        wp_format(to, WP_LINE_MAX, "Using %s: ", wp_setup_name(name, &chosen, &usual));
+    return to;
 }
 
 static void say_speed(struct screen *screen, const struct wp_report *report,
@@ -131,16 +150,18 @@ static void say_speed(struct screen *screen, const struct wp_report *report,
 {
     const struct wp_timing *timing = chosen_commits(report);
     char load[WP_NAME_MAX] = "";
+    char methods[WP_LINE_MAX];
 
+    name_departures(methods, report);
     if (style->speed != NULL)
-        say(screen, HEADED("Speed:   "), "%s.", style->speed);
+        say(screen, HEADED("Speed:   "), "%s%s.", methods, style->speed);
     if (style->speed != NULL || timing == NULL || timing->p50_us <= 0)
         return;
     if (timing->workload == WP_LOADED)
         WP_SET(load, ", beside %s a second of other writes", WP_SIZE(report->load.bytes_per_s));
-    say(screen, HEADED("Speed:   "),
-        "About %s commits a second from one client%s; each takes %s%s.",
-        WP_FIXED(1e6 / wp_typical_time(timing), 0), load, WP_DURATION(wp_typical_time(timing)),
+    say(screen, HEADED("Speed:   "), "%s%s %s commits a second from one client%s; each takes %s%s.",
+        methods, methods[0] != '\0' ? "about" : "About", WP_FIXED(1e6 / wp_typical_time(timing), 0),
+        load, WP_DURATION(wp_typical_time(timing)),
         timing->unverified ? ", with unverified syncs" : "");
 }
 

@@ -109,6 +109,7 @@ static const char *const reason_words[WP_REASONS_END] = {
     [WP_RIVAL_NOT_REAL] = "it was timed against a method that turned out not to be real",
     [WP_SYNC_NOT_REAL] = "not timed, since the sync method is not real",
     [WP_DIRECT_UNUSABLE] = "O_DIRECT is refused or ignored here",
+    [WP_ENGINE_BUFFERS] = "this engine writes buffered where it cannot find the disk's block size",
     [WP_OTHER_WRITE_UNSOUND] = "with the other method, the sync is {other}",
     [WP_SEGMENTS_REUSED] = "segments are reused, so it hardly matters how they are made",
     [WP_METHOD_NOT_REAL] = "it is not known to be real, so it was not timed",

@@ -58,7 +58,7 @@ int wp_segment_open(struct wp_segment *segment, uint64_t most_bytes)
     const struct wp_settings *settings = work->settings;
     uint64_t size = WP_MIN(settings->segment_size, work->size_limit);
 
-    segment->align = settings->workload == WP_LOG ? settings->align : settings->block_size;
+    segment->align = settings->workload == WP_LOG ? work->log_alignment : settings->block_size;
     if (segment->direct && settings->workload == WP_LOG)
         segment->align = round_up(segment->align, work->direct_alignment);
     size = WP_MIN(size, WP_MAX(2 * WP_MIB, round_up(most_bytes, segment->align)));

@@ -33,7 +33,6 @@ struct tree_walk {
     uint64_t links_device; /* the last whose links were made durable, plus 1 */
 };
 
-/* A refused hint costs only time; an I/O error is passed on, since it may not come again. */
 /* syncfs does nothing on FUSE, FAT, CIFS and 9p, and before Linux 5.17 it could hide write errors.
  * So it is used only on later kernels, and on filesystems where it has passed our power cuts.
  * Returns 0 there, and 1 elsewhere. */
@@ -58,24 +57,6 @@ static int sync_filesystem(const struct wp_os *os, int dir)
     return check_syncfs(os, dir) == 0 ? os->sync_volume(os, dir) : 1;
 }
 
-/* Does a directory's sync also write the inodes of its new entries? */
-static bool has_journal(const struct wp_os *os, const struct tree_level *level)
-{
-    struct wp_volume volume;
-    char device[WP_PATH_MAX];
-    char path[WP_LINE_MAX];
-    char task[WP_NUMBER_MAX];
-
-    if (os->volume(os, level->dir, &volume) == 0 &&
-        (strcmp(volume.type, "xfs") == 0 || strcmp(volume.type, "btrfs") == 0))
-        return true;
-    WP_SET(path, "/sys/dev/block/%u:%u", level->status.major, level->status.minor);
-    if (os->real_path(os, path, device) < 0)
-        return false;
-    WP_SET(path, "/sys/fs/ext4%s/journal_task", strrchr(device, '/'));
-    return wp_read_text(os, path, task, sizeof task) >= 0 && strcmp(task, "<none>") != 0;
-}
-
 /* A link or a special file cannot be opened and synced, so without a journal it takes syncfs. */
 static int sync_links(struct tree_walk *walk, const struct tree_level *level)
 {
@@ -83,10 +64,10 @@ static int sync_links(struct tree_walk *walk, const struct tree_level *level)
     uint64_t device = ((uint64_t)level->status.major << 32 | level->status.minor) + 1;
 
     if (!walk->sync_directories || level->covered || walk->links_device == device ||
-        !os->platform.has[WP_HAS_LINUX])
+        os->storage->may_lack_journal == NULL)
         return 0;
     walk->links_device = device;
-    return has_journal(os, level) ? 0 : os->sync_volume(os, level->dir);
+    return os->storage->may_lack_journal(os, level->dir) ? os->sync_volume(os, level->dir) : 0;
 }
 
 /* The order in which a directory lists its entries makes no difference to the sum. */

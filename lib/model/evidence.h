@@ -5,7 +5,7 @@
 #include "methods.h"
 #include "../os/storage.h"
 
-enum { WP_MAX_SYNC_ROUNDS = 96 };
+enum { WP_MAX_SYNC_ROUNDS = 160 };
 
 /* As the report gives it. An empty string stands for "unknown". */
 struct wp_system {
@@ -115,7 +115,8 @@ struct wp_evidence {
     struct wp_system system;
     struct wp_mount mount;
     struct wp_stack stack;
-    int64_t clock_step; /* the smallest seen; 0 if the clock stands still */
+    bool engine_buffers; /* the named engine would not use O_DIRECT here */
+    int64_t clock_step;  /* the smallest seen; 0 if the clock stands still */
     struct wp_sync_evidence sync[WP_SYNC_METHODS + 1];
     struct wp_sync_evidence other_write[WP_SYNC_METHODS + 1]; /* of those that a race needs */
     struct wp_sync_evidence second_descriptor;                /* of the full sync */

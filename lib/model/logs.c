@@ -20,7 +20,8 @@ static const struct wp_log log_table[] = {
      .macos_words = "write-methods=buffered prealloc-methods=write_zeros "
                     "sync-methods=fsync_writethrough,fsync,open_datasync",
      .bsd_words = "write-methods=buffered prealloc-methods=posix_fallocate,write_zeros",
-     .place = "ib_logfile0"},
+     .place = "ib_logfile0",
+     .follows_disk = true},
     {.name = "sqlite-wal",
      .engine = "SQLite",
      .words = "commits=4120x2:97,12360x6:3 align=1 recycled segment-size=4M sync-methods=fdatasync "

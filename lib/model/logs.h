@@ -11,6 +11,9 @@ struct wp_log {
      * If absent, none is replaced. */
     const char *macos_words, *bsd_words;
     const char *place; /* of the log in a data directory; if absent, the directory itself */
+    /* It pads its writes to the disk's physical block, where that is within its own alignment.
+     * Where it finds no such block, it writes buffered whatever it is told. */
+    bool follows_disk;
 };
 
 /* Numbered from 1; NULL past the last. */

@@ -185,6 +185,8 @@ static int set_option(struct wp_settings *settings, const char *name, const char
         settings->preferences[option->detail].listed_by_log = false;
     if (strcmp(name, "commits") == 0 || strcmp(name, "align") == 0)
         settings->workload = WP_LOG;
+    if (strcmp(name, "align") == 0)
+        settings->aligned_by_log = false;
     return 0;
 }
 
@@ -208,6 +210,7 @@ static void take_log_words(struct wp_settings *settings)
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         memset(settings->preferences[choice].offered, 0, sizeof(int[WP_MAX_METHODS]));
     take_row_words(settings, wp_log(settings->log)->words);
+    settings->aligned_by_log = true;
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         settings->preferences[choice].listed_by_log = true;
 }

@@ -46,6 +46,7 @@ struct wp_settings {
     /* Of the workload "log". A weight of 0 ends the list. */
     struct wp_commit commits[WP_MAX_COMMIT_KINDS + 1];
     uint64_t align;
+    bool aligned_by_log; /* that came with the named log */
     struct wp_preference preferences[WP_CHOICES + 1];
 };
 

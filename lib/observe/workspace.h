@@ -32,6 +32,7 @@ struct wp_workspace {
     uint64_t random;
     uint64_t block_size; /* the filesystem's, or 0 */
     uint64_t direct_alignment;
+    uint64_t log_alignment; /* the settings', or what the named engine makes of it on this disk */
     struct wp_survey survey;
     int dir;
     unsigned files, files_removed; /* they are numbered as they are made */

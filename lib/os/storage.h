@@ -14,6 +14,8 @@ struct wp_mount {
     bool in_memory, remote, is_volatile, no_barrier, journals_data;
     bool gives_up;      /* a network client that fails a write when its server is slow */
     bool spares_server; /* one that does not pass a sync on */
+    /* Of the device whose number its files bear; 0 if they bear none, as on btrfs or an overlay. */
+    unsigned physical_block;
 };
 
 /* A device's own word on its write cache, from the safest up. */
@@ -111,6 +113,8 @@ struct wp_storage_questions {
     bool (*adopt_disk)(struct wp_survey *survey, const char *name);
     /* Is this process held to some rate of writing on the devices of the stack? */
     void (*find_io_limit)(struct wp_survey *survey);
+    /* Could a sync of the directory DIR leave out the inodes of its new entries? */
+    bool (*may_lack_journal)(const struct wp_os *os, int dir);
 };
 
 /* The answers that any system can give: the type of the filesystem, and what that implies. */

@@ -120,6 +120,20 @@ static int set_limits(struct wp_workspace *work, int dir)
     return volume.avail < least_free ? -ENOSPC : 0;
 }
 
+/* What the caller said after naming the log stays as it is. */
+static void fit_log_to_disk(struct wp_workspace *work)
+{
+    const struct wp_settings *settings = work->settings;
+    const struct wp_preference *write = &settings->preferences[WALPROBE_CHOICE_WRITE];
+    unsigned block = work->evidence->mount.physical_block;
+    bool follows = settings->log != 0 && wp_log(settings->log)->follows_disk;
+    bool fits = block > 0 && block <= settings->align;
+
+    work->log_alignment = follows && fits && settings->aligned_by_log ? block : settings->align;
+    work->evidence->engine_buffers =
+        follows && !fits && write->listed_by_log && write->pinned == 0 && write->offered[1] != 0;
+}
+
 /* Where O_DIRECT does not work, a host that offers buffered writes too falls back on those. */
 static int check_direct(struct wp_workspace *work, char *error)
 {
@@ -128,7 +142,8 @@ static int check_direct(struct wp_workspace *work, char *error)
     bool has_choice = write->pinned == 0 && write->offered[1] != 0;
     int result = settings->direct || has_choice ? wp_is_direct_honoured(work, error) : 0;
 
-    if (has_choice && (work->evidence->system.direct_ignored |= result < 0)) {
+    work->evidence->system.direct_ignored |= has_choice && result < 0;
+    if (has_choice && (work->evidence->system.direct_ignored || work->evidence->engine_buffers)) {
         write->default_method = WALPROBE_WRITE_BUFFERED;
         settings->direct = false;
     }
@@ -158,6 +173,7 @@ static int probe_directory(const struct wp_request *request, struct wp_workspace
     int result;
 
     wp_which_filesystem(work, dir);
+    fit_log_to_disk(work);
     wp_how_fine_is_the_clock(work);
     wp_progress(request, "preparing", 0);
     result = wp_scratch_create(&scratch, work->os, dir);

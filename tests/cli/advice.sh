@@ -15,6 +15,8 @@ for log in postgresql innodb sqlite-wal rocksdb redis-aof etcd; do
 done
 fits "a fake sync" preloaded PRELOAD_SYNC=stub "$walprobe" --log=postgresql
 fits "a stored report" "$walprobe" show "$SRC/tests/fixtures/format-1.json"
+"$walprobe" --prealloc-method=none --sync-method=fdatasync --effort=quick --duration=0.1 >pinned.txt
+check "a speed that is not the defaults' names its methods" grep '^Speed:   Using none: [0-9]' pinned.txt
 
 mkdir data elsewhere
 ln -s ../elsewhere data/pg_wal

@@ -222,6 +222,47 @@ static void a_direct_log_falls_back_where_the_flag_is_ignored(void **state)
     assert_choice(sim_run(sim), WRITE, "buffered", "default");
     assert_choice(&sim->report, SYNC, "fdatasync", "measured");
     assert_int_equal(sim->report.warnings.count, 0);
+    assert_contains(sim->report.advice.lines[0], "No method was shown");
+}
+
+static void innodb_is_buffered_where_it_finds_no_block_size(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_put(sim, "/sys/block/sda/queue/physical_block_size", "");
+    sim_option(sim, "log", "innodb");
+    assert_choice(sim_run(sim), WRITE, "buffered", "default");
+    assert_false(sim->report.settings.direct);
+    assert_contains(sim->report.choices[WALPROBE_CHOICE_WRITE].reason, "this engine writes");
+    assert_contains(sim->report.advice.lines[0], "No method was shown");
+    sim_option(sim, "write-methods", "direct,buffered");
+    assert_choice(sim_run(sim), WRITE, "direct", "measured");
+}
+
+/* What the races write: a run's bytes, less those of one that only checks. */
+static uint64_t bytes_raced(struct sim *sim)
+{
+    uint64_t whole = sim_run(sim)->bytes_written;
+    uint64_t checks;
+
+    sim_option(sim, "no-timing", "yes");
+    checks = sim_run(sim)->bytes_written;
+    sim_option(sim, "no-timing", "no");
+    return whole - checks;
+}
+
+static void innodb_pads_to_the_disks_block_unless_told_otherwise(void **state)
+{
+    struct sim *sim = *state;
+    uint64_t with_large_blocks;
+
+    sim_option(sim, "log", "innodb");
+    sim_option(sim, "write-method", "buffered");
+    with_large_blocks = bytes_raced(sim);
+    sim_put(sim, "/sys/block/sda/queue/physical_block_size", "512");
+    assert_true(bytes_raced(sim) < with_large_blocks);
+    sim_option(sim, "align", "4k");
+    assert_int_equal(bytes_raced(sim), with_large_blocks);
 }
 
 static void advice_follows_pins_and_releases(void **state)
@@ -411,6 +452,8 @@ int main(void)
         SIM_TEST(sparse_wins_only_where_it_is_offered_and_zeros_reserve_nothing),
         SIM_TEST(direct_writes_win_only_if_their_sync_is_real),
         SIM_TEST(a_direct_log_falls_back_where_the_flag_is_ignored),
+        SIM_TEST(innodb_is_buffered_where_it_finds_no_block_size),
+        SIM_TEST(innodb_pads_to_the_disks_block_unless_told_otherwise),
         SIM_TEST(advice_follows_pins_and_releases),
         SIM_TEST(a_fake_method_is_never_advised),
         SIM_TEST(a_risky_setting_comes_with_its_risk),

@@ -539,6 +539,7 @@ int sim_start(void **state)
     sim_put(sim, DISK "/stat", "");
     sim_put(sim, DISK "/mq", "");
     sim_put(sim, DISK "/queue/write_cache", "write back");
+    sim_put(sim, DISK "/queue/physical_block_size", "4096");
     sim_link(sim, "/sys/dev/block/8:0", DISK);
     sim_link(sim, "/sys/class/block/sda", DISK);
     *state = sim;

@@ -327,13 +327,42 @@ bool wp_adopt_device(struct wp_survey *survey, const char *name)
     return in_sysfs;
 }
 
+/* The name of the device whose number the open file FD bears, as resolve_device gives it. */
+static bool name_device_of(const struct wp_os *os, int fd, bool whole, char *to)
+{
+    struct wp_stat status;
+
+    return os->stat_fd(os, fd, &status) == 0 &&
+           wp_format(to, WP_NAME_MAX, "%u:%u", status.major, status.minor) &&
+           resolve_device(os, "/sys/dev/block/", to, whole, to);
+}
+
+bool wp_may_lack_journal(const struct wp_os *os, int dir)
+{
+    struct wp_volume volume;
+    char path[2 * WP_NAME_MAX];
+    char word[WP_NAME_MAX];
+
+    if (os->volume(os, dir, &volume) == 0 &&
+        (strcmp(volume.type, "xfs") == 0 || strcmp(volume.type, "btrfs") == 0))
+        return false;
+    if (!name_device_of(os, dir, false, word))
+        return true;
+    WP_SET(path, "/sys/fs/ext4/%s/journal_task", word);
+    return wp_read_text(os, path, word, sizeof word) < 0 || strcmp(word, "<none>") == 0;
+}
+
 void wp_what_lies_under(struct wp_survey *survey, int dir)
 {
     struct wp_stack *stack = survey->stack;
     struct wp_filesystem *found = calloc(1, sizeof *found);
+    char disk[WP_NAME_MAX];
 
     if (found == NULL)
         return;
+    if (name_device_of(survey->os, dir, true, disk))
+        found->mount.physical_block =
+            (unsigned)strtoul(ATTRIBUTE(survey->os, disk, "queue/physical_block_size"), NULL, 10);
     wp_which_filesystem_is(survey, dir, found);
     stack->has_unnamed = !add_filesystem(survey, found, -1);
     stack->spread = stack->has_unnamed && stack->count > 0;

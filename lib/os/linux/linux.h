@@ -18,6 +18,7 @@ void wp_read_disk_counters(const struct wp_survey *survey, struct wp_counters *c
 void wp_list_disks(const struct wp_survey *survey, wp_disk_fn *each, void *data);
 bool wp_adopt_device(struct wp_survey *survey, const char *name);
 void wp_find_io_limit(struct wp_survey *survey);
+bool wp_may_lack_journal(const struct wp_os *os, int dir);
 
 struct wp_filesystem {
     struct wp_mount mount;
