@@ -3,10 +3,12 @@
 # traces that the method changed and that they still sync. The same traces, and those with syncing switched
 # off, go to "walprobe learn". engines.sh says how to install the engines; this also needs strace and etcd.
 #
-#   PG_BINS  the programs of one or more releases of PostgreSQL
+#   PG_BINS           the programs of one or more releases of PostgreSQL
+#   MARIADB_SERVERS   one or more releases of mariadbd
+#   ROCKSDB_PREFIXES  where one or more releases of RocksDB are installed
+# shellcheck disable=SC2154
 . "$SRC/tests/bench/bench.sh"
 . "$SRC/tests/lab/postgres.sh"
-. "$SRC/tests/bench/engines/rocksdb.sh"
 need strace mariadbd sqlite3 redis-server etcd etcdctl
 loop_mount ext4
 trace=$work/socket/trace
@@ -48,13 +50,13 @@ run_postgresql() {
 run_mariadb() {
     cat >my.cnf && cp -a ram/mariadb mnt/db
     # shellcheck disable=SC2086
-    { echo 'CREATE DATABASE d;' && echo 'USE d;' && inserts; } |
-        $strace mariadbd --defaults-file="$work/my.cnf" --user=root --datadir="$work/mnt/db" --bootstrap >/dev/null 2>&1
+    { echo 'CREATE DATABASE d;' && echo 'USE d;' && inserts | awk -v pause="${1-}" '1; pause && NR % 100 == 0 { print "DO SLEEP(1.1);" }'; } |
+        $strace "$mariadbd" --defaults-file="$work/my.cnf" --user=root --datadir="$work/mnt/db" --bootstrap >/dev/null 2>&1
 }
 
 # shellcheck disable=SC2086
 run_rocksdb() {
-    $strace bin/rocksdb mnt/db "$work/mnt/wal" 1 400 "$(grep '^[a-z]' | tr '\n' ';')" "$@" >/dev/null
+    $strace "$templates/rocksdb" mnt/db "$work/mnt/wal" 1 400 "$(grep '^[a-z]' | tr '\n' ';')" "$@" >/dev/null
 }
 
 # shellcheck disable=SC2086
@@ -77,8 +79,8 @@ run_redis() {
 # It listens on a network of its own.
 # shellcheck disable=SC2016
 run_etcd() {
-    unshare --net sh -c 'busybox ip link set lo up; $0 etcd --data-dir=mnt/db &
-        for key in $(seq 60); do ETCDCTL_API=3 etcdctl put $key value; done; kill $(pgrep -P $!); wait' "$strace" >/dev/null 2>&1
+    unshare --net sh -c 'busybox ip link set lo up; $0 etcd --data-dir=mnt/db "$@" &
+        for key in $(seq 60); do ETCDCTL_API=3 etcdctl put $key value; done; kill $(pgrep -P $!); wait' "$strace" "$@" >/dev/null 2>&1
 }
 
 for pg_bin in ${PG_BINS:-$pg_bin}; do
@@ -93,17 +95,27 @@ for pg_bin in ${PG_BINS:-$pg_bin}; do
     warns "PostgreSQL $release, fsync=off" pg_wal
 done
 
-release=$(mariadbd --version | sed 's/.*Ver \([0-9.]*\).*/\1/')
 mariadb-install-db --no-defaults --user=root --skip-test-db --datadir="$work/ram/mariadb" >/dev/null 2>&1
-advise --log=innodb --sync-method=open_datasync | run_mariadb
-learns "MariaDB $release, not named" --default-sync-method=fdatasync ''
-advise --log=innodb --sync-method=open_datasync --engine-version="$release" | run_mariadb
-learns "MariaDB $release" --default-sync-method=open_datasync ''
+for mariadbd in ${MARIADB_SERVERS:-mariadbd}; do
+    release=$("$mariadbd" --version | sed 's/.*Ver \([0-9.]*\).*/\1/')
+    advise --log=innodb --sync-method=open_datasync | run_mariadb
+    learns "MariaDB $release, not named" --default-sync-method=fdatasync ''
+    advise --log=innodb --sync-method=open_datasync --engine-version="$release" | run_mariadb
+    learns "MariaDB $release" --default-sync-method=open_datasync ''
+    printf '[mariadb]\ninnodb_flush_log_at_trx_commit = 2\n' | run_mariadb with-pauses
+    learns "MariaDB $release, syncing once a second" --default-sync-method=fdatasync 'is synced only once in'
+done
 
-advise --log=rocksdb --sync-method=fsync --prealloc-method=recycle --engine-version=11 | run_rocksdb
-learns RocksDB "--recycled --default-sync-method=fsync" ''
-run_rocksdb unsynced </dev/null
-warns "RocksDB, sync=false" .log
+for ROCKSDB_PREFIX in ${ROCKSDB_PREFIXES:-${ROCKSDB_PREFIX:-/usr}}; do
+    rm -f "$templates/rocksdb"
+    . "$SRC/tests/bench/engines/rocksdb.sh"
+    make_template
+    case $release in [0-8].* | 9.[012].*) segments=--default-sync-method=fsync ;; *) segments='--recycled --default-sync-method=fsync' ;; esac
+    advise --log=rocksdb --sync-method=fsync --prealloc-method=recycle --engine-version="$release" | run_rocksdb
+    learns "RocksDB $release" "$segments" ''
+    run_rocksdb unsynced </dev/null
+    warns "RocksDB $release, sync=false" .log
+done
 
 { advise --log=sqlite-wal && echo 'PRAGMA synchronous=FULL;'; } | run_sqlite
 learns SQLite --default-sync-method=fdatasync ''
@@ -118,4 +130,6 @@ warns "Redis, appendfsync no" .aof
 # It makes its first segment in wal.tmp, renames that directory, and syncs only the one above.
 run_etcd
 learns etcd --default-sync-method=fdatasync 'its directory was never synced'
+run_etcd --unsafe-no-fsync
+warns "etcd, --unsafe-no-fsync" .wal
 finish

@@ -7,6 +7,9 @@ results=$BUILD/bench-results
 mkdir -p "$results"
 # shellcheck disable=SC2034
 runs=${RUNS:-100}
+# What an engine needs only to make once. A guest is given those that its host has made.
+templates=${TEMPLATES:-$work/templates}
+[ -d "$templates" ] || mkdir -m 1777 "$templates"
 
 # calc EXPRESSION: in awk, to three significant digits.
 calc() {

@@ -14,28 +14,24 @@ against() {
     target "$1, $2 clients: we predict $(calc "$ours") commits a second, and it makes $(calc "$3")" "($ours / $3 - 1) ^ 2 <= 0.2 ^ 2"
 }
 
-. "$SRC/tests/bench/engines/postgresql.sh"
-write=buffered
-time_commits 5 >/dev/null
-for clients in 1 8 64; do
-    against postgresql $clients "$("$pg_bin/pgbench" -n -M prepared -c $clients -T 2 -f insert.sql | sed -n 's/^tps = \([0-9.]*\).*/\1/p')"
-done
+# each_crowd ENGINE WRITE-METHOD [OPTION]
+each_crowd() {
+    # shellcheck source=/dev/null
+    . "$SRC/tests/bench/engines/$1.sh"
+    make_template
+    write=$2 clients=1
+    time_commits 5 >/dev/null 2>&1
+    for clients in 1 8 64; do
+        time_commits 120
+        against "$1" $clients "$rate" ${3:+"$3"}
+    done
+    stop_background
+}
 
-. "$SRC/tests/bench/engines/innodb.sh"
-write=direct
-time_commits 5 >/dev/null 2>&1
-for clients in 1 8 64; do
-    against innodb $clients "$(mariadb-slap --no-defaults --socket="$work/ram/case/$server.socket" --create-schema=d --no-drop \
-        --concurrency=$clients --number-of-queries=$((clients * 120)) --query="INSERT INTO t (v) VALUES (repeat('x', 100))" |
-        awk -v commits=$((clients * 120)) '/Average number of seconds/ { print commits / $(NF - 1) }')"
-done
-stop_background
-
-. "$SRC/tests/bench/engines/rocksdb.sh"
-for clients in 1 8 64; do
-    rm -rf ram/case/db mnt/wal
-    against rocksdb $clients "$(bin/rocksdb ram/case/db "$work/mnt/wal" $clients 60)" --prealloc-method=none
-done
+each_crowd postgresql buffered
+each_crowd innodb direct
+prealloc=none
+each_crowd rocksdb buffered --prealloc-method=none
 clear_lab
 
 # A table of 100 MiB is dirtied in the server's memory. Its checkpoint falls within the run.

@@ -12,32 +12,46 @@
 #   STEPS    measure: run the engines; choose: ask walprobe; table: judge what those two have kept
 #   ENGINES  postgresql innodb rocksdb sqlite-wal redis-aof regression-2010
 #   RIGS     ext4 xfs btrfs 8ms memory; in memory only the default runs, to show the engine's own time
+#   CLIENTS  numbers of clients (1)
+#   LOADS    idle (the default), or loaded: beside a second copy of the engine that checkpoints or
+#            compacts without pause, and with its rate as walprobe's --background
 #   RUNS     rounds for each case; by default as many as let the whole benchmark end in 15 minutes
 #
-# By default all steps, engines and rigs run. A case replaces only its own files in
+# Only the first three engines take more clients or a load. tests/drive/engines.sh runs those on the
+# drives with FUA. By default all steps, engines and rigs run. A case replaces only its own files in
 # bench-results/engines/, where the table goes too.
 . "$SRC/tests/bench/bench.sh"
 kept=$results/engines
 mkdir -p "$kept"
 # walprobe takes at most half of the free space, and on btrfs every rewrite takes more.
 IMAGE_SIZE=2G
+# A load goes on to the end of its case, so it comes last.
+loads=$(echo "${LOADS:-idle}" | tr ' ' '\n' | sort -u)
 
 # An engine's file sets these, and may change $rigs and $probe_options:
 #
 #   settings         its settings, the default first, as SYNC+PREALLOC+WRITE in walprobe's words. A
 #                    "-" is what it cannot set; a fourth part is a variant that walprobe has no word for.
-#   time_commits N   commits N times with $sync, $prealloc, $write and $variant, with the log under
-#                    ./mnt and its other files under ram/case, and sets $rate to the commits a second.
-#                    It starts what server it needs, and leaves it to clear_lab.
+#   few_settings     those that are tried with more clients, a load or a drive with FUA; by default all
+#   make_template    fills $templates with what is slow to make
+#   time_commits N   has each of $clients commit N times with $sync, $prealloc, $write and $variant,
+#                    with the log under ./mnt and its other files under ram/case, and sets $rate to the
+#                    commits a second. It starts what server it needs, and leaves it to clear_lab.
+#   start_load       until clear_lab, with the data files under ./mnt and the log in memory
 load_engine() {
-    rigs="ext4 xfs btrfs 8ms memory" probe_options=--log=$1 settings=
+    rigs="ext4 xfs btrfs 8ms memory ${IN_GUEST:+quick slow}" probe_options=--log=$1 settings='' few_settings=''
+    # shellcheck disable=SC2317
+    make_template() { :; }
     # shellcheck source=/dev/null
     . "$SRC/tests/bench/engines/$1.sh"
+    make_template
 }
 
 mount_rig() {
     case $1 in
     8ms) mount_slow_disk ;;
+    quick) mount_drive xfs 512 8000 8000 20 && on_exit "umount mnt" ;;
+    slow) mount_drive xfs 512 8000 24000 20 && on_exit "umount mnt" ;;
     memory) mount_at mnt -t tmpfs memory ;;
     *) loop_mount "$1" ;;
     esac
@@ -69,41 +83,80 @@ has_time() {
     fi
 }
 
-# Keeps a line for each run: rig, engine, default setting, round, setting, commits a second.
-measure() {
-    default=${settings%%[[:space:]]*} tried=$settings round=1
-    [ "$rig" != memory ] || tried=$default
+# The rig, with what else is not plain about the case.
+case_name() {
+    [ "$clients $load" = "1 idle" ] && echo "$rig" || echo "$rig,$clients,$load"
+}
+
+# Keeps a line for each run: case, engine, default setting, round, setting, commits a second.
+measure_case() {
+    name=$(case_name) default=${settings%%[[:space:]]*} tried=${few_settings:-$settings} round=1
+    case $name in
+    memory) tried=$default ;;
+    ext4 | xfs | btrfs | 8ms) tried=$settings ;;
+    esac
     : >engine.log
     : >rounds
     # Not counted: it starts the servers and fills their caches.
-    for setting in $tried; do try_setting "$setting" 5 || return; done
+    for setting in $tried; do
+        case " $warm " in *" $setting "*) continue ;; esac
+        try_setting "$setting" 5 || return
+        warm="$warm $setting"
+    done
     sync -f mnt
     # Every run makes as many commits as the default does in a quarter of a second.
-    try_setting "$default" 40 || return
-    commits=$(awk "BEGIN { n = int($rate / 4); print (n < 20 ? 20 : n > 800 ? 800 : n) }")
+    least=$((clients == 1 ? 20 : clients <= 8 ? 12 : 4))
+    try_setting "$default" $((2 * least)) || return
+    commits=$(awk "BEGIN { n = int($rate / 4 / $clients); print (n < $least ? $least : n > 800 ? 800 : n) }")
     began=$(date +%s)
     while has_time; do
         # shellcheck disable=SC2086
         for setting in $(shuf -e -- $tried); do
             try_setting "$setting" "$commits" || return
-            printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$rig" "$engine" "$default" $round "$setting" "$rate" >>rounds
+            printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$name" "$engine" "$default" $round "$setting" "$rate" >>rounds
         done
         round=$((round + 1))
     done
-    mv rounds "$kept/$rig-$engine.tsv"
+    cp rounds "$kept/$name-$engine.tsv"
     sed -n 's/^note: /# /p' engine.log | sort -u
-    echo "# $engine on $rig: $((round - 1)) rounds in $(($(date +%s) - began)) s"
+    echo "# $engine on $name: $((round - 1)) rounds in $(($(date +%s) - began)) s"
 }
 
+sectors_written() {
+    awk '{ print $7 }' "/sys/class/block/$(basename "$(findmnt -n -o SOURCE mnt)")/stat"
+}
+
+# Starts the load, and keeps its bytes a second.
+load_rig() {
+    start_load >>engine.log 2>&1 || { fail "$engine's load starts on $rig" "$(cat engine.log)" && return 1; }
+    sleep 1
+    before=$(sectors_written)
+    sleep 3
+    echo $((($(sectors_written) - before) * 512 / 3)) >"$kept/$rig-$engine.rate"
+    echo "# $engine's load on $rig: $(($(cat "$kept/$rig-$engine.rate") / 1024)) KiB a second"
+}
+
+measure() {
+    warm=
+    for load in $loads; do
+        [ "$load" = idle ] || { [ "$rig" != memory ] && load_rig; } || continue
+        for clients in ${CLIENTS:-1}; do measure_case; done
+    done
+}
+
+# One answer serves all numbers of clients, as it does in a build.
 choose() {
-    rm -f "$kept/$rig-$engine.json"
-    # shellcheck disable=SC2086
-    probe -- $probe_options mnt
-    if [ "$status" -eq 0 ]; then
-        json "{rig: \"$rig\", engine: \"$engine\", report: .}" >"$kept/$rig-$engine.json"
-    else
-        fail "walprobe $probe_options on $rig" "$err"
-    fi
+    for load in $loads; do
+        for clients in ${CLIENTS:-1}; do rm -f "$kept/$(case_name)-$engine.json"; done
+        rate_option=
+        [ "$load" = idle ] || rate_option=--background=$(cat "$kept/$rig-$engine.rate")
+        # shellcheck disable=SC2086
+        probe -- $probe_options $rate_option ${IN_GUEST:+--max-time=90} mnt
+        [ "$status" -eq 0 ] || { fail "walprobe $probe_options on $rig" "$err" && continue; }
+        for clients in ${CLIENTS:-1}; do
+            json "{rig: \"$(case_name)\", engine: \"$engine\", report: .}" >"$kept/$(case_name)-$engine.json"
+        done
+    done
 }
 
 # for_each_case STEP: each on a new filesystem.
@@ -149,7 +202,8 @@ check_names() {
 }
 
 check_names STEPS "${STEPS-}" "measure choose table"
-check_names RIGS "${RIGS-}" "ext4 xfs btrfs 8ms memory"
+check_names RIGS "${RIGS-}" "ext4 xfs btrfs 8ms memory ${IN_GUEST:+quick slow}"
+check_names LOADS "${LOADS-}" "idle loaded"
 check_names ENGINES "${ENGINES-}" "postgresql innodb rocksdb sqlite-wal redis-aof regression-2010"
 need mkfs.xfs mkfs.btrfs shuf
 for step in ${STEPS:-measure choose table}; do

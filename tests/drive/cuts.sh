@@ -2,7 +2,7 @@
 # cut-write and cut-check where a guest is needed.
 #
 #   CUTS   for each liar (20)
-#   PARTS  some of: fua nfs scsi serial
+#   PARTS  some of: fua nfs scsi serial; or fio, which gives fio's verify state the same three liars
 . "$SRC/tests/lab/lab.sh"
 need_lab_disk
 need exportfs
@@ -72,6 +72,38 @@ part_serial() {
     sed 's/^/# /' said
     is "a guest that is killed and booted again passes" "$(said status)" 0
     clear_lab
+}
+
+# Each of fio's runs has a file of its own, and its state comes out over the serial line.
+fio_in_scsi_guest() {
+    IMAGE_SIZE=256M make_image ram/platter ext4
+    start_lab_disk
+    (exec_on_scsi "$functions; fio_on_scsi $CUTS") | tr -d '\r' >said
+    disk dead=1
+    clear_lab
+    mount_survivor platter ext4
+    for number in $(seq "$CUTS"); do
+        said "state $number" | base64 -d >local-log-0-verify.state
+        echo "SCSI: $(fio_verdict "survivor/log$number")"
+    done >verdicts
+    umount survivor
+    mv verdicts said
+}
+
+fio_found() {
+    is "fio ran on $2" "$(said "$1" | grep -Ecx 'alarm|pass')" "$CUTS"
+    echo "# $2: an alarm in $(said "$1" | grep -cx alarm) of $CUTS"
+}
+
+part_fio() {
+    need fio
+    . "$SRC/tests/drive/guest/cuts.sh"
+    in_guest "$functions; fio_fua honest 1; fio_fua liar $CUTS ignore-fua; start_nfs; fio_nfs sync 1; fio_nfs async $CUTS"
+    is "fio passes a drive that honours FUA, and a sync export" "$(said honest) $(said 'NFS sync')" "pass pass"
+    fio_found liar "a drive that ignores FUA"
+    fio_found 'NFS async' "an async export"
+    fio_in_scsi_guest
+    fio_found SCSI "SCSI's temporary write through"
 }
 
 for part in ${PARTS:-fua nfs scsi serial}; do "part_$part"; done

@@ -5,12 +5,15 @@ check_PROGRAMS += tests/bin/drive
 endif
 tests_bin_drive_SOURCES = tests/drive/drive.c
 tests_bin_drive_LDADD =
-EXTRA_DIST += tests/drive/cuts.sh tests/drive/guest tests/drive/load.sh tests/drive/machine.sh
+EXTRA_DIST += tests/drive/cuts.sh tests/drive/engines.sh tests/drive/guest tests/drive/load.sh tests/drive/machine.sh
 
 check-drive: all $(check_PROGRAMS)
 	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/load.sh
 
+bench-drive: all $(check_PROGRAMS) $(check_DATA)
+	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/engines.sh
+
 check-guest-cuts: all $(check_PROGRAMS)
 	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/cuts.sh
 
-.PHONY: check-drive check-guest-cuts
+.PHONY: bench-drive check-drive check-guest-cuts

@@ -9,7 +9,7 @@ make_initrd() {
     mkdir -p root/modules root/host
     cp "$(command -v busybox)" "$SRC/tests/drive/guest/init" root
     modprobe -d "${kernel%/boot/*}" -S "${kernel##*/vmlinuz-}" --show-depends -a \
-        virtio_pci 9pnet_virtio 9p crc32c_generic virtio_scsi sd_mod nbd loop ext4 xfs nfsd nfsv4 |
+        virtio_pci 9pnet_virtio 9p crc32c_generic virtio_scsi sd_mod nbd loop fuse ext4 xfs nfsd nfsv4 |
         awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' |
         while read -r order module; do xzcat -f "$module" >"root/modules/$order"; done
     (cd root && find . | cpio --quiet -o -H newc) >system.cpio
@@ -20,7 +20,7 @@ make_initrd || { echo "Bail out! cannot make the guest" && exit 1; }
 exec_guest() {
     mkdir -p job
     {
-        export -p | grep -E '^export (SRC|BUILD|PG_BIN|RUNS)='
+        export -p | grep -E '^export (SRC|BUILD|PG_BIN|ROCKSDB_PREFIX|RUNS|CLIENTS|LOADS)='
         printf 'outside=%s\n. "%s/tests/drive/guest/drives.sh"\n%s\n' "$work" "$SRC" "$1"
     } >job/script
     shift
@@ -31,9 +31,9 @@ exec_guest() {
         -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap "$@" </dev/null
 }
 
-# in_guest SCRIPT: leaves its output in ./said, and shows it.
+# in_guest SCRIPT [QEMU-OPTION]...: leaves its output in ./said, and shows it.
 in_guest() {
-    (exec_guest "$1") | sed -u 's/\r$//' | tee said | sed -u 's/^/# /'
+    (exec_guest "$@") | sed -u 's/\r$//' | tee said | sed -u 's/^/# /'
 }
 
 # said LABEL: the rest of the lines that begin so.

@@ -10,16 +10,20 @@ settings=$(for writing in buffered direct; do
         printf "%s+$segments+$writing " fdatasync fsync open_datasync open_sync
     done
 done)
+few_settings=$(echo "$settings" | tr ' ' '\n' | grep recycle)
 echo "INSERT INTO t VALUES (repeat('x', 256));" >insert.sql
+
+make_template() {
+    [ -d "$templates/postgresql" ] || make_cluster "$templates/postgresql"
+}
 
 # start_postgresql NAME OPTIONS: on the socket numbered $PGPORT, with only its log on the rig.
 start_postgresql() {
-    [ -d ram/case/template ] || make_cluster ram/case/template
-    cp -a ram/case/template "ram/case/$1"
+    cp -a "$templates/postgresql" "ram/case/$1"
     mv "ram/case/$1/pg_wal" "mnt/$1"
     ln -s "$work/mnt/$1" "ram/case/$1/pg_wal"
     on_exit "stop_server ram/case/$1 immediate"
-    start_server "ram/case/$1" "-p $PGPORT $2"
+    start_server "ram/case/$1" "-k $PGHOST -p $PGPORT $2"
     sql "CREATE TABLE t (pad text)"
 }
 
@@ -40,7 +44,7 @@ use_sync_method() {
 
 # pgbench_rate SCRIPT TRANSACTIONS
 pgbench_rate() {
-    "$pg_bin/pgbench" -n -M prepared -t "$2" -f "$1" | sed -n 's/^tps = \([0-9.]*\).*/\1/p'
+    "$pg_bin/pgbench" -n -M prepared -c "$clients" -t "$2" -f "$1" | sed -n 's/^tps = \([0-9.]*\).*/\1/p'
 }
 
 time_commits() {
@@ -56,4 +60,14 @@ time_commits() {
     fi
     use_sync_method
     rate=$(pgbench_rate insert.sql "$1")
+}
+
+# Each checkpoint has 2 MiB to write, since every row lies in a page of its own.
+start_load() {
+    PGPORT=5450
+    cp -a "$templates/postgresql" mnt/load && mv mnt/load/pg_wal ram/case/load && ln -s "$work/ram/case/load" mnt/load/pg_wal
+    on_exit "stop_server mnt/load immediate"
+    start_server mnt/load "-k $PGHOST -p $PGPORT -c log_checkpoints=off" || return
+    sql "CREATE TABLE dirt (n int, pad char(999)) WITH (fillfactor = 10); INSERT INTO dirt SELECT generate_series(1, 256), ''"
+    yes 'UPDATE dirt SET n = n + 1; CHECKPOINT;' | "$pg_bin/psql" -X -q &
 }

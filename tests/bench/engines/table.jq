@@ -68,10 +68,10 @@ def judge($report; $rate_in_memory):
          gain_found: (if $gain.ratio < 1.3 then null elif $gain.low <= 1 then "unresolved"
                       elif $near_best == "missed" or $ours == $default then "missed"
                       elif $ours_to_default.low > 1 then "met" else "unresolved" end),
-         predictions: ($rates | predictions($report; $ours; $default; $rate_in_memory))};
+         predictions: (if .rig | contains(",") then [] else $rates | predictions($report; $ours; $default; $rate_in_memory) end)};
 
 def case_table:
-  (["engine", "disk", "rounds", "default, commits/s", "best setting", "best / default", "our choice", "ours / default",
+  (["engine", "disk,clients,load", "rounds", "default, commits/s", "best setting", "best / default", "our choice", "ours / default",
     "ours / best", "ours within 15%", "default within 15%"] | heading),
   (.[] | [.engine, .rig, (.rates[.default] | length, (1 / (map(1 / .) | mean) | if . < 10 then fixed else round end) | tostring),
           (.best | named), (.gain | shown), (if .ours == .default then "the default" else .ours | named end),
@@ -99,7 +99,7 @@ def targets:
  | map({rig: .[0][0], engine: .[0][1], default: .[0][2],
         rates: (group_by(.[4]) | map({key: .[0][4], value: (sort_by(.[3] | tonumber) | map(.[5] | tonumber))}) | from_entries)})) as $measured
 | ($measured | map(select(.rig == "memory") | {key: .engine, value: (.rates[.default] | max)}) | from_entries) as $in_memory
-| [$measured[] | select(.rig != "memory") | . as $case
+| [$measured[] | select(.rig | startswith("memory") | not) | . as $case
    | ($choices | map(select(.rig == $case.rig and .engine == $case.engine))[0].report
       // error("walprobe was not asked about \($case.engine) on \($case.rig)")) as $report
    | judge($report; $in_memory[.engine])]

@@ -15,7 +15,7 @@ await() {
 # mount_drive TYPE MIB FLUSH_US FUA_US MIB_PER_S [ignore-fua]: a new one, at ./mnt. Sets $drive to its process.
 mount_drive() {
     type=$1 device=nbd$((drives % 16)) drives=$((drives + 1))
-    rm -f platter && truncate -s "$2M" platter
+    mkdir -p mnt && rm -f platter && truncate -s "$2M" platter
     case $type in
     ext4) mkfs.ext4 -q -b 4096 -E lazy_itable_init=0,lazy_journal_init=0 platter ;;
     *) mkfs.xfs -q -s size=4096 platter ;;
