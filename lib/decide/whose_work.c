@@ -26,23 +26,30 @@ static int compare_counts(uint64_t ours, uint64_t theirs)
     return (ours > theirs) - (ours < theirs);
 }
 
-/* Our own thread's waits decide, since other programs add least to those. Writing the data back
- * takes one, even if the imitation was spared it. In a tie the flushes and the bytes each vote. */
-static bool beats_imitation(const struct wp_activity *commit, const struct wp_activity *imitation)
+/* Our own thread's waits, the flushes and the bytes each vote. Writing the data back takes one
+ * wait, even if the imitation was spared it. */
+static bool beats_imitation(const struct wp_round *round)
 {
-    int lead = compare_counts(WP_MAX(commit->waits, 1), WP_MAX(imitation->waits, 1));
+    const struct wp_activity *commit = &round->commit;
+    const struct wp_activity *imitation = &round->imitation;
+    int by_waits = compare_counts(WP_MAX(commit->waits, 1), WP_MAX(imitation->waits, 1));
+    int by_counters = compare_counts(commit->flushes, imitation->flushes) +
+                      compare_counts(commit->bytes, imitation->bytes);
 
-    if (lead == 0)
-        lead = compare_counts(commit->flushes, imitation->flushes) +
-               compare_counts(commit->bytes, imitation->bytes);
-    return commit->counted && imitation->counted && lead > 0;
+    if (!commit->counted || !imitation->counted)
+        return false;
+    /* A flush is one more wait, and other programs add least to those, so there they decide. But a
+     * journal's own thread flushes for an append, which may then wait less than its imitation. */
+    if (round->kind == WP_OVERWRITE && by_waits != 0)
+        return by_waits > 0;
+    return by_waits + by_counters > 0;
 }
 
 void wp_count_trial(const struct wp_round *round, struct wp_round_counts *counts)
 {
     struct wp_trials *trials = round->kind == WP_OVERWRITE ? &counts->overwrites : &counts->appends;
 
-    if (beats_imitation(&round->commit, &round->imitation))
+    if (beats_imitation(round))
         trials->won++;
     else
         trials->lost++;

@@ -73,6 +73,17 @@ static void others_write(void)
     idles(ALL, FIRST, NO_DISK);
 }
 
+/* As on RAID 1, where a bare flush takes two waits. */
+static void more_work_in_fewer_waits(enum wp_write_kind kind)
+{
+    trials(kind, 0, 12);
+    for (struct wp_round *round = &seen->round[seen->rounds - 12]; round < &seen->round[seen->rounds]; round++) {
+        round->imitation.waits++;
+        round->commit.flushes++;
+        round->commit.bytes *= 2;
+    }
+}
+
 static void metadata_on_a_busy_disk(void)
 {
     table(others_write, verdict);
@@ -80,6 +91,10 @@ static void metadata_on_a_busy_disk(void)
     ROW("appends beat their imitations", trials(WP_APPEND, 12, 0), "real/seen");
     ROW("they do not", trials(WP_APPEND, 6, 6), "unverified");
     ROW("only overwrites do", trials(WP_OVERWRITE, 12, 0), "unverified");
+    ROW("appends that write and flush more, in fewer waits", more_work_in_fewer_waits(WP_APPEND), "real/seen");
+    ROW("which shows no flush of an overwrite",
+        (idles(ALL, FIRST, FIRST), trials(WP_APPEND, 12, 0), more_work_in_fewer_waits(WP_OVERWRITE)),
+        "unverified/unobserved: other programs' flushes");
 }
 
 static void places(void)
