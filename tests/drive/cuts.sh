@@ -2,7 +2,7 @@
 # cut-write and cut-check where a guest is needed.
 #
 #   CUTS   for each liar (20)
-#   PARTS  some of: fua nfs scsi serial; or fio, which gives fio's verify state the same three liars
+#   PARTS  some of: fua nfs scsi serial; or fio and fio_scsi, which give fio's verify state the same three liars
 . "$SRC/tests/lab/lab.sh"
 need_lab_disk
 need exportfs
@@ -78,9 +78,13 @@ part_serial() {
 fio_in_scsi_guest() {
     IMAGE_SIZE=256M make_image ram/platter ext4
     start_lab_disk
-    (exec_on_scsi "$functions; fio_on_scsi $CUTS") | tr -d '\r' >said
+    : >serial
+    # An emulator that ends flushes its disks, so the cut comes first.
+    in_background exec_on_scsi "$functions; fio_on_scsi $CUTS; echo all written; sleep 600" >serial
+    until grep -q 'all written' serial; do kill -0 $! && sleep 0.5 || exit; done
     disk dead=1
     clear_lab
+    tr -d '\r' <serial >said
     mount_survivor platter ext4
     for number in $(seq "$CUTS"); do
         said "state $number" | base64 -d >local-log-0-verify.state
@@ -97,11 +101,15 @@ fio_found() {
 
 part_fio() {
     need fio
-    . "$SRC/tests/drive/guest/cuts.sh"
     in_guest "$functions; fio_fua honest 1; fio_fua liar $CUTS ignore-fua; start_nfs; fio_nfs sync 1; fio_nfs async $CUTS"
     is "fio passes a drive that honours FUA, and a sync export" "$(said honest) $(said 'NFS sync')" "pass pass"
     fio_found liar "a drive that ignores FUA"
     fio_found 'NFS async' "an async export"
+}
+
+part_fio_scsi() {
+    need fio
+    . "$SRC/tests/drive/guest/cuts.sh"
     fio_in_scsi_guest
     fio_found SCSI "SCSI's temporary write through"
 }
