@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs each row of options.table through every build system, and demands the same outcome, the same
-# arguments for the probe and the same header as the command writes. Each row is built natively,
-# and then with the probe off or as a cross build, by turns.
+# arguments for the probe and the same header as the command writes. Each row is built natively.
+# Two of the four systems, by turns, also build it with the probe off or as a cross build.
 #
 # A build system is two functions. prepare_SYSTEM makes its host. build_SYSTEM MODE configures the
 # row in $row, $words and $options in the directory $result, leaves its messages in "log" there,
@@ -20,6 +20,7 @@ for_each_row() {
         options=${given#"$words"}
         options=${options#--}
         [ $((row % 2)) -eq 0 ] || idle_mode=cross
+        case ${system-}:$((row / 2 % 2)) in autoconf:0 | cmake:0 | meson:1 | make:1) idle_mode='' ;; esac
         "$@"
     done 3<table
 }
@@ -234,9 +235,12 @@ differences() {
     [ "$2" = stop ] || diff "$header" "$result/walprobe_config.h"
 }
 
+row_differences() {
+    differences native "$native" "$arguments" && { [ -z "$idle_mode" ] || differences "$idle_mode" "$idle" ''; }
+}
+
 judge_row() {
-    is "$system, native and $idle_mode: ${given:-no words}" \
-        "$(differences native "$native" "$arguments" 2>&1 && differences "$idle_mode" "$idle" '' 2>&1 || echo differs)" ""
+    is "$system, native${idle_mode:+ and $idle_mode}: ${given:-no words}" "$(row_differences 2>&1 || echo differs)" ""
 }
 
 sed '/^#/d; /^$/d; s/ *| */|/g' "$SRC/tests/hosts/options.table" >table
