@@ -49,18 +49,6 @@ int wp_stat_afresh(const struct wp_os *os, int fd, struct wp_stat *out)
     return os->stat_fd(os, fd, out);
 }
 
-int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size)
-{
-    int fd = os->open_path(os, path, O_RDONLY);
-    int count = fd < 0 ? fd : wp_read_all(os, fd, to, size - 1, 0);
-
-    wp_close(os, &fd);
-    if (count > 0 && to[count - 1] == '\n')
-        count--;
-    to[count > 0 ? count : 0] = '\0';
-    return count < 0 ? count : 0;
-}
-
 void wp_close(const struct wp_os *os, int *fd)
 {
     if (*fd >= 0)

@@ -199,8 +199,6 @@ void wp_intercept(struct wp_interceptor *interceptor, const struct wp_os *inner,
 #define WP_AT_OFFSET UINT64_MAX
 int wp_write_all(const struct wp_os *os, int fd, const void *from, size_t size, uint64_t at);
 int wp_read_all(const struct wp_os *os, int fd, void *to, size_t size, uint64_t at);
-/* Reads a file of at most SIZE - 1 bytes as a string, without its last newline. */
-int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size);
 /* stat_fd, with nothing taken from a network client's cache. */
 int wp_stat_afresh(const struct wp_os *os, int fd, struct wp_stat *out);
 /* Closes *FD if it is open, and marks it closed. */

@@ -62,6 +62,11 @@ struct wp_stack {
     bool on_zfs;
 };
 
+/* In bytes, and 0 where the device does not state one. */
+struct wp_block_sizes {
+    uint64_t logical, physical, atomic;
+};
+
 /* A device's running totals, which count the work of every process. A sector has 512 bytes. */
 struct wp_disk_counts {
     uint64_t sectors, flushes;
@@ -113,6 +118,8 @@ struct wp_storage_questions {
     bool (*adopt_disk)(struct wp_survey *survey, const char *name);
     /* Is this process held to some rate of writing on the devices of the stack? */
     void (*find_io_limit)(struct wp_survey *survey);
+    /* Which sizes does a device of the stack state for its blocks? */
+    struct wp_block_sizes (*block_sizes)(const struct wp_os *os, const char *disk);
     /* Could a sync of the directory DIR leave out the inodes of its new entries? */
     bool (*may_lack_journal)(const struct wp_os *os, int dir);
 };

@@ -337,6 +337,14 @@ static bool name_device_of(const struct wp_os *os, int fd, bool whole, char *to)
            resolve_device(os, "/sys/dev/block/", to, whole, to);
 }
 
+struct wp_block_sizes wp_read_block_sizes(const struct wp_os *os, const char *disk)
+{
+    return (struct wp_block_sizes){
+        .logical = strtoull(ATTRIBUTE(os, disk, "queue/logical_block_size"), NULL, 10),
+        .physical = strtoull(ATTRIBUTE(os, disk, "queue/physical_block_size"), NULL, 10),
+        .atomic = strtoull(ATTRIBUTE(os, disk, "queue/atomic_write_unit_max_bytes"), NULL, 10)};
+}
+
 bool wp_may_lack_journal(const struct wp_os *os, int dir)
 {
     struct wp_volume volume;

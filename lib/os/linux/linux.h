@@ -6,6 +6,8 @@
 #include "../os.h"
 #include "../../util/text.h"
 
+/* Reads a file of at most SIZE - 1 bytes as a string, without its last newline. */
+int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size);
 /* Without its last newline. The caller frees it; NULL if it is empty or cannot be read. */
 char *wp_read_file(const struct wp_os *os, const char *path);
 /* The line after the one that starts at LINE, or NULL. */
@@ -18,6 +20,7 @@ void wp_read_disk_counters(const struct wp_survey *survey, struct wp_counters *c
 void wp_list_disks(const struct wp_survey *survey, wp_disk_fn *each, void *data);
 bool wp_adopt_device(struct wp_survey *survey, const char *name);
 void wp_find_io_limit(struct wp_survey *survey);
+struct wp_block_sizes wp_read_block_sizes(const struct wp_os *os, const char *disk);
 bool wp_may_lack_journal(const struct wp_os *os, int dir);
 
 struct wp_filesystem {

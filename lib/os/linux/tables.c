@@ -1,5 +1,17 @@
-/* The tables of /proc, which may have any length. */
+/* The files of /sys, and the tables of /proc, which may have any length. */
 #include "linux.h"
+
+int wp_read_text(const struct wp_os *os, const char *path, char *to, size_t size)
+{
+    int fd = os->open_path(os, path, O_RDONLY);
+    int count = fd < 0 ? fd : wp_read_all(os, fd, to, size - 1, 0);
+
+    wp_close(os, &fd);
+    if (count > 0 && to[count - 1] == '\n')
+        count--;
+    to[count > 0 ? count : 0] = '\0';
+    return count < 0 ? count : 0;
+}
 
 char *wp_read_file(const struct wp_os *os, const char *path)
 {

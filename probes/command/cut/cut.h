@@ -72,10 +72,9 @@ struct cut_receipts {
 /* Passes over whatever is no whole receipt. Fails only if FILE cannot be read. */
 int cut_read_receipts(FILE *file, struct cut_receipts *receipts);
 
-/* The sizes are in bytes, and 0 where the device does not state one. */
 struct cut_device {
     char name[WP_DEVICE_NAME_MAX];
-    uint64_t logical, physical, atomic;
+    struct wp_block_sizes sizes;
 };
 
 struct cut_findings {

@@ -1,15 +1,5 @@
-/* The sizes that the disk under a directory states. Only Linux tells them. */
+/* The sizes that the disk under a directory states. */
 #include "cut.h"
-
-static uint64_t stated_size(const struct wp_os *os, const char *disk, const char *name)
-{
-    char path[2 * WP_NAME_MAX];
-    char text[WP_NUMBER_MAX];
-
-    WP_SET(path, "/sys/block/%s/queue/%s", disk, name);
-    (void)wp_read_text(os, path, text, sizeof text);
-    return strtoull(text, NULL, 10);
-}
 
 void cut_describe_device(const struct wp_os *os, int dir, struct cut_device *device)
 {
@@ -19,10 +9,8 @@ void cut_describe_device(const struct wp_os *os, int dir, struct cut_device *dev
 
     os->storage->what_lies_under(&survey, dir);
     wp_end_survey(&survey);
-    if (stack.count == 0)
+    if (stack.count == 0 || os->storage->block_sizes == NULL)
         return;
     WP_SET(device->name, "%s", stack.devices[0].name);
-    device->logical = stated_size(os, device->name, "logical_block_size");
-    device->physical = stated_size(os, device->name, "physical_block_size");
-    device->atomic = stated_size(os, device->name, "atomic_write_unit_max_bytes");
+    device->sizes = os->storage->block_sizes(os, device->name);
 }

@@ -72,10 +72,10 @@ static void put_sizes(struct wp_text *out, const struct cut_findings *found)
     char sizes[3][WP_NUMBER_MAX];
 
     if (device->name[0] != '\0')
-        wp_put_wrapped(out, "", "",
-                       "Sizes of %s: logical block %s, physical block %s, atomic write %s.",
-                       device->name, stated(sizes[0], device->logical),
-                       stated(sizes[1], device->physical), stated(sizes[2], device->atomic));
+        wp_put_wrapped(
+            out, "", "", "Sizes of %s: logical block %s, physical block %s, atomic write %s.",
+            device->name, stated(sizes[0], device->sizes.logical),
+            stated(sizes[1], device->sizes.physical), stated(sizes[2], device->sizes.atomic));
     else
         wp_put(out, "No device could be asked for its block sizes.\n");
     if (found->rewritten == 0)
@@ -151,9 +151,9 @@ void cut_write_json(struct wp_text *out, const struct cut_findings *found)
            found->torn_last_write ? "true" : "false", found->control_survived ? "true" : "false");
     put_count(out, "rewritten_bytes", found->rewritten);
     wp_put_json_member(out, ",\n  ", "device", found->device.name);
-    put_count(out, "logical_block_bytes", found->device.logical);
-    put_count(out, "physical_block_bytes", found->device.physical);
-    put_count(out, "atomic_write_bytes", found->device.atomic);
+    put_count(out, "logical_block_bytes", found->device.sizes.logical);
+    put_count(out, "physical_block_bytes", found->device.sizes.physical);
+    put_count(out, "atomic_write_bytes", found->device.sizes.atomic);
     wp_put(out, "\n}\n");
 }
 
