@@ -142,7 +142,7 @@ check-cuts: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) CUTS=$${CUTS:-100} $(SHELL) $(srcdir)/tests/lab/cuts.sh
 	@$(test_environment) LAB_TEAR=1 $(SHELL) $(srcdir)/tests/lab/durable.sh
 
-BENCHES = cost logs steadiness busy-disk sight margins regressions engines clients advice cut-peer
+BENCHES = cost logs steadiness steady-load busy-disk sight margins regressions engines clients advice cut-peer
 bench: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) missed=0; for bench in $(BENCHES); do \
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed

@@ -70,4 +70,5 @@ row "so is one that keeps the last 100 ms in its cache" 1 95 "$CUTS" ext4 rw cut
 row "and nobarrier" 1 95 "$CUTS" ext4 nobarrier cut
 row "a clean shutdown is no pass" 3 100 $((CUTS / 5 + 1)) ext4 rw unmount
 row "nor is a killed writer" 3 100 $((CUTS / 5 + 1)) ext4 rw kill
+has "the findings give the sizes that the disk states" "$(cat ram/findings)" "logical block 512 B, physical block 512 B"
 finish
