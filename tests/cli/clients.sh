@@ -31,6 +31,8 @@ commit --rate=50
 is "commits arrive no faster than the rate" "$(json '.latency | .rate, .commits <= 21' | xargs)" "50 true"
 commit --checkpoint=1M
 is "checkpoints are in the report" "$status $(json .latency.checkpoint)" "0 1048576"
+commit --checkpoint=4k --duration=2
+is "each takes a slowed sync, and as long a rest" "$(json '(2 * .latency.checkpoints - 1) * 0.002 <= .elapsed_s')" true
 run "$walprobe" data --background=4M --effort=quick --max-time=2 --format=json
 is "and so is a background" "$status $(json .settings.background)" "0 4194304"
 commit --background=4M --sync-method=fdatasync --duration=1

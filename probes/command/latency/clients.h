@@ -17,7 +17,7 @@ struct wp_side_writer {
     int fd;               /* the caller closes it, once the writer has stopped */
     uint64_t size, piece; /* of the file, and of one write */
     uint64_t rate, byte_limit, random;
-    int64_t start;
+    int64_t start; /* of the load, or of the next checkpoint */
     char *data;
     pthread_t thread;
     bool started;

@@ -25,28 +25,45 @@ static int write_piece(struct wp_side_writer *writer, uint64_t at)
     return wp_write_all(&writer->os, writer->fd, writer->data, part, at);
 }
 
+static int wait_until(struct wp_side_writer *writer, int64_t due, int64_t *now)
+{
+    const struct wp_os *os = &writer->os;
+    int result = 0;
+
+    while (result == 0 && (result = os->now(os, now)) == 0 && *now < due && !must_stop(writer))
+        result = os->pause(os, WP_MIN(due - *now, WP_LONGEST_SLEEP));
+    return result;
+}
+
+/* A rest as long as the checkpoint follows it. A database's checkpoints lie far apart, so one does
+ * not find the clients still queued from the last; without the rest, that queue would grow for as
+ * long as the run went on. */
 static int checkpoint_once(struct wp_side_writer *writer)
 {
-    int result = 0;
+    const struct wp_os *os = &writer->os;
+    int64_t began = 0;
+    int64_t ended = 0;
+    int result = wait_until(writer, writer->start, &began);
 
     for (uint64_t at = 0; result == 0 && at < writer->size; at += writer->piece)
         result = write_piece(writer, at);
-    return result < 0 ? result : wp_sync_fully(&writer->os, writer->fd);
+    if (result == 0 && (result = wp_sync_fully(os, writer->fd)) == 0)
+        result = os->now(os, &ended);
+    writer->start = ended + (ended - began);
+    return result;
 }
 
 static int write_burst(struct wp_side_writer *writer)
 {
-    const struct wp_os *os = &writer->os;
     uint64_t written = writer->steps * writer->piece;
     int64_t due = writer->start + (int64_t)((double)written * WP_SECOND / (double)writer->rate);
     int64_t now = 0;
-    int result = written + writer->piece > writer->byte_limit ? -WP_EBYTELIMIT : 0;
+    int result = written + writer->piece > writer->byte_limit ? -WP_EBYTELIMIT
+                                                              : wait_until(writer, due, &now);
 
-    while (result == 0 && (result = os->now(os, &now)) == 0 && now < due && !must_stop(writer))
-        result = os->pause(os, WP_MIN(due - now, WP_LONGEST_SLEEP));
     if (result == 0)
         result = write_piece(writer, written % writer->size);
-    return result < 0 ? result : wp_start_writing(os, writer->fd);
+    return result < 0 ? result : wp_start_writing(&writer->os, writer->fd);
 }
 
 static void *keep_writing(void *data)
