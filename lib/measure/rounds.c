@@ -52,9 +52,9 @@ static struct wp_rounds rounds_for(int workload, int effort)
     return rounds;
 }
 
-/* Lists in ORDER the default, and the methods that have this NEED of a sample. One that has
- * missed a round stays out. */
-static unsigned methods_for_round(const struct timing_loop *loop, int workload, enum wp_need need,
+/* Lists in ORDER the default, and the methods that have one of these NEEDS of a sample. One that
+ * has missed a round stays out. */
+static unsigned methods_for_round(const struct timing_loop *loop, int workload, unsigned needs,
                                   int *order)
 {
     const struct wp_samples *samples = &loop->work->record->samples;
@@ -66,7 +66,7 @@ static unsigned methods_for_round(const struct timing_loop *loop, int workload, 
         if (race->entered[method] &&
             wp_find_series(samples, race->choice, method, workload)->count == round &&
             (method == race->default_method ||
-             (loop->work->rules->needs_sample(samples, race->choice, method, workload) & need) !=
+             (loop->work->rules->needs_sample(samples, race->choice, method, workload) & needs) !=
                  0))
             order[count++] = method;
     return count;
@@ -128,26 +128,30 @@ static int run_workload(const struct timing_loop *loop, int workload)
 }
 
 /* Whoever is ahead goes on against the default, for a stall to show. Beyond what a win requires,
- * that takes a short time, and at most half of the bytes that are left. */
+ * that takes a short time, and at most half of the bytes that are left. If a bad round here puts
+ * the lead in doubt, it has the rest of the workload's rounds to settle that. */
 static int look_for_stalls(const struct timing_loop *loop)
 {
     struct wp_workspace *work = loop->work;
+    const struct wp_race *race = loop->race;
+    const struct wp_series *usual =
+        wp_find_series(&work->record->samples, race->choice, race->default_method, race->deciding);
     const uint64_t *written = &work->record->bytes_written;
     uint64_t most_written = *written + (work->settings->max_bytes - *written) / 2;
     int64_t until = wp_now(work) + look_times[work->settings->effort];
     int result = 0;
 
-    while (result == 0) {
+    while (result == 0 && usual->count < WP_MAX_ROUNDS) {
         bool cheap = wp_now(work) < until && *written < most_written;
+        unsigned needs = cheap ? WP_TO_BE_SURE : WP_TO_SEE_STALLS;
         int order[WP_MAX_ENTRANTS];
-        unsigned count = methods_for_round(loop, loop->race->deciding,
-                                           cheap ? WP_TO_BE_SURE : WP_TO_SEE_STALLS, order);
+        unsigned count;
 
-        if (count == 1 || wp_find_series(&work->record->samples, loop->race->choice, order[0],
-                                         loop->race->deciding)
-                                  ->count == WP_MAX_ROUNDS)
+        if (usual->count < rounds_for(race->deciding, work->settings->effort).most)
+            needs |= WP_TO_SETTLE;
+        if ((count = methods_for_round(loop, race->deciding, needs, order)) == 1)
             break;
-        result = run_round(loop, loop->race->deciding, order, count);
+        result = run_round(loop, race->deciding, order, count);
     }
     return result;
 }

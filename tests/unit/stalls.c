@@ -5,7 +5,9 @@
 #include "../../lib/measure/measure.h"
 #include "../../lib/util/random.h"
 
-enum { RACES = 100, DEFAULT_US = 400 };
+enum { RACES = 100, QUICK_US = 400, SLOW_US = 20000 };
+
+static double default_us = QUICK_US;
 
 /* The challenger, fsync. Its times are in those of a commit with the default. */
 struct challenger {
@@ -48,8 +50,8 @@ static int make_up_sample(void *data, const struct wp_plan *plan, struct wp_seri
                                        : ++race->commits % challenger->every) == 0)
                 time += challenger->stall;
         }
-        race->sim->time += (int64_t)(time * DEFAULT_US * 1e3);
-        weighted += time * DEFAULT_US * plan->commits[i].weight;
+        race->sim->time += (int64_t)(time * default_us * 1e3);
+        weighted += time * default_us * plan->commits[i].weight;
         weights += plan->commits[i].weight;
     }
     race->sim->record.bytes_written += plan->most_bytes;
@@ -118,6 +120,22 @@ static void the_mean_decides_a_described_log(void **state)
     the_mean_decides(*state);
 }
 
+/* There the look for stalls ends after a few rounds, which may have put the lead in doubt. */
+static void a_leader_on_a_slow_disk_outlives_a_bad_round(void **state)
+{
+    unsigned wins;
+    unsigned false_wins;
+
+    sim_option(*state, "log", "postgresql");
+    default_us = SLOW_US;
+    wins = count_wins(*state, (struct challenger){0.68, 0, 0, false});
+    false_wins = count_wins(*state, (struct challenger){0.9, 0, 0, false}) +
+                 count_wins(*state, (struct challenger){0.7, 3, 10, true});
+    default_us = QUICK_US;
+    assert_int_equal(wins, RACES);
+    assert_in_range(false_wins, 0, 1);
+}
+
 static unsigned commits_timed(const struct sim *sim)
 {
     const struct wp_series *series = wp_find_series(&sim->record.samples, WALPROBE_CHOICE_SYNC,
@@ -141,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SIM_TEST(the_mean_decides_the_usual_workloads),
         SIM_TEST(the_mean_decides_a_described_log),
+        SIM_TEST(a_leader_on_a_slow_disk_outlives_a_bad_round),
         SIM_TEST(only_a_method_that_is_ahead_is_watched_for_long),
     };
 
