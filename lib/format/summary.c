@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { SCREEN_LINES = 24, LONGEST_PASTED_PATH = 28 };
+enum { SCREEN_LINES = 24, COMMAND_INDENT = 11, CONTINUED_INDENT = 13 };
 
 /* Paragraphs, which are left out whole once they no longer fit. */
 struct screen {
@@ -16,6 +16,23 @@ struct screen {
 #define HEADED(heading) (heading), "         "
 #define INDENTED "         ", "         "
 
+/* Frees PARAGRAPH. */
+static void show_if_it_fits(struct screen *screen, struct wp_text *paragraph)
+{
+    int lines = 0;
+
+    for (size_t i = 0; i < paragraph->length; i++)
+        lines += paragraph->data[i] == '\n';
+    screen->text.failed |= paragraph->failed;
+    if (lines <= screen->lines_left) {
+        wp_put_bytes(&screen->text, paragraph->data, paragraph->length);
+        screen->lines_left -= lines;
+    } else {
+        screen->left_out++;
+    }
+    free(paragraph->data);
+}
+
 static void say(struct screen *screen, const char *first, const char *rest, const char *format, ...)
     WP_PRINTF(4, 5);
 static void say(struct screen *screen, const char *first, const char *rest, const char *format, ...)
@@ -23,23 +40,38 @@ static void say(struct screen *screen, const char *first, const char *rest, cons
     struct wp_text paragraph = {0};
     va_list arguments;
     char *words;
-    int lines = 0;
 
     va_start(arguments, format);
     words = wp_printable_line(format, arguments);
     va_end(arguments);
     wp_put_wrapped(&paragraph, first, rest, "%s", words != NULL ? words : "");
-    for (size_t i = 0; i < paragraph.length; i++)
-        lines += paragraph.data[i] == '\n';
-    screen->text.failed |= paragraph.failed || words == NULL;
-    if (lines <= screen->lines_left) {
-        wp_put_bytes(&screen->text, paragraph.data, paragraph.length);
-        screen->lines_left -= lines;
-    } else {
-        screen->left_out++;
-    }
-    free(paragraph.data);
+    paragraph.failed |= words == NULL;
+    show_if_it_fits(screen, &paragraph);
     free(words);
+}
+
+/* Its lines are continued with a backslash, so that it can be pasted. */
+static void say_command(struct screen *screen, const char *options, const char *directory)
+{
+    struct wp_text paragraph = {0};
+    char words[WP_LINE_MAX];
+    size_t column = COMMAND_INDENT + strlen("walprobe");
+
+    WP_SET(words, "%s %s", options, directory);
+    wp_put(&paragraph, "%*swalprobe", COMMAND_INDENT, "");
+    for (const char *word = words; *word != '\0';) {
+        size_t length = 1 + strcspn(word + 1, " "); /* with the space before it */
+
+        if (column + length + (word[length] != '\0' ? strlen(" \\") : 0) > WP_COLUMNS) {
+            column = CONTINUED_INDENT - 1;
+            wp_put(&paragraph, " \\\n%*s", (int)column, "");
+        }
+        wp_put_bytes(&paragraph, word, length);
+        column += length;
+        word += length;
+    }
+    wp_put(&paragraph, "\n");
+    show_if_it_fits(screen, &paragraph);
 }
 
 static void leave_a_line(struct screen *screen)
@@ -56,7 +88,7 @@ static const char *directory_to_paste(const struct wp_system *system)
     size_t length = strspn(system->directory, plain);
 
     if (system->directory[0] != '/' || system->directory[length] != '\0' ||
-        length > LONGEST_PASTED_PATH)
+        length > WP_COLUMNS - CONTINUED_INDENT)
         return "DIR";
     return system->directory;
 }
@@ -211,25 +243,67 @@ static void say_changes(struct screen *screen, const struct wp_report *report)
         wp_engine_name(engine), engine->syncing_off);
 }
 
-static void say_what_is_unshown(struct screen *screen, const struct wp_report *report)
+/* Unless they are pinned, cut-write races again, and may test other methods than these. */
+static void pin_commit_methods(char *options, const struct wp_report *report)
 {
-    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
-    const char *end = report->system.ends_at;
-    const char *directory = directory_to_paste(&report->system);
-    char log[WP_NAME_MAX] = "";
+    static const char *const names[] = {[WALPROBE_CHOICE_SYNC] = "sync",
+                                        [WALPROBE_CHOICE_PREALLOC] = "prealloc",
+                                        [WALPROBE_CHOICE_WRITE] = "write"};
 
-    if (!report->probed || sync->value == WALPROBE_VERDICT_FAKE)
-        return;
+    for (size_t i = WP_COUNT(commit_choices); i-- > 0;) {
+        int choice = commit_choices[i];
+
+        if (wp_is_shown(report, choice))
+            wp_format(options + strlen(options), WP_LINE_MAX - strlen(options), " --%s-method=%s",
+                      names[choice], wp_chosen_name(report, choice));
+    }
+    if (report->settings.direct && !wp_is_shown(report, WALPROBE_CHOICE_WRITE))
+        wp_format(options + strlen(options), WP_LINE_MAX - strlen(options), " --direct");
+}
+
+static bool has_more_to_show(const struct wp_report *report)
+{
+    return report->probed &&
+           report->verdicts[wp_judged_sync_method(report)].value != WALPROBE_VERDICT_FAKE;
+}
+
+/* " --log=NAME", in TO of WP_NAME_MAX bytes; empty if no log was named. */
+static const char *log_option(char *to, const struct wp_report *report)
+{
+    to[0] = '\0';
     if (report->settings.log != 0)
-        WP_SET(log, " --log=%s", wp_log(report->settings.log)->name);
+        wp_format(to, WP_NAME_MAX, " --log=%s", wp_log(report->settings.log)->name);
+    return to;
+}
+
+static void say_proof(struct screen *screen, const struct wp_report *report)
+{
+    const char *end = report->system.ends_at;
+    char log[WP_NAME_MAX];
+    char options[WP_LINE_MAX];
+
+    if (!has_more_to_show(report))
+        return;
     say(screen, HEADED("Prove:   "), "Only a power cut shows that the %s keeps what it is given:",
         end[0] != '\0' ? end : "storage");
-    say(screen, "           ", "             ", "walprobe cut-write%s %s", log, directory);
-    if (report->timing_count == 0 || report->latency.duration_s > 0)
+    WP_SET(options, " cut-write%s", log_option(log, report));
+    pin_commit_methods(options, report);
+    say_command(screen, options, directory_to_paste(&report->system));
+}
+
+/* The remarks have first claim on the screen. This is shown whole or not at all. */
+static void suggest_clients(struct screen *screen, const struct wp_report *report)
+{
+    struct screen whole = {.lines_left = INT_MAX};
+    char log[WP_NAME_MAX];
+    char options[WP_LINE_MAX];
+
+    if (!has_more_to_show(report) || report->timing_count == 0 || report->latency.duration_s > 0)
         return;
-    say(screen, INDENTED, "To see how long clients wait on a busy server:");
-    say(screen, "           ", "             ", "walprobe%s --clients=8 --checkpoint=256M %s", log,
-        directory);
+    say(&whole, INDENTED, "To see how long clients wait on a busy server:");
+    WP_SET(options, "%s --clients=8 --checkpoint=256M", log_option(log, report));
+    say_command(&whole, options, directory_to_paste(&report->system));
+    show_if_it_fits(screen, &whole.text);
 }
 
 /* The first warning repeats the cause, where the judged sync is the default and is not real; it is
@@ -259,9 +333,11 @@ void wp_write_summary(struct wp_text *out, const struct wp_report *report,
     say_speed(&top, report, style);
     say_changes(&top, report);
     bottom = (struct screen){.lines_left = top.lines_left};
-    say_what_is_unshown(&bottom, report);
+    say_proof(&bottom, report);
     top.lines_left = bottom.lines_left;
     say_remarks(&top, report);
+    bottom.lines_left = top.lines_left;
+    suggest_clients(&bottom, report);
     wp_put_bytes(out, top.text.data, top.text.length);
     if (bottom.text.length > 0)
         wp_put_bytes(out, bottom.text.data, bottom.text.length);

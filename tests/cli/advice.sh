@@ -18,6 +18,16 @@ fits "a stored report" "$walprobe" show "$SRC/tests/fixtures/format-1.json"
 "$walprobe" --prealloc-method=none --sync-method=fdatasync --effort=quick --duration=0.1 >pinned.txt
 check "a speed that is not the defaults' names its methods" grep '^Speed:   Using none: [0-9]' pinned.txt
 
+# pasted OPTION...: the arguments that a shell gets from each command that the report suggests.
+pasted() {
+    "$walprobe" --effort=quick --format=json "$@" | jq '.system.directory = "/srv/databases/a-cluster-with-a-long-name/main"' >long.json
+    "$walprobe" show long.json | sed -n 's/^           \(walprobe\)\{0,1\}/ \1/p' | sed 's/^ walprobe/echo/' | sh
+}
+is "a long command can be pasted, and pins the report's methods" \
+    "$(pasted --log=postgresql --sync-method=open_datasync --prealloc-method=write_zeros --write-method=buffered | sed 1q)" \
+    "cut-write --log=postgresql --sync-method=open_datasync --prealloc-method=write_zeros --write-method=buffered /srv/databases/a-cluster-with-a-long-name/main"
+has "direct writes too" "$(pasted --log=etcd --direct | sed 1q)" " --direct /srv/"
+
 mkdir data elsewhere
 ln -s ../elsewhere data/pg_wal
 run "$walprobe" data --log=postgresql --no-timing --format=json

@@ -102,8 +102,10 @@ void cut_write_text(struct wp_text *out, const struct cut_findings *found)
     wp_put(out, "\n");
     wp_put_wrapped(out, "", "",
                    "Of %" PRIu64 " acknowledged commits, %" PRIu64
-                   " were checked. They were made with %s, %s and %s writes.",
+                   " were checked%s. They were made with %s, %s and %s writes.",
                    found->acknowledged, found->checked,
+                   found->checked < found->acknowledged ? "; the test keeps only its last segments"
+                                                        : "",
                    wp_method(WALPROBE_CHOICE_SYNC, found->plan.sync)->name,
                    wp_method(WALPROBE_CHOICE_PREALLOC, found->plan.prealloc)->name,
                    wp_method(WALPROBE_CHOICE_WRITE, found->plan.write)->name);
