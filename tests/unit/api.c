@@ -134,6 +134,7 @@ static void timings_are_those_of_the_json_report(void **state)
     unsigned index = 0;
     double bytes;
     double median;
+    char *combinations;
     char *json;
     int method;
     int choice;
@@ -145,6 +146,10 @@ static void timings_are_those_of_the_json_report(void **state)
     assert_int_equal(walprobe_set_option(probe, "max-time", "200ms"), 0);
     assert_true(walprobe_run(probe, fixture->directory) >= 0);
     assert_int_equal(walprobe_format_report(probe, "json", &json), 0);
+    /* Only some runs race combinations, and those have a member of their own. */
+    combinations = strstr(json, "\"combinations\"");
+    if (combinations != NULL)
+        *combinations = '\0';
     place = strstr(json, "\"timings\"");
     for (; (choice = walprobe_get_timing(probe, index, "bytes", &bytes, &method, &workload)) > 0;
          index++) {
