@@ -254,11 +254,11 @@ static void pin_commit_methods(char *options, const struct wp_report *report)
         int choice = commit_choices[i];
 
         if (wp_is_shown(report, choice))
-            wp_format(options + strlen(options), WP_LINE_MAX - strlen(options), " --%s-method=%s",
-                      names[choice], wp_chosen_name(report, choice));
+            wp_append(options, WP_LINE_MAX, " --%s-method=%s", names[choice],
+                      wp_chosen_name(report, choice));
     }
     if (report->settings.direct && !wp_is_shown(report, WALPROBE_CHOICE_WRITE))
-        wp_format(options + strlen(options), WP_LINE_MAX - strlen(options), " --direct");
+        wp_append(options, WP_LINE_MAX, " --direct");
 }
 
 static bool has_more_to_show(const struct wp_report *report)
