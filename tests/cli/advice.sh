@@ -27,6 +27,9 @@ is "a long command can be pasted, and pins the report's methods" \
     "$(pasted --log=postgresql --sync-method=open_datasync --prealloc-method=write_zeros --write-method=buffered | sed 1q)" \
     "cut-write --log=postgresql --sync-method=open_datasync --prealloc-method=write_zeros --write-method=buffered /srv/databases/a-cluster-with-a-long-name/main"
 has "direct writes too" "$(pasted --log=etcd --direct | sed 1q)" " --direct /srv/"
+jq '.warnings = [range(12) | "one of many"] | .notes = []' "$SRC/tests/fixtures/format-1.json" >crowded.json
+"$walprobe" show crowded.json >crowded.txt
+is "on a full screen, a suggestion gives way to warnings" "$(grep -c '^Warning' crowded.txt) $(grep -c -e --clients crowded.txt)" "12 0"
 
 mkdir data elsewhere
 ln -s ../elsewhere data/pg_wal

@@ -28,6 +28,7 @@ restore
 finds "the stored test passes" 0 '.checked, .lost, .damaged, .stale_bytes, .torn_last_write' "273 0 0 0 false"
 "$walprobe" cut-check dir "$receipts" >expected
 has "and says what that shows" "$(tr '\n' ' ' <expected)" "One cut is one sample"
+has "and why older commits were not checked" "$(tr '\n' ' ' <expected)" "273 were checked; the test keeps only its last segments."
 is "nothing was changed" "$(diff -r "$stored/walprobe-cut" dir/walprobe-cut)" ""
 
 # reads NAME <RECEIPTS
