@@ -59,45 +59,45 @@ endif
 # The command.
 
 front_sources = \
-	probes/front/arguments.c probes/front/cli.h probes/front/fail.c probes/front/output.c \
-	probes/front/run_command.c probes/front/status.c probes/front/supervise.c \
-	probes/front/supervise.h
+	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/output.c \
+	src/front/run_command.c src/front/status.c src/front/supervise.c \
+	src/front/supervise.h
 
 if BUILD_COMMAND
 bin_PROGRAMS = walprobe
 noinst_LTLIBRARIES += libcommand.la
 endif
-walprobe_SOURCES = probes/command/main.c
+walprobe_SOURCES = src/main.c
 walprobe_LDADD = libcommand.la libinternal.la
 libcommand_la_LIBADD = $(JANSSON_LIBS) -lpthread
 libcommand_la_SOURCES = $(front_sources) \
-	probes/command/chart/axes.c probes/command/chart/chart.h probes/command/chart/frame.c \
-	probes/command/compare/command.c probes/command/compare/command.h \
-	probes/command/compare/compare.c probes/command/compare/compare.h \
-	probes/command/compare/costs.c probes/command/compare/figures.h \
-	probes/command/compare/findings.c probes/command/compare/findings.h \
-	probes/command/compare/sides.c probes/command/compare/sides.h \
-	probes/command/compare/timings.c probes/command/compare/writers.c \
-	probes/command/cut/check_command.c probes/command/cut/command.h probes/command/cut/cut.h \
-	probes/command/cut/device.c probes/command/cut/examine.c probes/command/cut/layout.c \
-	probes/command/cut/receipts.c probes/command/cut/write.c probes/command/cut/write_command.c \
-	probes/command/cut/writers.c probes/command/latency/side_writers.c \
-	probes/command/latency/clients.c probes/command/latency/clients.h \
-	probes/command/latency/command.c probes/command/latency/command.h \
-	probes/command/latency/groups.c probes/command/latency/json.c \
-	probes/command/latency/judgement.c probes/command/latency/latency.h \
-	probes/command/latency/meter.c probes/command/latency/svg.c probes/command/latency/tally.c \
-	probes/command/latency/text.c probes/command/latency/threads.c \
-	probes/command/latency/timing.c probes/command/learn/calls.c probes/command/learn/command.c \
-	probes/command/learn/doubts.c probes/command/learn/files.c probes/command/learn/files.h \
-	probes/command/learn/learn.h probes/command/learn/lines.c probes/command/learn/logs.c \
-	probes/command/learn/names.c probes/command/learn/sources.c probes/command/learn/words.c \
-	probes/command/probing.h probes/command/reports.h probes/command/stored/batch.c \
-	probes/command/stored/batch.h probes/command/stored/command.c probes/command/stored/doubt.c \
-	probes/command/stored/json.c probes/command/stored/load.c probes/command/stored/parse.c \
-	probes/command/stored/stored.h probes/command/sweep/clients.c probes/command/sweep/command.c \
-	probes/command/sweep/command.h probes/command/sweep/crossover.c probes/command/sweep/svg.c \
-	probes/command/sweep/sweep.h probes/command/sweep/text.c probes/command/sweep/timing.c
+	src/chart/axes.c src/chart/chart.h src/chart/frame.c \
+	src/compare/command.c src/compare/command.h \
+	src/compare/compare.c src/compare/compare.h \
+	src/compare/costs.c src/compare/figures.h \
+	src/compare/findings.c src/compare/findings.h \
+	src/compare/sides.c src/compare/sides.h \
+	src/compare/timings.c src/compare/writers.c \
+	src/cut/check_command.c src/cut/command.h src/cut/cut.h \
+	src/cut/device.c src/cut/examine.c src/cut/layout.c \
+	src/cut/receipts.c src/cut/write.c src/cut/write_command.c \
+	src/cut/writers.c src/latency/side_writers.c \
+	src/latency/clients.c src/latency/clients.h \
+	src/latency/command.c src/latency/command.h \
+	src/latency/groups.c src/latency/json.c \
+	src/latency/judgement.c src/latency/latency.h \
+	src/latency/meter.c src/latency/svg.c src/latency/tally.c \
+	src/latency/text.c src/latency/threads.c \
+	src/latency/timing.c src/learn/calls.c src/learn/command.c \
+	src/learn/doubts.c src/learn/files.c src/learn/files.h \
+	src/learn/learn.h src/learn/lines.c src/learn/logs.c \
+	src/learn/names.c src/learn/sources.c src/learn/words.c \
+	src/probing.h src/reports.h src/stored/batch.c \
+	src/stored/batch.h src/stored/command.c src/stored/doubt.c \
+	src/stored/json.c src/stored/load.c src/stored/parse.c \
+	src/stored/stored.h src/sweep/clients.c src/sweep/command.c \
+	src/sweep/command.h src/sweep/crossover.c src/sweep/svg.c \
+	src/sweep/sweep.h src/sweep/text.c src/sweep/timing.c
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
 dist_doc_DATA = doc/developers.md doc/embedding.md doc/measurements.md doc/packagers.md doc/power-cuts.md \

@@ -9,7 +9,7 @@ other_modules = meson.build meson_options.txt walprobe-config.cmake walprobe-con
 	walprobe.mk walprobe-header.sh
 templates = m4/meson/meson.build.in m4/meson/meson_options.txt.in m4/cmake/walprobe-config.cmake.in \
 	m4/cmake/walprobe-config-version.cmake.in m4/make/walprobe.mk.in
-single_file_inputs = probes/parts.c probes/flatten.awk probes/front/lean.c
+single_file_inputs = probes/parts.c probes/flatten.awk probes/lean.c
 EXTRA_DIST += $(GENERATOR_INPUTS) $(templates) $(single_file_inputs) probes/walprobe-probe.c m4/walprobize.in
 CLEANFILES = $(bin_SCRIPTS) $(pkgdata_DATA)
 

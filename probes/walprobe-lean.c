@@ -22,7 +22,7 @@
 #include "parts.c"
 
 /* ==== main ==== */
-#include "front/fail.c"
-#include "front/supervise.c"
-#include "front/lean.c"
+#include "../src/front/fail.c"
+#include "../src/front/supervise.c"
+#include "lean.c"
 /* NOLINTEND(bugprone-suspicious-include) */

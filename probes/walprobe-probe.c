@@ -50,12 +50,12 @@
 #include "../lib/api/methods.c"
 #else
 /* ==== main ==== */
-#include "front/fail.c"
-#include "front/output.c"
-#include "front/status.c"
-#include "front/supervise.c"
-#include "front/arguments.c"
-#include "front/run_command.c"
+#include "../src/front/fail.c"
+#include "../src/front/output.c"
+#include "../src/front/status.c"
+#include "../src/front/supervise.c"
+#include "../src/front/arguments.c"
+#include "../src/front/run_command.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 int main(int argc, char **argv)

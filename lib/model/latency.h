@@ -1,5 +1,5 @@
 /* A run of commits with the chosen methods, each timed by itself. Only the walprobe command makes
- * one; probes/command/latency/ has the rest. Negative is "unknown". */
+ * one; src/latency/ has the rest. Negative is "unknown". */
 #ifndef WP_MODEL_LATENCY_H
 #define WP_MODEL_LATENCY_H
 

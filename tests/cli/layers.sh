@@ -4,7 +4,7 @@
 
 folders='api run format decide measure observe method model os util'
 
-# includes_only DIRECTORY FOLDER...: of the folders of lib/ and probes/, besides itself.
+# includes_only DIRECTORY FOLDER...: of the folders of lib/ and src/, besides itself.
 includes_only() {
     directory=$1
     shift
@@ -26,9 +26,9 @@ for folder; do
     esac
     check "lib/$folder opens with an account of itself" grep -q "^/\* $folder/: " "$SRC/lib/$folder"/*.[ch]
 done
-includes_only probes/front run format decide method model os util
+includes_only src/front run format decide method model os util
 is "the command's folders reach the library only through reports.h, probing.h and front/cli.h" \
-    "$(grep -l '^#include ".*lib/' "$SRC"/probes/command/*/*.[ch])" ""
+    "$(grep -l '^#include ".*lib/' "$SRC"/src/*/*.[ch])" ""
 
 # no_circle NAME EDGES: each line of EDGES is "USER USED".
 no_circle() {
@@ -39,7 +39,7 @@ no_circle() {
     fi
 }
 
-sources=$(cd "$SRC" && find lib probes/*/ -name '*.[ch]' | sed 's|//|/|')
+sources=$(cd "$SRC" && find lib src -name '*.[ch]' | sed 's|//|/|')
 # shellcheck disable=SC2086
 includes=$(cd "$SRC" && awk -F '"' '/^#include "/ {
     path = FILENAME
@@ -49,7 +49,7 @@ includes=$(cd "$SRC" && awk -F '"' '/^#include "/ {
     print FILENAME, path
 }' $sources)
 no_circle "no files include each other, taking a header and its C file as one" "$(echo "$includes" | sed 's/\.[ch]//g')"
-no_circle "nor do any folders" "$(echo "$includes" | grep -v '^probes/command/main\.c' | sed 's|/[^/ ]*\.[ch]||g')"
+no_circle "nor do any folders" "$(echo "$includes" | grep -v '^src/main\.c' | sed 's|/[^/ ]*\.[ch]||g')"
 
 # A folder's shared header would hide a circle of calls, so those are read from the objects.
 objects=$(for file in $sources; do

@@ -2,7 +2,7 @@
  * and whatever it makes of a damaged trace must be valid options. */
 #include "unit.h"
 #include "../../lib/util/random.h"
-#include "../../probes/command/learn/learn.h"
+#include "../../src/learn/learn.h"
 
 enum { SEGMENT = 128 * 1024, SEGMENTS = 4, OTHER_FILES = 600 };
 enum how_written { BY_PWRITE, BY_PWRITEV, BY_SEEK_AND_WRITE, BY_SEEK_AND_WRITEV, WAYS_TO_WRITE };

@@ -2,9 +2,9 @@
 #include "unit.h"
 #include "sim.h"
 #include "../../lib/util/random.h"
-#include "../../probes/command/compare/compare.h"
-#include "../../probes/command/sweep/sweep.h"
-#include "../../probes/command/stored/stored.h"
+#include "../../src/compare/compare.h"
+#include "../../src/sweep/sweep.h"
+#include "../../src/stored/stored.h"
 
 static char *written(wp_writer *write, const struct wp_report *report)
 {

@@ -3,7 +3,7 @@
 #ifndef WP_STORED_H
 #define WP_STORED_H
 
-#include "../../front/cli.h"
+#include "../front/cli.h"
 #include "batch.h"
 
 #include <jansson.h>

@@ -1,7 +1,7 @@
 #ifndef WP_LATENCY_COMMAND_H
 #define WP_LATENCY_COMMAND_H
 
-#include "../../front/cli.h"
+#include "../front/cli.h"
 #include "latency.h"
 
 /* It takes the place of cli_run_command. */

@@ -3,9 +3,9 @@
 #define WP_PROBING_H
 
 #include "reports.h"
-#include "../../lib/measure/measure.h"
-#include "../../lib/method/method.h"
-#include "../../lib/run/run.h"
-#include "../../lib/util/random.h"
+#include "../lib/measure/measure.h"
+#include "../lib/method/method.h"
+#include "../lib/run/run.h"
+#include "../lib/util/random.h"
 
 #endif

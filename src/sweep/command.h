@@ -2,7 +2,7 @@
 #ifndef WP_SWEEP_COMMAND_H
 #define WP_SWEEP_COMMAND_H
 
-#include "../../front/cli.h"
+#include "../front/cli.h"
 
 extern const struct cli_command cli_sweep_command;
 

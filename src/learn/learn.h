@@ -13,7 +13,7 @@
 #ifndef WP_LEARN_H
 #define WP_LEARN_H
 
-#include "../../front/cli.h"
+#include "../front/cli.h"
 
 #include <stdio.h>
 

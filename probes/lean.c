@@ -1,7 +1,7 @@
 /* The command line of the probe under configure: --format=NAME, the library's options as
  * --NAME=VALUE, and a directory. */
-#include "supervise.h"
-#include "../../lib/format/formats.h"
+#include "../src/front/supervise.h"
+#include "../lib/format/formats.h"
 
 #include <signal.h>
 #include <stdio.h>

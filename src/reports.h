@@ -1,0 +1,12 @@
+/* What the command takes from the library to read, judge and write reports. None of it makes a
+ * system call. */
+#ifndef WP_REPORTS_H
+#define WP_REPORTS_H
+
+#include "../lib/decide/decide.h"
+#include "../lib/decide/expect.h"
+#include "../lib/format/whole.h"
+#include "../lib/util/quantity.h"
+#include "../lib/util/stats.h"
+
+#endif
