@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir)/include $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=c99 -Wall -Wextra
 
-EXTRA_DIST = LICENSE README.md bootstrap lib/api/walprobe.map
+EXTRA_DIST = LICENSE README.md bootstrap lib/api/walprobe.map probes/choices.def probes/logs.def probes/methods.def
 DISTCLEANFILES = include/walprobe_config.h
 
 # The library. The programs and the tests link with its uninstalled twin, which hides nothing.

@@ -144,11 +144,14 @@ static const struct wp_option option_table[] = {
     {"write-method", "NAME", "pin the write method", PREFERS(WRITE, pinned, read_method)},
     {"sync-methods", "A,B", "choose among these only", PREFERS(SYNC, offered, read_methods)},
     {"prealloc-methods", "A,B", "choose among these only", PREFERS(PREALLOC, offered, read_methods)},
+    {"extend-methods", "A,B", "choose among these only", PREFERS(EXTEND, offered, read_methods)},
     {"write-methods", "A,B", "choose among these too", PREFERS(WRITE, offered, read_methods)},
     {"default-sync-method", "NAME", "keep this unless another wins",
      PREFERS(SYNC, default_method, read_method)},
     {"default-prealloc-method", "NAME", "keep this unless another wins",
      PREFERS(PREALLOC, default_method, read_method)},
+    {"default-extend-method", "NAME", "keep this unless another wins",
+     PREFERS(EXTEND, default_method, read_method)},
 };
 /* clang-format on */
 
