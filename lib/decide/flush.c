@@ -176,6 +176,8 @@ static struct wp_reason why_hidden(const struct flush_tally *tally)
         return about_device(WP_DISK_NOT_FOUND, -1);
     if (stack->partial)
         return about_device(WP_DISK_MAY_BE_MISSED, -1);
+    if (unsure >= 0 && stack->devices[unsure].offers_no_flush)
+        return about_device(WP_NO_FLUSH_OFFERED, unsure);
     if (unsure >= 0 && stack->devices[unsure].cache == WP_CACHE_TOLD_NONE)
         return about_device(WP_CACHE_ONLY_BELIEVED, unsure);
     if (unsure >= 0 || tally->counts.wrote < tally->seen->rounds || tally->counts.bare > 0)

@@ -40,6 +40,9 @@ static const char *const reason_words[WP_REASONS_END] = {
         "container, or while the machine's disks are idle, would settle it",
     [WP_CACHE_ONLY_BELIEVED] = "the kernel believes that {device} writes through and sends no "
         "flush, but the disk's own word on that cannot be read" NEEDS_POWER_CUT,
+    [WP_NO_FLUSH_OFFERED] = "the virtio disk {device} offers no flush, so its hypervisor has not "
+        "promised to store anything; have it offer one (in Firecracker, cache_type Writeback), or "
+        "cut the host's power during walprobe cut-write",
     [WP_FLUSHES_NOT_COUNTED] = "the disk's flushes could not be counted, which takes Linux 5.5 "
         "and the disk's statistics; else only a power cut would settle it: see walprobe cut-write",
     [WP_UNFLUSHED_WRITES] = "{device} took writes with no flush, which may be another program's"

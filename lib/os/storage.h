@@ -41,8 +41,9 @@ struct wp_device {
     enum wp_zeroing zeroing;
     bool watched; /* its counters tell of a cache; those of a mapping or a path do not */
     bool counts_flushes;
-    bool gets_no_flush; /* the kernel believes that it writes through */
-    bool no_barrier;    /* the filesystem right on it sends no flush */
+    bool gets_no_flush;   /* the kernel believes that it writes through */
+    bool offers_no_flush; /* a virtio disk without that feature */
+    bool no_barrier;      /* the filesystem right on it sends no flush */
     bool is_loop, under_loop, is_multipath, fua, rotational;
     bool behind_journal; /* a journal on another device holds all the data first */
 };

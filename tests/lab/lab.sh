@@ -136,6 +136,23 @@ force_write_through() {
     echo 'write through' >"/sys/block/$1/queue/write_cache"
 }
 
+# pose_as_write_through virtio|virtio-without-flush|scsi: the lab disk at ./mnt gets no flushes, and until clear_lab
+# this namespace's /sys describes it as such a disk that says "write through".
+pose_as_write_through() {
+    posing=/sys/block/$(mounted_device)
+    attributes=$(realpath "$posing")
+    force_write_through "${posing##*/}"
+    mount_at /sys/block -t tmpfs none
+    mkdir -p "$posing/device" && ln -s "$attributes"/* "$posing"
+    cache_type=$posing/cache_type
+    case $1 in
+    virtio) echo 0010101001110110 >"$posing/device/features" ;;
+    virtio-without-flush) echo 0010101000100110 >"$posing/device/features" ;;
+    scsi) cache_type=$posing/device/scsi_disk/0:0:0:0/cache_type ;;
+    esac
+    mkdir -p "${cache_type%/*}" && echo 'write through' >"$cache_type"
+}
+
 # After the power was cut: keeps what survived as ram/NAME, and powers up again.
 keep_survivor() {
     cp --sparse=always ram/platter "ram/$1"

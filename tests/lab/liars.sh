@@ -74,14 +74,8 @@ ln -s bound link
 try_all "a link to a bind mount" link real/seen
 clear_lab
 
-# A loop device has no word on its cache, so in this namespace it is given one, as a virtio disk has.
 lab_mount ext4
-device=$(mounted_device)
-attributes=$(realpath "/sys/block/$device")
-force_write_through "$device"
-mount_at /sys/block -t tmpfs none
-mkdir "/sys/block/$device" && ln -s "$attributes"/* "/sys/block/$device"
-echo 'write through' >"/sys/block/$device/cache_type"
+pose_as_write_through virtio
 try_all "a disk with no cache" mnt real/not_needed "$flush_liars" real/not_needed
 clear_lab
 

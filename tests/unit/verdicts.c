@@ -200,6 +200,7 @@ static void only_its_own_word_spares_a_disk_the_flush(void **state)
     sim_put(sim, "/sys/block/sda/cache_type", "write back");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
     sim_put(sim, "/sys/block/sda/cache_type", "write through");
+    sim_put(sim, "/sys/block/sda/device/features", "0010001001110110");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     assert_flush(&sim->report, WP_FDATASYNC, "not_needed");
 }

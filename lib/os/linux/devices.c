@@ -207,8 +207,17 @@ static void look_under_loop(struct wp_survey *survey, int loop)
     free(found);
 }
 
+/* A virtio disk lists its features as a row of 0 and 1. */
+static bool offers_virtio_flush(const struct wp_os *os, const char *name)
+{
+    enum { FLUSH_FEATURE = 9 };
+
+    return ATTRIBUTE(os, name, "device/features")[FLUSH_FEATURE] == '1';
+}
+
 /* queue/write_cache is only the kernel's belief, which root can overwrite. So is a SCSI disk's
- * cache_type, though a cache that it names is there. A virtio disk says for itself. So does NVMe,
+ * cache_type, though a cache that it names is there. A virtio disk says for itself, if it
+ * offers a flush; one that offers none has promised nothing. NVMe says for itself too,
  * since only a disk with a cache is given FUA; and a loop device always has its file's pages. */
 static enum wp_cache ask_about_cache(struct device_place *place, const struct wp_device *device)
 {
@@ -223,8 +232,10 @@ static enum wp_cache ask_about_cache(struct device_place *place, const struct wp
         WP_SET(word, "device/scsi_disk/%s/cache_type", place->name);
     if (wp_starts_with(read_attribute(word, os, name, word), "write back"))
         return WP_CACHE_VOLATILE;
+    if (word[0] != '\0' && is_scsi)
+        return WP_CACHE_TOLD_NONE;
     if (word[0] != '\0')
-        return is_scsi ? WP_CACHE_TOLD_NONE : WP_CACHE_NONE;
+        return offers_virtio_flush(os, name) ? WP_CACHE_NONE : WP_CACHE_TOLD_NONE;
     if (device->fua || device->is_loop ||
         strcmp(ATTRIBUTE(os, name, "queue/write_cache"), "write back") == 0)
         return WP_CACHE_VOLATILE;
@@ -277,6 +288,8 @@ static void look_at_device(struct wp_survey *survey, int index)
     device->rotational = strcmp(ATTRIBUTE(os, name, "queue/rotational"), "1") == 0;
     device->is_loop = wp_starts_with(name, "loop");
     device->cache = ask_about_cache(&place, device);
+    device->offers_no_flush =
+        device->cache == WP_CACHE_TOLD_NONE && ATTRIBUTE(os, name, "cache_type")[0] != '\0';
     device->zeroing = ask_about_zeroing(os, name);
     device->server = ask_about_server(os, name);
     device->counts_flushes = has_queues;

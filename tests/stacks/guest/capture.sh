@@ -52,7 +52,7 @@ show_device() {
     show "/sys/block/$1" "/sys/class/block/$1" "$home"
     [ ! -e "$home/dev" ] || show "/sys/dev/block/$(cat "$home/dev")"
     for name in dev partition stat mq slaves multipath dm/name dm/uuid md/level loop/backing_file cache_type \
-        queue/write_cache queue/fua queue/rotational; do
+        device/features queue/write_cache queue/fua queue/rotational; do
         show "$home/$name"
     done
     show "$home"/slaves/* "$home"/multipath/*
