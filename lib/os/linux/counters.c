@@ -70,6 +70,23 @@ static bool read_zfs_commits(const struct wp_os *os, uint64_t *commits)
     return true;
 }
 
+/* Paths lead to one disk, so a flush by any of them covers a write by any other. A write may be
+ * counted on its path, at the HEAD, or at both, and must count once. */
+static void merge_paths(const struct wp_stack *stack, int head, struct wp_counters *counters)
+{
+    struct wp_disk_counts *merged = &counters->disks[head];
+    uint64_t path_sectors = 0;
+
+    for (unsigned i = 0; i < stack->count; i++) {
+        if (stack->devices[i].above != head)
+            continue;
+        path_sectors += counters->disks[i].sectors;
+        merged->flushes += counters->disks[i].flushes;
+    }
+    if (merged->sectors == 0)
+        merged->sectors = path_sectors;
+}
+
 void wp_read_disk_counters(const struct wp_survey *survey, struct wp_counters *counters)
 {
     const struct wp_stack *stack = survey->stack;
@@ -85,12 +102,10 @@ void wp_read_disk_counters(const struct wp_survey *survey, struct wp_counters *c
         *counts = (struct wp_disk_counts){0, 0, false};
         if (device->cache != WP_CACHE_MEMORY && !read_disk_counts(survey, i, diskstats, counts))
             counters->valid = false;
-        /* Paths lead to one disk: a flush by any of them covers a write by any other. */
-        if (device->above >= 0 && stack->devices[device->above].is_multipath) {
-            counters->disks[device->above].sectors += counts->sectors;
-            counters->disks[device->above].flushes += counts->flushes;
-        }
     }
+    for (unsigned i = 0; i < stack->count; i++)
+        if (stack->devices[i].is_multipath)
+            merge_paths(stack, (int)i, counters);
     free(diskstats);
 }
 
