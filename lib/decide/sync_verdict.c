@@ -132,6 +132,17 @@ static enum wp_why why_fake(const struct sync_findings *found)
     return why_platform_falls_short(found->record, found->method);
 }
 
+/* On a busy disk a tracer is why our work cannot be told from that of others. */
+static enum wp_why blame_tracer(const struct wp_sync_evidence *seen, enum wp_why why)
+{
+    bool is_hidden = why == WP_OTHERS_FLUSH || why == WP_OTHERS_WRITE;
+
+    for (unsigned i = 0; is_hidden && i < seen->rounds; i++)
+        if (seen->round[i].imitated && seen->round[i].commit.traced)
+            return WP_TRACED;
+    return why;
+}
+
 /* What keeps a method that is not fake from being real. */
 static enum wp_why why_unverified(const struct sync_findings *found)
 {
@@ -173,7 +184,7 @@ void wp_judge_sync(const struct wp_record *record, const struct wp_sync_evidence
     const struct sync_findings found = find_all(record, seen, method);
     const int *flags = record->platform.flags;
     enum wp_why fake = why_fake(&found);
-    enum wp_why doubt = why_unverified(&found);
+    enum wp_why doubt = blame_tracer(seen, why_unverified(&found));
 
     verdict->flush = WALPROBE_FLUSH_UNOBSERVED;
     verdict->counts = found.flush.counts;

@@ -38,6 +38,9 @@ static bool beats_imitation(const struct wp_round *round)
 
     if (!commit->counted || !imitation->counted)
         return false;
+    /* A tracer makes each call a wait, and makes it long. The side with more calls would win. */
+    if (commit->traced || imitation->traced)
+        return false;
     /* A flush is one more wait, and other programs add least to those, so there they decide. But a
      * journal's own thread flushes for an append, which may then wait less than its imitation. */
     if (round->kind == WP_OVERWRITE && by_waits != 0)

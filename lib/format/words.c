@@ -82,6 +82,8 @@ static const char *const reason_words[WP_REASONS_END] = {
         "any container would settle it",
     [WP_OTHERS_WRITE] = "other programs' writes hide whether a growing file's new size is synced"
         NEEDS_QUIET,
+    [WP_TRACED] = "other programs use the disk, and under a tracer their work cannot be told from "
+        "ours; a run without the tracer, or on an idle disk, would settle it",
     [WP_DSYNC_IS_SYNC] = "it syncs, but O_DSYNC is only O_SYNC",
 
     [WP_ENTRIES_WRITTEN] = "the disk took each new directory entry",

@@ -36,6 +36,7 @@ struct wp_activity {
     uint64_t flushes; /* by the watched devices that are not under a loop device */
     bool zfs_counted, zfs_committed;
     uint64_t waits; /* how often our own thread slept; 0 if that is unknown */
+    bool traced;    /* a tracer stopped it at each system call, so that is unknown */
 };
 
 enum wp_write_kind { WP_NO_WRITE, WP_APPEND, WP_FILL_HOLE, WP_OVERWRITE };

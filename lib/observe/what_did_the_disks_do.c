@@ -1,21 +1,31 @@
 /* What have the disks done so far? Their counters count every process, so others can only add. */
 #include "observe.h"
 
+/* Reading the count of waits is no reason to wait, unless a tracer stops us at each system call. */
+static void read_waits(const struct wp_os *os, struct wp_counters *counters)
+{
+    uint64_t earlier = 0;
+    bool known = os->waits(os, &earlier) == 0 && os->waits(os, &counters->waits) == 0;
+
+    counters->traced = known && counters->waits > earlier;
+    if (!known || counters->traced)
+        counters->waits = UINT64_MAX;
+}
+
 void wp_read_counters(const struct wp_workspace *work, struct wp_counters *counters)
 {
     counters->valid = counters->has_zfs_commits = false;
     if (work->os->storage->read_counters != NULL)
         work->os->storage->read_counters(&work->survey, counters);
     /* Last, since reading the devices' counters can make the thread wait too. */
-    if (work->os->waits(work->os, &counters->waits) < 0)
-        counters->waits = UINT64_MAX;
+    read_waits(work->os, counters);
 }
 
 struct wp_activity wp_activity_since(const struct wp_workspace *work,
                                      const struct wp_counters *before)
 {
     const struct wp_stack *stack = &work->evidence->stack;
-    struct wp_activity activity = {0};
+    struct wp_activity activity = {.traced = before->traced};
     struct wp_counters after;
 
     if (work->os->waits(work->os, &after.waits) == 0 && after.waits > before->waits)

@@ -77,7 +77,8 @@ struct wp_disk_counts {
 struct wp_counters {
     bool valid, has_zfs_commits;
     uint64_t zfs_commits;
-    uint64_t waits;                              /* of our own thread */
+    bool traced;    /* our thread sleeps even in calls that touch no disk */
+    uint64_t waits; /* of our own thread */
     struct wp_disk_counts disks[WP_MAX_DEVICES]; /* by their place in the stack */
 };
 
