@@ -18,7 +18,8 @@ libinternal_la_SOURCES = \
 	lib/util/random.h lib/util/stats.c lib/util/stats.h lib/util/text.c lib/util/text.h \
 	lib/os/any_storage.c lib/os/bsd/calls.c lib/os/interceptor.c lib/os/io.c \
 	lib/os/linux/calls.c lib/os/linux/counters.c lib/os/linux/devices.c lib/os/linux/limits.c \
-	lib/os/linux/linux.h lib/os/linux/mounts.c lib/os/linux/tables.c lib/os/os.h \
+	lib/os/linux/linux.h lib/os/linux/lossy_features.c \
+	lib/os/linux/mounts.c lib/os/linux/tables.c lib/os/os.h \
 	lib/os/platform.h lib/os/posix.c lib/os/storage.h lib/model/answers.c lib/model/complete.c \
 	lib/model/evidence.h lib/model/latency.h lib/model/logs.c lib/model/logs.h \
 	lib/model/methods.c lib/model/methods.h lib/model/names.c lib/model/names.h \

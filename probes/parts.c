@@ -13,6 +13,7 @@
 #ifdef __linux__
 #include "../lib/os/linux/tables.c"
 #include "../lib/os/linux/mounts.c"
+#include "../lib/os/linux/lossy_features.c"
 #include "../lib/os/linux/counters.c"
 #include "../lib/os/linux/devices.c"
 #include "../lib/os/linux/limits.c"

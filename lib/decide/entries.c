@@ -18,6 +18,9 @@ static enum trust trust_in(const struct wp_verdict *verdict)
         return verdict->value == WALPROBE_VERDICT_REAL ? IS_REAL : SYNCS;
     if (verdict->value != WALPROBE_VERDICT_UNVERIFIED || verdict->untested)
         return NO_TRUST;
+    /* It goes the same way through the kernel as a method that loses commits. */
+    if (verdict->cause.why == WP_LOSSY_FEATURE)
+        return NO_TRUST;
     return verdict->left_page_cache ? LEAVES_PAGE_CACHE : NOT_KNOWN_TO_FAIL;
 }
 

@@ -103,6 +103,9 @@ void wp_add_remarks(const struct wp_record *record, struct wp_report *report)
         remark(warnings, (struct wp_reason){WP_WINNER_DISCREDITED, .check = discredited});
     else
         remark_if(record->abandoned, warnings, WP_RUN_ABANDONED);
+    remark_if(record->evidence.stack.lossy_feature != NULL &&
+                  wp_default_sync_verdict(report)->cause.why != WP_LOSSY_FEATURE,
+              warnings, WP_HAS_LOSSY_FEATURE);
     warn_of_methods(report);
     remark_if(record->evidence.mount.gives_up, warnings, WP_MOUNT_GIVES_UP);
     remark_if(report->settings.direct && report->system.direct_ignored, warnings,

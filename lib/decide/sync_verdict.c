@@ -148,6 +148,8 @@ static enum wp_why why_unverified(const struct sync_findings *found)
 {
     const struct wp_evidence *evidence = &found->record->evidence;
 
+    if (evidence->stack.lossy_feature != NULL)
+        return WP_LOSSY_FEATURE;
     if (evidence->mount.remote || evidence->stack.on_server)
         return WP_ON_SERVER;
     if (found->pages == PAGES_UNKNOWN)

@@ -75,10 +75,17 @@ static bool add_phrase(char *to, const char *field, const struct telling *tellin
     const struct wp_reason *reason = telling->reason;
     const struct wp_race *race = &telling->record->samples.races[reason->choice];
     const struct wp_verdict *other = &report->other_write[WP_MIN(reason->check, WP_SYNC_METHODS)];
+    const struct wp_lossy_feature *feature = telling->record->evidence.stack.lossy_feature;
     char name[WP_NAME_MAX];
 
     if (wp_starts_with(field, "{ratios}"))
         add_ratios(to, telling);
+    else if (wp_starts_with(field, "{feature}") && feature != NULL)
+        wp_append(to, WP_LINE_MAX, "%s", feature->name);
+    else if (wp_starts_with(field, "{cure}") && feature != NULL)
+        wp_append(to, WP_LINE_MAX, "%s", feature->cure);
+    else if (wp_starts_with(field, "{shown_by}") && feature != NULL)
+        wp_append(to, WP_LINE_MAX, "%s", feature->shown_by);
     else if (wp_starts_with(field, "{mean}"))
         wp_append(to, WP_LINE_MAX, "%s", WP_FIXED(ratio_on(telling, race->deciding, true), 2));
     else if (wp_starts_with(field, "{method}"))

@@ -4,6 +4,10 @@
 #define LEFT_CACHE "the data left the page cache"
 #define NEEDS_QUIET "; a run while nothing else uses the disk would settle it"
 #define NEEDS_POWER_CUT "; only a power cut would settle it: see walprobe cut-write"
+#define LOSSY_FEATURE                                                                              \
+    "{feature} is on, and with it power cuts have lost commits, whatever the sync method; "        \
+    "{cure}. "                                                                                     \
+    "To see whether this kernel loses them: {shown_by}"
 #define DEFAULT_IS "{check} is {verdict} here{where}: {because}. "
 
 /* clang-format off */
@@ -84,6 +88,7 @@ static const char *const reason_words[WP_REASONS_END] = {
         NEEDS_QUIET,
     [WP_TRACED] = "other programs use the disk, and under a tracer their work cannot be told from "
         "ours; a run without the tracer, or on an idle disk, would settle it",
+    [WP_LOSSY_FEATURE] = LOSSY_FEATURE,
     [WP_DSYNC_IS_SYNC] = "it syncs, but O_DSYNC is only O_SYNC",
 
     [WP_ENTRIES_WRITTEN] = "the disk took each new directory entry",
@@ -155,6 +160,7 @@ static const char *const reason_words[WP_REASONS_END] = {
         "figures would be those of buffered writes.",
     [WP_MOUNT_GIVES_UP] = "this filesystem is mounted soft, so a write can fail or be lost when "
         "the server is slow. Mount it hard.",
+    [WP_HAS_LOSSY_FEATURE] = LOSSY_FEATURE,
 
     [WP_COPIES_ON_WRITE] = "This filesystem is copy-on-write. Zeros reserve no space for later "
         "commits, so a full disk can still fail one; and a preallocated file can keep all its "

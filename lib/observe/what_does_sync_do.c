@@ -339,6 +339,8 @@ void wp_what_does_sync_do(struct wp_workspace *work, int method, int64_t deadlin
     }
     if (result == 0)
         result = read_back_from_disk(&test);
+    if (work->os->storage->find_lossy_feature != NULL)
+        work->os->storage->find_lossy_feature(&work->survey);
     wp_close_imitator(&test.imitator);
     wp_close(work->os, &test.second);
     wp_close(work->os, &test.appender);

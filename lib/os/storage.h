@@ -35,7 +35,8 @@ enum wp_zeroing { WP_KERNEL_CANNOT_ZERO, WP_DEVICE_CANNOT_ZERO, WP_CAN_ZERO };
 
 struct wp_device {
     char name[WP_DEVICE_NAME_MAX], label[WP_DEVICE_NAME_MAX]; /* "md0", "raid1" */
-    int above;                                                /* what rests on it, or -1 */
+    char volume[WP_DEVICE_NAME_MAX]; /* the partition that is used, or else the name */
+    int above;                       /* what rests on it, or -1 */
     enum wp_cache cache;
     enum wp_server server;
     enum wp_zeroing zeroing;
@@ -46,6 +47,12 @@ struct wp_device {
     bool no_barrier;      /* the filesystem right on it sends no flush */
     bool is_loop, under_loop, is_multipath, fua, rotational;
     bool behind_journal; /* a journal on another device holds all the data first */
+};
+
+/* A feature of a filesystem with which power cuts have lost acknowledged commits. */
+struct wp_lossy_feature {
+    const char *name, *cure;
+    const char *shown_by; /* the command that shows the loss */
 };
 
 /* Every device under the directory, each after the one that rests on it. */
@@ -61,6 +68,7 @@ struct wp_stack {
     bool on_server;    /* a loop device has its file on a network filesystem */
     bool undescribed;  /* the system lists its devices, but says no more of them */
     bool on_zfs;
+    const struct wp_lossy_feature *lossy_feature; /* NULL if none was found */
 };
 
 /* In bytes, and 0 where the device does not state one. */
@@ -120,6 +128,8 @@ struct wp_storage_questions {
     bool (*adopt_disk)(struct wp_survey *survey, const char *name);
     /* Is this process held to some rate of writing on the devices of the stack? */
     void (*find_io_limit)(struct wp_survey *survey);
+    /* Did the commits so far go through a feature that is known to lose some? */
+    void (*find_lossy_feature)(struct wp_survey *survey);
     /* Which sizes does a device of the stack state for its blocks? */
     struct wp_block_sizes (*block_sizes)(const struct wp_os *os, const char *disk);
     /* Could a sync of the directory DIR leave out the inodes of its new entries? */

@@ -7,6 +7,7 @@ const struct wp_storage_questions wp_linux_storage = {
     .list_disks = wp_list_disks,
     .adopt_disk = wp_adopt_device,
     .find_io_limit = wp_find_io_limit,
+    .find_lossy_feature = wp_find_lossy_feature,
     .block_sizes = wp_read_block_sizes,
     .may_lack_journal = wp_may_lack_journal,
 };

@@ -71,8 +71,10 @@ static bool add_linked_device(const struct device_place *place, const char *head
     if (!resolve_device(place->survey->os, head, name, true, disk))
         return false;
     device = wp_add_device(place->survey->stack, disk, place->above);
-    if (device != NULL)
+    if (device != NULL) {
         device->no_barrier = place->no_barrier;
+        WP_SET(device->volume, "%s", name);
+    }
     return true;
 }
 

@@ -20,6 +20,7 @@ void wp_read_disk_counters(const struct wp_survey *survey, struct wp_counters *c
 void wp_list_disks(const struct wp_survey *survey, wp_disk_fn *each, void *data);
 bool wp_adopt_device(struct wp_survey *survey, const char *name);
 void wp_find_io_limit(struct wp_survey *survey);
+void wp_find_lossy_feature(struct wp_survey *survey);
 struct wp_block_sizes wp_read_block_sizes(const struct wp_os *os, const char *disk);
 bool wp_may_lack_journal(const struct wp_os *os, int dir);
 
