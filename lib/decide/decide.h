@@ -56,7 +56,8 @@ void wp_add_remarks(const struct wp_record *record, struct wp_report *report);
 struct wp_flush_finding {
     int value; /* a WALPROBE_FLUSH_* */
     struct wp_reason cause;
-    bool blames_storage;         /* it is missing, and the method is not why */
+    bool blames_storage; /* it is missing, and the method is not why */
+    bool now_and_then;   /* it is missing from a few commits, among others like them that had it */
     struct wp_round_plan wanted; /* for a round that could settle it */
     struct wp_round_counts counts;
 };

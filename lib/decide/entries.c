@@ -19,7 +19,7 @@ static enum trust trust_in(const struct wp_verdict *verdict)
     if (verdict->value != WALPROBE_VERDICT_UNVERIFIED || verdict->untested)
         return NO_TRUST;
     /* It goes the same way through the kernel as a method that loses commits. */
-    if (verdict->cause.why == WP_LOSSY_FEATURE)
+    if (verdict->cause.why == WP_LOSSY_FEATURE || verdict->cause.why == WP_ANOTHER_MISSES_SOME)
         return NO_TRUST;
     return verdict->left_page_cache ? LEAVES_PAGE_CACHE : NOT_KNOWN_TO_FAIL;
 }

@@ -25,6 +25,7 @@ struct flush_tally {
     bool unflushed_beside_flushed, used_fua;
     unsigned rested_exposed, idle_exposed;
     enum wp_write_kind exposed_by;
+    unsigned with_flush[WP_OVERWRITE + 1], without_flush[WP_OVERWRITE + 1]; /* by their kind */
 };
 
 static void sort_devices(struct flush_tally *tally, bool fua_applies)
@@ -59,6 +60,8 @@ static void tally_round(struct flush_tally *tally, const struct wp_round *round)
     counts->bare += round->commit.counted && !flushed &&
                     (wrote & tally->nearest & (excused | ~tally->cached)) == 0;
     counts->exposed += exposed;
+    tally->with_flush[round->kind] += flushed;
+    tally->without_flush[round->kind] += round->commit.counted && !flushed;
     tally->written |= wrote;
     tally->unflushed |= left & ~excused;
     tally->never_flushed &= left;
@@ -165,6 +168,15 @@ static struct wp_reason why_missing(const struct flush_tally *tally)
     return about_device(WP_NO_REASON, -1);
 }
 
+/* A method that fails some kind of write more often than not has a fault of its own. */
+static bool usually_flushes(const struct flush_tally *tally)
+{
+    for (int kind = WP_APPEND; kind <= WP_OVERWRITE; kind++)
+        if (tally->without_flush[kind] > tally->with_flush[kind])
+            return false;
+    return true;
+}
+
 /* Why no count of flushes could confirm ours. */
 static struct wp_reason why_hidden(const struct flush_tally *tally)
 {
@@ -224,6 +236,7 @@ static struct wp_flush_finding judge_flush(const struct wp_evidence *evidence,
     found.cause = why_missing(&tally);
     /* No method can choose to flush one disk and not the next. */
     found.blames_storage = found.cause.why == WP_LEFT_IN_CACHE && tally.unflushed_beside_flushed;
+    found.now_and_then = found.cause.why != WP_NO_REASON && usually_flushes(&tally);
     if (found.cause.why != WP_NO_REASON)
         return found;
     found.value = WALPROBE_FLUSH_UNOBSERVED;
@@ -273,12 +286,14 @@ static struct wp_flush_finding own_finding(const struct wp_record *record,
 }
 
 /* What one method shows of the storage holds for all. And if a call and an open flag both leave out
- * the flush, so does a method whose own rounds say nothing. */
+ * the flush, so does a method whose own rounds say nothing. A flush that one method misses only now
+ * and then may be missed by any, between the few commits that we watch. */
 struct wp_flush_finding wp_find_flush(const struct wp_record *record,
                                       const struct wp_sync_evidence *seen, int method)
 {
     struct wp_flush_finding found = own_finding(record, seen, method);
     bool missing[2] = {false, false}; /* with a call, and with a flag */
+    int unsteady = 0;                 /* a method that misses it now and then */
 
     for (int other = 1; other <= WP_SYNC_METHODS && found.value != WALPROBE_FLUSH_MISSING;
          other++) {
@@ -287,6 +302,8 @@ struct wp_flush_finding wp_find_flush(const struct wp_record *record,
 
         if (theirs->rounds == 0 || shown.value != WALPROBE_FLUSH_MISSING)
             continue;
+        if (shown.now_and_then)
+            unsteady = other;
         missing[wp_method_is(WALPROBE_CHOICE_SYNC, other, WP_BY_FLAG)] |=
             shown.cause.why == WP_LEFT_IN_CACHE;
         if (shown.blames_storage ||
@@ -294,5 +311,9 @@ struct wp_flush_finding wp_find_flush(const struct wp_record *record,
             found =
                 (struct wp_flush_finding){shown.value, shown.cause, true, .counts = found.counts};
     }
+    if (unsteady != 0 && found.value != WALPROBE_FLUSH_MISSING)
+        found = (struct wp_flush_finding){WALPROBE_FLUSH_UNOBSERVED,
+                                          {WP_ANOTHER_MISSES_SOME, .device = -1, .check = unsteady},
+                                          .counts = found.counts};
     return found;
 }

@@ -56,6 +56,8 @@ static const char *const reason_words[WP_REASONS_END] = {
     [WP_OTHERS_FLUSH] = "other programs' flushes hide ours" NEEDS_QUIET,
     [WP_TOO_FEW_COMMITS] = "too few commits were timed to be sure of the flush; a longer time "
         "limit would settle it",
+    [WP_ANOTHER_MISSES_SOME] = "{check} misses a flush now and then here, so any method may"
+        NEEDS_POWER_CUT,
     [WP_FUA_WITHOUT_PLAIN_FLUSH] = "it relies on FUA, and no plain flush was seen" NEEDS_QUIET,
 
     [WP_IN_MEMORY] = "the filesystem lives in memory",

@@ -94,7 +94,8 @@ static void a_lie_that_begins_after_the_check_is_caught_in_the_race(void **state
     sim_run(sim);
     assert_verdict(&sim->report, WP_FDATASYNC, "fake");
     assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "some commits");
-    assert_choice(&sim->report, SYNC, "open_datasync", "measured");
+    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "unverified");
+    assert_choice(&sim->report, SYNC, "fdatasync", "default");
     /* Pinned, it is timed only in the preallocation race. */
     sim->syncs = 0;
     sim_option(sim, "sync-method", "fdatasync");
@@ -110,7 +111,7 @@ static void a_winner_that_is_caught_later_is_not_chosen(void **state)
     sim->flags_skip_reserved = true;
     assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
     assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
-    assert_contains(sim->report.warnings.lines[0], "open_datasync won its race but is fake");
+    assert_contains(sim->report.warnings.lines[0], "open_datasync misses a flush now and then");
 }
 
 static void either_page_signal_is_enough_and_none_is_unverified(void **state)

@@ -79,7 +79,7 @@ void test_system(void **state)
 
     table(NULL, stack);
     ROW("one disk", AS_IT_IS, "sda is write back: sda 24/24");
-    ROW("one method lacks a flush", commits(1, FIRST, NO_DISK), "sda is write back: sda 23/24");
+    ROW("one method lacks a flush", commits(1, FIRST, NO_DISK), "sda is write back: sda! 23/24");
     ROW("all do", for_all(drop_flush), "sda is write back: sda! 20/24");
     ROW("the kernel's belief", devices[0].gets_no_flush = true, "sda is write through: sda!");
     ROW("a RAM disk", second_disk(WP_CACHE_MEMORY), "*: sda 24/24 sdb!");
