@@ -80,7 +80,8 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/compare/sides.c src/compare/sides.h \
 	src/compare/timings.c src/compare/writers.c \
 	src/cut/check_command.c src/cut/command.h src/cut/cut.h \
-	src/cut/device.c src/cut/examine.c src/cut/layout.c \
+	src/cut/ending.c src/cut/ending.h src/cut/examine.c src/cut/layout.c \
+	src/cut/outcome.c src/cut/place.c src/cut/place.h src/cut/plan.c src/cut/volume.c \
 	src/cut/receipts.c src/cut/write.c src/cut/write_command.c \
 	src/cut/writers.c src/latency/side_writers.c \
 	src/latency/clients.c src/latency/clients.h \

@@ -1,13 +1,15 @@
 /* cut/: the power-cut test. doc/power-cuts.md has its procedure and its formats.
  *
- * write.c keeps a log, and prints a receipt after each step. Every byte of that log follows from
- * the plan, as layout.c works it out. So receipts.c needs to keep only the latest receipts, and
- * examine.c can hold what the disk kept against what it should. writers.c prints the findings. */
+ * write.c keeps a log, and tells its caller of each step. Every byte of that log follows from the
+ * plan, as layout.c works it out. So only the latest steps need be remembered, and examine.c can
+ * compare what the disk kept with what it should have. Those parts print nothing, and serve any
+ * caller that can cut the power. The two commands carry the steps as receipts, in text. */
 #ifndef WP_CUT_H
 #define WP_CUT_H
 
-#include "../probing.h"
+#include "../reports.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 #define CUT_DIRECTORY "walprobe-cut"
@@ -15,10 +17,15 @@
 #define CUT_CONTROL_FILE "control"
 #define CUT_MOST_SEGMENT_BYTES (4 * WP_MIB)
 enum {
-    CUT_FORMAT = 1,
-    CUT_LIVE_SEGMENTS = 4,   /* an older one is removed or recycled */
-    CUT_MOST_COMMITS = 2048, /* in one segment */
+    CUT_FORMAT = 2,
     CUT_LEAST_COMMITS = 100, /* that must be checked for a pass */
+    CUT_AMPLE_COMMITS = 200, /* that are made before the cut, and kept at all times */
+    CUT_MOST_COMMITS = 2048, /* in one segment */
+    CUT_LEAST_LIVE_SEGMENTS = 4,
+    CUT_MOST_LIVE_SEGMENTS = CUT_AMPLE_COMMITS + 1,
+    CUT_TIMED_STEPS = CUT_LEAST_LIVE_SEGMENTS * CUT_MOST_COMMITS,
+    CUT_MOST_LAG_MS = 50, /* so long may a receipt be on its way when the power goes */
+    CUT_PAGE_BYTES = 4096,
     CUT_CONTROL_BYTES = 4096,
     CUT_RECEIPT_MAX = 400
 };
@@ -26,13 +33,22 @@ enum {
 enum cut_recycling { CUT_NEVER, CUT_EVERY_OTHER, CUT_ALWAYS };
 
 struct cut_plan {
-    uint64_t run;   /* a random number; 0 if there is no plan */
-    uint64_t place; /* a checksum of the directory's path */
+    uint64_t run;     /* a random number; 0 if there is no plan */
+    uint64_t place;   /* the identity of the directory in which the test's own was made */
+    uint64_t started; /* when that was, by the filesystem's clock, in ms; 0 in format 1 */
     int sync, prealloc, write;
     enum cut_recycling recycling;
     uint64_t align, segment_size;
+    uint64_t live_segments; /* an older one is removed or recycled */
     struct wp_commit commits[WP_MAX_COMMIT_KINDS + 1];
 };
+/* A plan for the log of complete SETTINGS, with the pinned methods or else the defaults. The caller
+ * sets its place and its start. */
+struct cut_plan cut_make_plan(const struct wp_settings *settings);
+/* The most space that its files take. */
+uint64_t cut_space_needed(const struct cut_plan *plan);
+/* Makes the segments smaller, if that brings the files within ROOM bytes. False if nothing does. */
+bool cut_fit_plan(struct cut_plan *plan, uint64_t room);
 
 /* Segments are numbered from 1, and so are the commits in each. */
 struct cut_commit {
@@ -59,48 +75,75 @@ struct cut_step {
 /* Each makes one line, in TO of CUT_RECEIPT_MAX bytes. */
 const char *cut_plan_receipt(char *to, const struct cut_plan *plan);
 const char *cut_step_receipt(char *to, uint64_t run, const struct cut_step *step);
+const char *cut_end_receipt(char *to, uint64_t run);
 
 struct cut_receipts {
     uint64_t run; /* set by the caller to pick one; if 0, the last is taken */
     struct cut_plan plan;
     struct cut_step last;
     uint64_t count, of_other_runs, of_other_formats;
-    /* When each commit of the last segments was acknowledged, plus 1; 0 if its receipt is missing.
-     */
-    uint64_t times[CUT_LIVE_SEGMENTS][CUT_MOST_COMMITS + 1];
+    bool writer_ended; /* while the disk still had its power */
+    struct cut_time {
+        uint64_t total, milliseconds;
+    } times[CUT_TIMED_STEPS]; /* of the latest commits, each at its total modulo their number */
 };
+/* Notes a STEP that was acknowledged, in RECEIPTS that started zeroed. */
+void cut_take_step(struct cut_receipts *receipts, const struct cut_step *step);
 /* Passes over whatever is no whole receipt. Fails only if FILE cannot be read. */
 int cut_read_receipts(FILE *file, struct cut_receipts *receipts);
 
+/* Sizes are in bytes, and 0 where the device does not state one. */
 struct cut_device {
-    char name[WP_DEVICE_NAME_MAX];
-    struct wp_block_sizes sizes;
+    char name[WP_NAME_MAX];
+    uint64_t logical_block, physical_block, atomic_write;
 };
+/* Of the disk under PATH, which has no symbolic link in it. The name is empty if none is known. */
+void cut_describe_device(const char *path, struct cut_device *device);
+/* Why no cut of the directory at such a PATH can ever pass, and the way out; or NULL. */
+const char *cut_obstacle(const char *path, int dir);
+/* A number for the directory DIR and its filesystem, the same wherever that is mounted. */
+uint64_t cut_identity(int dir);
+/* Calls VISIT for each entry of DIR. */
+int cut_list(int dir, void (*visit)(void *data, const char *name), void *data);
+/* When an entry of DIR last came or went, in ms; UINT64_MAX if that is unknown. */
+uint64_t cut_last_change(int dir);
 
 struct cut_findings {
     struct cut_plan plan;
     uint64_t acknowledged, checked;
+    uint64_t unreceipted, unreceipted_ms; /* later commits on the disk, and about what they took */
     uint64_t lost, lost_ms; /* and how long before the last receipt the first of them was */
     uint64_t damaged, damaged_later; /* the second, where a later write went to the same block */
     uint64_t missing_names, stale_bytes;
     char first_missing[WP_NAME_MAX];
     bool torn_last_write; /* which was never acknowledged */
-    bool control_survived;
+    bool control_survived, writer_ended;
     uint64_t
         rewritten; /* the unit in which a commit writes older commits again; 0 if it never does */
     struct cut_device device;
 };
 /* DIR is the test's own directory, or -1 if that is gone. Fails if a file cannot be read. */
-int cut_examine(const struct wp_os *os, int dir, const struct cut_receipts *receipts,
-                struct cut_findings *findings);
-void cut_describe_device(const struct wp_os *os, int dir, struct cut_device *device);
+int cut_examine(int dir, const struct cut_receipts *receipts, struct cut_findings *findings);
+/* Does ERROR, from reading the test after a cut, show that the storage damaged it? */
+bool cut_is_damage(int error);
+/* Did the storage break a promise? A caller that made the cut itself need ask no more. */
+bool cut_found_fault(const struct cut_findings *findings);
+
+/* Why findings with no fault are still no pass. */
+enum cut_doubt { CUT_NO_DOUBT, CUT_WRITER_ENDED, CUT_NOT_CUT, CUT_TAIL_LOST, CUT_TOO_FEW };
+enum cut_doubt cut_doubt(const struct cut_findings *findings);
 enum wp_outcome cut_outcome(const struct cut_findings *findings);
 
 typedef void cut_writer(struct wp_text *out, const struct cut_findings *findings);
 cut_writer cut_write_text, cut_write_json, cut_write_tap;
 
-/* Keeps the log in the directory DIR until an error ends it. Receipts go to standard output. */
-int cut_keep_log(const struct wp_os *os, const char *path, int dir, const struct cut_plan *plan,
-                 void (*when_ready)(void));
+/* Is told of each STEP once it is acknowledged. Any result but 0 ends the log. */
+typedef int cut_witness(void *data, const struct cut_step *step);
+/* Keeps the log in the empty directory DIR. Returns the error that ended it, or WITNESS's result.
+ */
+int cut_keep_log(int dir, const struct cut_plan *plan, cut_witness *witness, void *data);
+/* Does the control in DIR know of commit TOTAL of that RUN? If so, this syncs it, and is true if
+ * the disk took that. No later cut can then pass. */
+bool cut_sync_control(int dir, uint64_t run, uint64_t total);
 
 #endif

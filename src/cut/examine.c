@@ -1,15 +1,17 @@
-/* Holding what the disk kept against what the receipts acknowledge. Nothing is written. */
+/* Comparing what the disk kept with what the receipts acknowledge. Nothing is written. */
 #include "cut.h"
 
-/* A recycled file may hold what so many of the segments that it was before left in it. */
-enum { EARLIER_TENANTS = 4, PAGE_BYTES = 4096 };
+#include <unistd.h>
+
+/* A recycled file may still hold bytes from so many of its earlier uses. */
+enum { EARLIER_USES = 4 };
 
 struct examination {
-    const struct wp_os *os;
     const struct cut_receipts *receipts;
     const struct cut_plan *plan;
     struct cut_findings *findings;
     int dir;
+    uint64_t first_lost; /* how many commits were checked before it */
     uint64_t segment;
     unsigned char *bytes; /* of that segment; zeros past its end */
 };
@@ -21,11 +23,11 @@ struct range {
 
 static bool was_there_before(const struct examination *exam, uint64_t at)
 {
-    uint64_t tenant = exam->segment;
+    uint64_t segment = exam->segment;
 
-    for (int i = 0; i < EARLIER_TENANTS && cut_is_recycled(exam->plan, tenant); i++) {
-        tenant -= CUT_LIVE_SEGMENTS;
-        if (exam->bytes[at] == cut_byte(exam->plan, tenant, at))
+    for (int i = 0; i < EARLIER_USES && cut_is_recycled(exam->plan, segment); i++) {
+        segment -= exam->plan->live_segments;
+        if (exam->bytes[at] == cut_byte(exam->plan, segment, at))
             return true;
     }
     return exam->bytes[at] == 0;
@@ -49,33 +51,40 @@ static struct range read_range(const struct examination *exam, uint64_t from, ui
 /* The page cache writes whole pages, however little a commit changes. */
 static uint64_t block_of_writes(const struct cut_plan *plan)
 {
-    return plan->write == WALPROBE_WRITE_DIRECT ? plan->align : WP_MAX(plan->align, PAGE_BYTES);
+    return plan->write == WALPROBE_WRITE_DIRECT ? plan->align : WP_MAX(plan->align, CUT_PAGE_BYTES);
 }
 
-static void note_loss(const struct examination *exam, const struct cut_commit *commit)
+/* From the first commit that was lost, or the next whose receipt arrived, to the last receipt. */
+static uint64_t age_of_loss(const struct examination *exam)
 {
-    const struct cut_receipts *receipts = exam->receipts;
-    uint64_t time = receipts->times[exam->segment % CUT_LIVE_SEGMENTS][commit->number];
-    struct cut_findings *findings = exam->findings;
+    const struct cut_step *last = &exam->receipts->last;
+    uint64_t later = exam->findings->checked - exam->first_lost;
 
-    findings->lost++;
-    if (time > 0 && time <= receipts->last.milliseconds)
-        findings->lost_ms = WP_MAX(findings->lost_ms, receipts->last.milliseconds + 1 - time);
+    for (uint64_t total = last->total - WP_MIN(later, last->total) + 1; total <= last->total;
+         total++) {
+        const struct cut_time *time = &exam->receipts->times[total % CUT_TIMED_STEPS];
+
+        if (time->total == total && time->milliseconds <= last->milliseconds)
+            return last->milliseconds - time->milliseconds;
+    }
+    return 0;
 }
 
-static void examine_commit(const struct examination *exam, const struct cut_commit *commit)
+static void examine_commit(struct examination *exam, const struct cut_commit *commit)
 {
     struct range range = read_range(exam, commit->from, commit->to);
     uint64_t shared = commit->to - commit->to % block_of_writes(exam->plan);
 
-    exam->findings->checked++;
     if (range.foreign > 0) {
         exam->findings->damaged++;
         exam->findings->damaged_later +=
             read_range(exam, commit->from, WP_MAX(shared, commit->from)).foreign == 0;
     } else if (range.earlier > 0) {
-        note_loss(exam, commit);
+        if (exam->findings->lost == 0)
+            exam->first_lost = exam->findings->checked;
+        exam->findings->lost++;
     }
+    exam->findings->checked++;
 }
 
 /* COMMIT is the last that was acknowledged. Others may follow it whole, whose receipts never
@@ -104,38 +113,83 @@ static void examine_the_rest(const struct examination *exam, struct cut_commit c
 
 /* Reads the file NAME into the examination's bytes. One that is not there is noted, and all zeros.
  */
-static int load(const struct examination *exam, const char *name, uint64_t size)
+static int load(const struct examination *exam, const char *name, size_t size)
 {
-    int fd = exam->dir < 0 ? -ENOENT
-                           : exam->os->open_at(exam->os, exam->dir, name,
-                                               O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
+    int fd = exam->dir < 0 ? -1 : openat(exam->dir, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    size_t done = 0;
+    ssize_t count = 0;
     int result;
 
-    memset(exam->bytes, 0, (size_t)size);
-    if (fd == -ENOENT) {
+    if (fd < 0 && exam->dir >= 0 && errno != ENOENT)
+        return -errno;
+    memset(exam->bytes, 0, size);
+    if (fd < 0) {
         if (exam->findings->missing_names++ == 0)
             WP_SET(exam->findings->first_missing, "%s", name);
         return 0;
     }
-    result = fd < 0 ? fd : wp_read_all(exam->os, fd, exam->bytes, (size_t)size, 0);
-    wp_close(exam->os, &fd);
-    return WP_MIN(result, 0);
+    while (done < size && (count = pread(fd, exam->bytes + done, size - done, (off_t)done)) > 0)
+        done += (size_t)count;
+    result = count < 0 ? -errno : 0;
+    close(fd);
+    return result;
+}
+
+static int load_segment(struct examination *exam, uint64_t segment)
+{
+    char name[WP_NAME_MAX];
+
+    exam->segment = segment;
+    return load(exam, cut_segment_name(name, segment), (size_t)exam->plan->segment_size);
 }
 
 static int examine_segment(struct examination *exam, uint64_t segment)
 {
     const struct cut_step *last = &exam->receipts->last;
     struct cut_commit commit = {0};
-    char name[WP_NAME_MAX];
-    int result = load(exam, cut_segment_name(name, segment), exam->plan->segment_size);
+    int result = load_segment(exam, segment);
 
-    exam->segment = segment;
     while (result == 0 && (segment < last->segment || commit.number < last->commit) &&
            cut_next_commit(exam->plan, segment, &commit))
         examine_commit(exam, &commit);
     if (result == 0)
         examine_the_rest(exam, commit);
     return result;
+}
+
+static bool is_whole(const struct examination *exam, const struct cut_commit *commit)
+{
+    return read_range(exam, commit->from, commit->to).right == commit->to - commit->from;
+}
+
+/* Counts the commits that the writer made after the last receipt: all those before the NEWEST
+ * segment, and those in it that are whole. A count past any that matters is cut short. */
+static int count_unreceipted(struct examination *exam, uint64_t newest)
+{
+    const struct cut_step *last = &exam->receipts->last;
+    struct cut_findings *findings = exam->findings;
+    const uint64_t most = 1000000;
+    int result = newest == last->segment ? 0 : load_segment(exam, newest);
+
+    if (result < 0)
+        return result;
+    for (uint64_t segment = last->segment; segment <= newest && findings->unreceipted < most;
+         segment++) {
+        struct cut_commit commit = {0};
+
+        while (cut_next_commit(exam->plan, segment, &commit)) {
+            if (segment == last->segment && commit.number <= last->commit)
+                continue;
+            if (segment == newest && !is_whole(exam, &commit))
+                break;
+            findings->unreceipted++;
+        }
+    }
+    /* The last of them may have ended as the power went, before its receipt was due. */
+    if (findings->unreceipted > 1 && last->total > 0)
+        findings->unreceipted_ms = (uint64_t)((double)(findings->unreceipted - 1) *
+                                              (double)last->milliseconds / (double)last->total);
+    return 0;
 }
 
 static int examine_control(const struct examination *exam)
@@ -148,12 +202,11 @@ static int examine_control(const struct examination *exam)
     return result;
 }
 
-static int note_newest(void *data, const char *name)
+static void note_newest(void *data, const char *name)
 {
     uint64_t *newest = data;
 
     *newest = WP_MAX(*newest, cut_segment_number(name));
-    return 0;
 }
 
 static uint64_t rewritten_unit(const struct cut_plan *plan)
@@ -166,32 +219,43 @@ static uint64_t rewritten_unit(const struct cut_plan *plan)
 
 /* The writer may have gone on after the last receipt that arrived, and retired segments meanwhile.
  */
-int cut_examine(const struct wp_os *os, int dir, const struct cut_receipts *receipts,
-                struct cut_findings *findings)
+static int examine_files(struct examination *exam)
 {
-    const struct cut_plan *plan = &receipts->plan;
-    struct examination exam = {os,       receipts, plan,
-                               findings, dir,      .bytes = malloc(CUT_MOST_SEGMENT_BYTES)};
-    uint64_t newest = receipts->last.segment;
-    int result = exam.bytes == NULL ? -ENOMEM : 0;
+    uint64_t live = exam->plan->live_segments;
+    uint64_t last = exam->receipts->last.segment;
+    uint64_t newest = last;
+    int result = exam->dir < 0 ? 0 : cut_list(exam->dir, note_newest, &newest);
 
-    *findings =
-        (struct cut_findings){*plan, receipts->last.total, .rewritten = rewritten_unit(plan)};
-    if (result == 0 && dir >= 0)
-        result = os->list(os, dir, note_newest, &newest);
-    for (uint64_t segment = WP_MAX(newest, CUT_LIVE_SEGMENTS) - CUT_LIVE_SEGMENTS + 1;
-         result == 0 && segment <= receipts->last.segment; segment++)
-        result = examine_segment(&exam, segment);
-    if (result == 0 && receipts->last.segment > 0)
-        result = examine_control(&exam);
-    free(exam.bytes);
+    for (uint64_t segment = WP_MAX(newest, live) - live + 1; result == 0 && segment <= last;
+         segment++)
+        result = examine_segment(exam, segment);
+    if (result == 0)
+        result = count_unreceipted(exam, newest);
+    if (result == 0)
+        result = examine_control(exam);
+    if (result == 0)
+        result = load(exam, CUT_PLAN_FILE, CUT_RECEIPT_MAX);
     return result;
 }
 
-enum wp_outcome cut_outcome(const struct cut_findings *findings)
+int cut_examine(int dir, const struct cut_receipts *receipts, struct cut_findings *findings)
 {
-    if (findings->lost + findings->damaged + findings->missing_names + findings->stale_bytes > 0)
-        return WP_FAILED;
-    return findings->checked < CUT_LEAST_COMMITS || findings->control_survived ? WP_CANNOT_TELL
-                                                                               : WP_FINE;
+    struct examination exam = {
+        .receipts = receipts, .plan = &receipts->plan, .findings = findings, .dir = dir};
+    int result;
+
+    *findings = (struct cut_findings){.plan = receipts->plan,
+                                      .acknowledged = receipts->last.total,
+                                      .writer_ended = receipts->writer_ended,
+                                      .rewritten = rewritten_unit(&receipts->plan)};
+    if (receipts->last.segment == 0)
+        return 0;
+    exam.bytes = malloc(CUT_MOST_SEGMENT_BYTES);
+    if (exam.bytes == NULL)
+        return -ENOMEM;
+    result = examine_files(&exam);
+    if (findings->lost > 0)
+        findings->lost_ms = age_of_loss(&exam);
+    free(exam.bytes);
+    return result;
 }

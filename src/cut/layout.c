@@ -51,7 +51,7 @@ unsigned char cut_byte(const struct cut_plan *plan, uint64_t segment, uint64_t a
 
 bool cut_is_recycled(const struct cut_plan *plan, uint64_t segment)
 {
-    if (segment <= CUT_LIVE_SEGMENTS)
+    if (segment <= plan->live_segments)
         return false;
     return plan->recycling == CUT_ALWAYS ||
            (plan->recycling == CUT_EVERY_OTHER && segment % 2 == 1);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #define MARK "wpcut"
-enum { SUM_DIGITS = 8, MOST_FIELDS = 12, LINE_ROOM = 4 * CUT_RECEIPT_MAX };
+enum { SUM_DIGITS = 8, MOST_FIELDS = 14, LINE_ROOM = 4 * CUT_RECEIPT_MAX };
 /* Far more than a run can make, and far enough from overflow for any sum. */
 #define LARGEST_COUNT (UINT64_C(1) << 52)
 
@@ -23,11 +23,13 @@ const char *cut_plan_receipt(char *to, const struct cut_plan *plan)
 
     memcpy(log.commits, plan->commits, sizeof log.commits);
     wp_format(to, CUT_RECEIPT_MAX,
-              MARK "%d %016" PRIx64 " plan %s %s %s %" PRIu64 " %" PRIu64 " %d %s %016" PRIx64,
-              CUT_FORMAT, plan->run, wp_method(WALPROBE_CHOICE_SYNC, plan->sync)->name,
-              wp_method(WALPROBE_CHOICE_PREALLOC, plan->prealloc)->name,
-              wp_method(WALPROBE_CHOICE_WRITE, plan->write)->name, plan->align, plan->segment_size,
-              (int)plan->recycling, wp_describe_commits(commits, &log), plan->place);
+              MARK "%d %016" PRIx64 " plan %s %s %s %" PRIu64 " %" PRIu64 " %d %s %016" PRIx64
+                   " %" PRIu64 " %" PRIu64,
+              CUT_FORMAT, plan->run, walprobe_method_name(WALPROBE_CHOICE_SYNC, plan->sync),
+              walprobe_method_name(WALPROBE_CHOICE_PREALLOC, plan->prealloc),
+              walprobe_method_name(WALPROBE_CHOICE_WRITE, plan->write), plan->align,
+              plan->segment_size, (int)plan->recycling, wp_describe_commits(commits, &log),
+              plan->place, plan->live_segments, plan->started);
     return seal(to);
 }
 
@@ -39,22 +41,38 @@ const char *cut_step_receipt(char *to, uint64_t run, const struct cut_step *step
     return seal(to);
 }
 
+const char *cut_end_receipt(char *to, uint64_t run)
+{
+    wp_format(to, CUT_RECEIPT_MAX, MARK "%d %016" PRIx64 " end", CUT_FORMAT, run);
+    return seal(to);
+}
+
 static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number)
 {
     return wp_parse_count(text, number) && *number >= least && *number <= most;
 }
 
-static bool read_plan(char **fields, uint64_t run, struct cut_plan *plan)
+/* Format 1 lacks the last two fields. */
+static bool read_plan(long format, char **fields, int count, uint64_t run, struct cut_plan *plan)
 {
     struct wp_settings log = {0};
     char error[WP_LINE_MAX];
     uint64_t recycling = 0;
 
-    *plan = (struct cut_plan){run, strtoull(fields[7], NULL, 16),
-                              wp_method_named(WALPROBE_CHOICE_SYNC, fields[0]),
-                              wp_method_named(WALPROBE_CHOICE_PREALLOC, fields[1]),
-                              .write = wp_method_named(WALPROBE_CHOICE_WRITE, fields[2])};
-    if (plan->sync == 0 || plan->prealloc == 0 || plan->write == 0 ||
+    if (count != (format == 1 ? 8 : 10))
+        return false;
+    *plan =
+        (struct cut_plan){.run = run,
+                          .place = strtoull(fields[7], NULL, 16),
+                          .sync = walprobe_method_value(WALPROBE_CHOICE_SYNC, fields[0]),
+                          .prealloc = walprobe_method_value(WALPROBE_CHOICE_PREALLOC, fields[1]),
+                          .write = walprobe_method_value(WALPROBE_CHOICE_WRITE, fields[2]),
+                          .live_segments = CUT_LEAST_LIVE_SEGMENTS};
+    if (format > 1 && (!read_number(fields[8], CUT_LEAST_LIVE_SEGMENTS, CUT_MOST_LIVE_SEGMENTS,
+                                    &plan->live_segments) ||
+                       !read_number(fields[9], 0, LARGEST_COUNT, &plan->started)))
+        return false;
+    if (plan->sync < 0 || plan->prealloc < 0 || plan->write < 0 ||
         !read_number(fields[3], 1, CUT_MOST_SEGMENT_BYTES, &plan->align) ||
         !read_number(fields[4], plan->align, CUT_MOST_SEGMENT_BYTES, &plan->segment_size) ||
         !read_number(fields[5], CUT_NEVER, CUT_ALWAYS, &recycling) ||
@@ -74,27 +92,26 @@ static bool read_step(char **fields, struct cut_step *step)
 }
 
 /* A receipt vouches for every step before it too, so only the latest decides what is checked. */
-static void take_step(struct cut_receipts *receipts, const struct cut_step *step)
+void cut_take_step(struct cut_receipts *receipts, const struct cut_step *step)
 {
     struct cut_step *last = &receipts->last;
+    struct cut_time *time = &receipts->times[step->total % CUT_TIMED_STEPS];
 
-    for (uint64_t segment = step->segment;
-         segment > last->segment && segment + CUT_LIVE_SEGMENTS > step->segment; segment--)
-        memset(receipts->times[segment % CUT_LIVE_SEGMENTS], 0, sizeof receipts->times[0]);
     if (step->segment > last->segment ||
         (step->segment == last->segment && step->commit > last->commit))
         *last = *step;
-    if (step->segment + CUT_LIVE_SEGMENTS > last->segment)
-        receipts->times[step->segment % CUT_LIVE_SEGMENTS][step->commit] = step->milliseconds + 1;
+    if (step->commit > 0 && step->total > time->total)
+        *time = (struct cut_time){step->total, step->milliseconds};
 }
 
 static void take_fields(struct cut_receipts *receipts, bool any_run, char **fields, int count)
 {
+    long format = strtol(fields[0] + strlen(MARK), NULL, 10);
     uint64_t run = strtoull(fields[1], NULL, 16);
     struct cut_plan plan;
     struct cut_step step;
 
-    if (strtol(fields[0] + strlen(MARK), NULL, 10) != CUT_FORMAT) {
+    if (format < 1 || format > CUT_FORMAT) {
         receipts->of_other_formats++;
         return;
     }
@@ -104,11 +121,15 @@ static void take_fields(struct cut_receipts *receipts, bool any_run, char **fiel
     }
     if (run != receipts->run) {
         receipts->of_other_runs++;
-    } else if (count == 11 && strcmp(fields[2], "plan") == 0 && read_plan(fields + 3, run, &plan)) {
+    } else if (strcmp(fields[2], "plan") == 0 &&
+               read_plan(format, fields + 3, count - 3, run, &plan)) {
         receipts->plan = plan;
         receipts->count++;
     } else if (count == 7 && strcmp(fields[2], "step") == 0 && read_step(fields + 3, &step)) {
-        take_step(receipts, &step);
+        cut_take_step(receipts, &step);
+        receipts->count++;
+    } else if (count == 3 && strcmp(fields[2], "end") == 0) {
+        receipts->writer_ended = true;
         receipts->count++;
     }
 }

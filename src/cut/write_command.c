@@ -1,99 +1,202 @@
 /* walprobe cut-write. */
 #include "command.h"
-#include "cut.h"
+#include "ending.h"
 
 #include <sys/stat.h>
-#include <time.h>
+#include <sys/statvfs.h>
+#include <termios.h>
 #include <unistd.h>
 
-/* Every device's blocks divide this. */
-#define DIRECT_ALIGNMENT (4 * WP_KIB)
+#define REFUSAL "do not cut the power, since this test could never pass: "
 
-static void say_cut_now(void)
+struct writing {
+    struct cut_plan plan;
+    struct cut_ending ending;
+    char path[WP_PATH_MAX]; /* of the test's own directory */
+    bool to_terminal;
+};
+
+static int print_receipt(const char *line)
 {
-    cli_fail(CLI_OK, "cut the power now, or at any later time; then run walprobe cut-check");
+    while (*line != '\0') {
+        ssize_t count = write(STDOUT_FILENO, line, strlen(line));
+
+        if (count < 0)
+            return -errno;
+        line += count;
+    }
+    return 0;
 }
 
-static struct cut_plan make_plan(const struct wp_report *report)
+/* The plan is printed again with each segment, for a reader that has missed the beginning. A serial
+ * line is slower than most disks, so its receipts are waited for. */
+static int print_step(void *data, const struct cut_step *step)
 {
-    const struct wp_settings *settings = &report->settings;
-    const struct wp_system *system = &report->system;
-    const char *asked =
-        system->followed_from[0] != '\0' ? system->followed_from : system->directory;
-    struct cut_plan plan = {.place = cut_checksum(asked, strlen(asked)),
-                            .sync = report->choices[WALPROBE_CHOICE_SYNC].value,
-                            .prealloc = report->choices[WALPROBE_CHOICE_PREALLOC].value,
-                            .write = report->choices[WALPROBE_CHOICE_WRITE].value,
-                            .recycling = settings->workload == WP_LOG ? CUT_NEVER : CUT_EVERY_OTHER,
-                            .align = WP_MIN(settings->align, CUT_MOST_SEGMENT_BYTES)};
-    struct timespec now = {0, 0};
-    char seed[WP_NAME_MAX];
+    struct writing *writing = data;
+    char line[CUT_RECEIPT_MAX];
+    int result = 0;
 
-    clock_gettime(CLOCK_REALTIME, &now);
-    WP_SET(seed, "%lld %ld %ld", (long long)now.tv_sec, now.tv_nsec, (long)getpid());
-    plan.run = (cut_checksum(seed, strlen(seed)) ^ plan.place) | 1;
-    memcpy(plan.commits, settings->commits, sizeof plan.commits);
-    plan.commits[0].bytes = WP_MIN(plan.commits[0].bytes, 64 * WP_MIB);
-    if (settings->recycled || plan.prealloc == WALPROBE_PREALLOC_RECYCLE)
-        plan.recycling = CUT_ALWAYS;
-    if (plan.write == WALPROBE_WRITE_DIRECT && settings->workload == WP_LOG)
-        plan.align = (plan.align + DIRECT_ALIGNMENT - 1) / DIRECT_ALIGNMENT * DIRECT_ALIGNMENT;
-    plan.segment_size =
-        WP_MAX(WP_MIN(settings->segment_size, CUT_MOST_SEGMENT_BYTES) / plan.align, 1) * plan.align;
-    return plan;
+    *writing->ending.total = step->total;
+    if (cut_is_told_to_end())
+        return -EINTR;
+    if (step->commit == 0)
+        result = print_receipt(cut_plan_receipt(line, &writing->plan));
+    if (result == 0)
+        result = print_receipt(cut_step_receipt(line, writing->plan.run, step));
+    if (writing->to_terminal)
+        (void)tcdrain(STDOUT_FILENO);
+    if (result == 0 && step->commit > 0 && step->total == CUT_AMPLE_COMMITS)
+        cli_fail(CLI_OK,
+                 "cut the power now, or at any time while this runs; then run walprobe cut-check");
+    return result;
 }
 
-static void warn_of_witness(const char *directory)
+static bool receipts_are_thrown_away(void)
 {
-    struct stat witness;
+    struct stat output;
+    struct stat null;
+
+    if (fstat(STDOUT_FILENO, &output) < 0)
+        return true;
+    return S_ISCHR(output.st_mode) && stat("/dev/null", &null) == 0 &&
+           output.st_rdev == null.st_rdev;
+}
+
+static void warn_of_receipts(const char *directory)
+{
+    struct stat output;
     struct stat place;
 
-    if (fstat(STDOUT_FILENO, &witness) == 0 && S_ISREG(witness.st_mode) &&
-        stat(directory, &place) == 0 && witness.st_dev == place.st_dev)
-        cli_fail(CLI_OK, "warning: the receipts are going to the disk under test, where the cut "
-                         "will take the last of "
-                         "them; keep them on another machine, as with ssh");
+    if (fstat(STDOUT_FILENO, &output) < 0 || !S_ISREG(output.st_mode) ||
+        stat(directory, &place) < 0)
+        return;
+    cli_fail(CLI_OK,
+             "warning: the receipts are going to %s; if the cut takes the last of them, the test "
+             "cannot pass. Keep them on another machine, as with ssh",
+             output.st_dev == place.st_dev ? "the disk under test" : "a file on this machine");
 }
 
-static enum cli_status keep_log(const struct wp_report *report)
+/* "fdatasync (PostgreSQL's default)", in TO of WP_NAME_MAX bytes. */
+static const char *describe_method(char *to, const struct wp_settings *settings, int choice,
+                                   int method)
 {
-    const struct cut_plan plan = make_plan(report);
-    char path[WP_PATH_MAX];
-    struct wp_os os;
+    const struct wp_preference *preference = &settings->preferences[choice];
+    const char *name = walprobe_method_name(choice, method);
+
+    if (preference->pinned != 0)
+        wp_format(to, WP_NAME_MAX, "%s (as you asked)", name);
+    else if (settings->log != 0 && method == preference->engine_default)
+        wp_format(to, WP_NAME_MAX, "%s (the default of %s)", name, wp_log(settings->log)->engine);
+    else
+        wp_format(to, WP_NAME_MAX, "%s (the default)", name);
+    return to;
+}
+
+static void say_methods(const struct wp_settings *settings, const struct cut_plan *plan)
+{
+    char method[WP_NAME_MAX];
+
+    cli_fail(CLI_OK, "sync method: %s",
+             describe_method(method, settings, WALPROBE_CHOICE_SYNC, plan->sync));
+    cli_fail(CLI_OK, "preallocation: %s",
+             describe_method(method, settings, WALPROBE_CHOICE_PREALLOC, plan->prealloc));
+    cli_fail(CLI_OK, "writes: %s",
+             describe_method(method, settings, WALPROBE_CHOICE_WRITE, plan->write));
+}
+
+/* Makes the test's directory in PARENT, which is at PATH, unless the test could never pass there.
+ */
+static enum cli_status make_directory(struct writing *writing, const char *path, int parent)
+{
+    const char *obstacle = cut_obstacle(path, parent);
+    struct statvfs volume;
+    uint64_t free_bytes = UINT64_MAX;
+
+    if (faccessat(parent, CUT_DIRECTORY, F_OK, 0) == 0)
+        return cli_fail(CLI_USAGE,
+                        "'%s' holds an earlier test; check it with walprobe cut-check --clean-up, "
+                        "or remove that directory",
+                        writing->path);
+    if (obstacle != NULL)
+        return cli_fail(CLI_USAGE, REFUSAL "in '%s', %s", path, obstacle);
+    if (receipts_are_thrown_away())
+        return cli_fail(
+            CLI_USAGE,
+            REFUSAL "the receipts on standard output are thrown away, and cut-check needs them");
+    /* A FUSE server may state no size at all. */
+    if (fstatvfs(parent, &volume) == 0 && volume.f_blocks > 0)
+        free_bytes = (uint64_t)volume.f_bavail * volume.f_frsize;
+    if (!cut_fit_plan(&writing->plan, free_bytes / 2))
+        return cli_fail(CLI_USAGE,
+                        REFUSAL "it needs %s, and takes no more than half of the %s free in '%s'; "
+                                "make room, or give smaller --commits",
+                        WP_SIZE(cut_space_needed(&writing->plan)), WP_SIZE(free_bytes), path);
+    if (mkdirat(parent, CUT_DIRECTORY, 0700) < 0)
+        return cli_fail(CLI_CANNOT_TELL, "cannot make '%s': %s", writing->path,
+                        wp_error_text(-errno));
+    writing->plan.place = cut_identity(parent);
+    writing->plan.started = cut_last_change(parent);
+    return CLI_OK;
+}
+
+static enum cli_status prepare(struct writing *writing, const char *path)
+{
+    enum cli_status status;
+    int parent;
+
+    if (!WP_SET(writing->path, "%s/" CUT_DIRECTORY, path))
+        return cli_fail(CLI_USAGE, "cannot open '%s': %s", path, wp_error_text(-ENAMETOOLONG));
+    parent = open(path, O_RDONLY | O_DIRECTORY);
+    if (parent < 0)
+        return cli_fail(CLI_CANNOT_TELL, "cannot open '%s': %s", path, wp_error_text(-errno));
+    status = make_directory(writing, path, parent);
+    close(parent);
+    return status;
+}
+
+/* Returns the error that ended it. */
+static int keep_log(struct writing *writing)
+{
     int result;
     int dir;
 
-    wp_os_native(&os);
-    result = WP_SET(path, "%s/" CUT_DIRECTORY, report->system.directory)
-                 ? os.make_dir_at(&os, AT_FDCWD, path)
-                 : -ENAMETOOLONG;
-    if (result == -EEXIST)
-        return cli_fail(
-            CLI_USAGE,
-            "'%s' holds an earlier test; check and remove it with walprobe cut-check --clean-up",
-            path);
-    dir = result < 0 ? result : os.open_path(&os, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-    if (dir < 0)
-        return cli_fail(CLI_CANNOT_TELL, "cannot make '%s': %s", path, wp_error_text(dir));
-    warn_of_witness(path);
-    cli_fail(CLI_OK, "committing in '%s' with %s, %s and %s writes; wait to be told when to cut",
-             path, wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
-             wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC),
-             wp_chosen_name(report, WALPROBE_CHOICE_WRITE));
-    result = cut_keep_log(&os, path, dir, &plan, say_cut_now);
-    wp_close(&os, &dir);
-    return cli_fail(CLI_CANNOT_TELL, "the commits have ended: %s", wp_error_text(result));
+    writing->ending = (struct cut_ending){.path = writing->path, .run = writing->plan.run};
+    result = cut_watch_for_end(&writing->ending);
+    if (result < 0)
+        return result;
+    dir = open(writing->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    if (dir < 0) {
+        result = -errno;
+    } else {
+        result = cut_keep_log(dir, &writing->plan, print_step, writing);
+        close(dir);
+    }
+    cut_end(&writing->ending, result);
+    return result;
 }
 
-/* A run chooses the methods that are not pinned. Its verdicts do not matter: the cut gives those.
+/* The probe only finds the log's directory and completes the settings. The cut gives the verdict.
  */
 static enum cli_status run_cut_write(const struct cli_arguments *arguments)
 {
-    const struct cli_probe probe = cli_probe_of(arguments, wp_run_races);
+    struct cli_probe probe = cli_probe_of(arguments, wp_run_races);
+    struct writing writing = {.to_terminal = cli_is_terminal(STDOUT_FILENO)};
     struct wp_report report;
-    enum cli_status status = cli_supervise(&probe, &report);
+    enum cli_status status;
 
-    return status == CLI_OK ? keep_log(&report) : status;
+    probe.settings.no_timing = true;
+    status = cli_supervise(&probe, &report);
+    if (status != CLI_OK)
+        return status;
+    writing.plan = cut_make_plan(&report.settings);
+    status = prepare(&writing, report.system.directory);
+    if (status != CLI_OK)
+        return status;
+    warn_of_receipts(writing.path);
+    say_methods(&report.settings, &writing.plan);
+    cli_fail(CLI_OK, "committing in '%s'; wait to be told when to cut", writing.path);
+    return cli_fail(CLI_CANNOT_TELL, "the commits have ended: %s",
+                    wp_error_text(keep_log(&writing)));
 }
 
 const struct cli_command cli_cut_write_command = {

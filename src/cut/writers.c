@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { FAULTS = 4 };
+enum { FAULTS = 4, JSON_FORMAT = 1 };
 
 /* What must hold, and if it does not, how it failed. */
 struct point {
@@ -38,27 +38,83 @@ static void list_points(const struct cut_findings *found, struct point points[FA
                WP_SIZE(found->stale_bytes));
 }
 
-static const char *conclusion(const struct cut_findings *found, char *to)
+/* "all 425 acknowledged commits", or "the last 425 acknowledged commits". */
+static const char *checked_commits(const struct cut_findings *found, char *to)
 {
-    if (cut_outcome(found) == WP_FAILED)
-        wp_format(to, WP_LINE_MAX, "FAILED: this storage did not keep what it had acknowledged.");
-    else if (found->checked < CUT_LEAST_COMMITS)
+    wp_format(to, WP_NAME_MAX, "%s %" PRIu64 " acknowledged commit%s",
+              found->checked < found->acknowledged ? "the last" : "all", found->checked,
+              wp_plural(found->checked));
+    return to;
+}
+
+static void say_failure(const struct cut_findings *found, char *to)
+{
+    uint64_t survived = found->checked - found->lost - found->damaged;
+    char commits[WP_NAME_MAX];
+
+    if (survived == found->checked)
         wp_format(to, WP_LINE_MAX,
-                  "Cannot tell: the receipts cover %" PRIu64
-                  " commits that can be checked, and a pass "
-                  "takes %d. Cut once cut-write says so, and keep the receipts to their end.",
-                  found->checked, CUT_LEAST_COMMITS);
-    else if (found->control_survived)
-        wp_format(to, WP_LINE_MAX,
-                  "Cannot tell: a control that was never synced survived whole. So the machine was "
-                  "shut down cleanly or not at all, or this mount syncs every write. Cut its power "
-                  "while cut-write runs.");
+                  "FAILED: %s survived, but the log's files are not as they were synced.",
+                  checked_commits(found, commits));
     else
         wp_format(to, WP_LINE_MAX,
-                  "Passed: the cut lost unsynced data, and none of the last %" PRIu64
-                  " acknowledged commits.",
-                  found->checked);
+                  "FAILED: %" PRIu64 " of %s%" PRIu64 " acknowledged commits survived.", survived,
+                  found->checked < found->acknowledged ? "the last " : "", found->checked);
+}
+
+static const char *conclusion(const struct cut_findings *found, char *to)
+{
+    char commits[WP_NAME_MAX];
+
+    if (cut_found_fault(found)) {
+        say_failure(found, to);
+        return to;
+    }
+    switch (cut_doubt(found)) {
+    case CUT_NO_DOUBT:
+        wp_format(to, WP_LINE_MAX, "Passed: %s survived.", checked_commits(found, commits));
+        break;
+    case CUT_WRITER_ENDED:
+        wp_format(to, WP_LINE_MAX,
+                  "Cannot tell: cut-write ended before the cut, which gave the drive time to empty "
+                  "its cache. Cut the power while cut-write runs.");
+        break;
+    case CUT_NOT_CUT:
+        wp_format(to, WP_LINE_MAX,
+                  "Cannot tell: even data that no commit had synced survived. So cut-write ended "
+                  "before the cut, or the machine was shut down cleanly or not at all, or this "
+                  "mount syncs every write. Cut the power while cut-write runs.");
+        break;
+    case CUT_TAIL_LOST:
+        wp_format(to, WP_LINE_MAX,
+                  "Cannot tell: the receipts stop %" PRIu64
+                  " commits, or about %s s, before the log does, so the commits most at risk could "
+                  "not be checked. Keep the receipts on another machine nearby, to their end.",
+                  found->unreceipted, WP_FIXED((double)found->unreceipted_ms / 1e3, 2));
+        break;
+    case CUT_TOO_FEW:
+        wp_format(to, WP_LINE_MAX,
+                  "Cannot tell: the receipts cover %" PRIu64
+                  " commits that can be checked, and a pass takes %d. Cut once cut-write says so, "
+                  "and keep the receipts to their end.",
+                  found->checked, CUT_LEAST_COMMITS);
+        break;
+    }
     return to;
+}
+
+static const char *next_step(const struct cut_findings *found)
+{
+    if (found->lost + found->missing_names > 0 || found->damaged > found->damaged_later)
+        return "Keep no log here yet. Run walprobe on this directory with the same options: if a "
+               "sync is fake, it gives the cure. If not, suspect a drive, controller or hypervisor "
+               "that ignores flushes. Turn its write cache off, and cut again.";
+    if (found->damaged > 0)
+        return "This disk can ruin a block that is being written as the power goes. Use one with "
+               "power-loss protection, or a log that starts each commit in a new block, and cut "
+               "again.";
+    return "The filesystem showed old data in a new file, as ext4 can with data=writeback. Change "
+           "that, or use --prealloc-method=write_zeros, and cut again.";
 }
 
 static const char *stated(char *to, uint64_t size)
@@ -74,8 +130,8 @@ static void put_sizes(struct wp_text *out, const struct cut_findings *found)
     if (device->name[0] != '\0')
         wp_put_wrapped(
             out, "", "", "Sizes of %s: logical block %s, physical block %s, atomic write %s.",
-            device->name, stated(sizes[0], device->sizes.logical),
-            stated(sizes[1], device->sizes.physical), stated(sizes[2], device->sizes.atomic));
+            device->name, stated(sizes[0], device->logical_block),
+            stated(sizes[1], device->physical_block), stated(sizes[2], device->atomic_write));
     else
         wp_put(out, "No device could be asked for its block sizes.\n");
     if (found->rewritten == 0)
@@ -97,6 +153,8 @@ void cut_write_text(struct wp_text *out, const struct cut_findings *found)
     wp_put_wrapped(out, "", "  ", "%s", conclusion(found, words));
     for (int i = 0; i < FAULTS; i++)
         wp_put_wrapped(out, "  ", "    ", "%s", points[i].failure);
+    if (cut_found_fault(found))
+        wp_put_wrapped(out, "Next: ", "      ", "%s", next_step(found));
     if (found->plan.run == 0)
         return;
     wp_put(out, "\n");
@@ -106,17 +164,20 @@ void cut_write_text(struct wp_text *out, const struct cut_findings *found)
                    found->acknowledged, found->checked,
                    found->checked < found->acknowledged ? "; the test keeps only its last segments"
                                                         : "",
-                   wp_method(WALPROBE_CHOICE_SYNC, found->plan.sync)->name,
-                   wp_method(WALPROBE_CHOICE_PREALLOC, found->plan.prealloc)->name,
-                   wp_method(WALPROBE_CHOICE_WRITE, found->plan.write)->name);
+                   walprobe_method_name(WALPROBE_CHOICE_SYNC, found->plan.sync),
+                   walprobe_method_name(WALPROBE_CHOICE_PREALLOC, found->plan.prealloc),
+                   walprobe_method_name(WALPROBE_CHOICE_WRITE, found->plan.write));
+    if (cut_outcome(found) == WP_FINE && found->unreceipted > 1)
+        wp_put(out,
+               "%" PRIu64 " later commits reached the disk, but their receipts did not arrive.\n",
+               found->unreceipted);
     if (found->torn_last_write)
         wp_put(out, "The last write was torn. It was never acknowledged, so that is no fault.\n");
     put_sizes(out, found);
     if (cut_outcome(found) == WP_FINE)
-        wp_put_wrapped(
-            out, "", "",
-            "One cut is one sample, so repeat it. A reset, or a killed virtual machine, leaves the "
-            "drive its power: only pulling the plug tests the drive's own cache.");
+        wp_put_wrapped(out, "", "",
+                       "One cut is one sample, so repeat it. A reset, or a killed virtual machine, "
+                       "leaves the drive its power: only pulling the plug shows a missing flush.");
 }
 
 static void put_count(struct wp_text *out, const char *key, uint64_t count)
@@ -130,19 +191,22 @@ void cut_write_json(struct wp_text *out, const struct cut_findings *found)
         [WP_FINE] = "passed", [WP_CANNOT_TELL] = "cannot_tell", [WP_FAILED] = "failed"};
     char words[WP_LINE_MAX];
 
-    wp_put(out, "{\n  \"format\": %d", CUT_FORMAT);
+    wp_put(out, "{\n  \"format\": %d", JSON_FORMAT);
     wp_put_json_member(out, ",\n  ", "outcome", outcomes[cut_outcome(found)]);
     wp_put_json_member(out, ",\n  ", "conclusion", conclusion(found, words));
+    if (cut_found_fault(found))
+        wp_put_json_member(out, ",\n  ", "next_step", next_step(found));
     if (found->plan.run != 0) {
         wp_put_json_member(out, ",\n  ", "sync_method",
-                           wp_method(WALPROBE_CHOICE_SYNC, found->plan.sync)->name);
+                           walprobe_method_name(WALPROBE_CHOICE_SYNC, found->plan.sync));
         wp_put_json_member(out, ",\n  ", "prealloc_method",
-                           wp_method(WALPROBE_CHOICE_PREALLOC, found->plan.prealloc)->name);
+                           walprobe_method_name(WALPROBE_CHOICE_PREALLOC, found->plan.prealloc));
         wp_put_json_member(out, ",\n  ", "write_method",
-                           wp_method(WALPROBE_CHOICE_WRITE, found->plan.write)->name);
+                           walprobe_method_name(WALPROBE_CHOICE_WRITE, found->plan.write));
     }
     put_count(out, "acknowledged", found->acknowledged);
     put_count(out, "checked", found->checked);
+    put_count(out, "unreceipted", found->unreceipted);
     put_count(out, "lost", found->lost);
     put_count(out, "lost_ms", found->lost_ms);
     put_count(out, "damaged", found->damaged);
@@ -151,11 +215,12 @@ void cut_write_json(struct wp_text *out, const struct cut_findings *found)
     put_count(out, "stale_bytes", found->stale_bytes);
     wp_put(out, ",\n  \"torn_last_write\": %s,\n  \"control_survived\": %s",
            found->torn_last_write ? "true" : "false", found->control_survived ? "true" : "false");
+    wp_put(out, ",\n  \"writer_ended\": %s", found->writer_ended ? "true" : "false");
     put_count(out, "rewritten_bytes", found->rewritten);
     wp_put_json_member(out, ",\n  ", "device", found->device.name);
-    put_count(out, "logical_block_bytes", found->device.sizes.logical);
-    put_count(out, "physical_block_bytes", found->device.sizes.physical);
-    put_count(out, "atomic_write_bytes", found->device.sizes.atomic);
+    put_count(out, "logical_block_bytes", found->device.logical_block);
+    put_count(out, "physical_block_bytes", found->device.physical_block);
+    put_count(out, "atomic_write_bytes", found->device.atomic_write);
     wp_put(out, "\n}\n");
 }
 
@@ -168,6 +233,8 @@ void cut_write_tap(struct wp_text *out, const struct cut_findings *found)
     list_points(found, points);
     wp_put(out, "TAP version 13\n1..%d\n", FAULTS);
     WP_PUT_COMMENT(out, "%s", conclusion(found, words));
+    if (cut_found_fault(found))
+        WP_PUT_COMMENT(out, "%s", next_step(found));
     for (unsigned i = 0; i < FAULTS; i++) {
         wp_put_test_point(out, i + 1, points[i].failure[0] != '\0' ? WP_FAILED : unless_failed,
                           points[i].claim);

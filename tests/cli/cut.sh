@@ -45,6 +45,9 @@ tail -n 20 "$receipts" >made && reads "without their beginning" <made
 
 put "$last" 2800 200 '\0'
 finds "lost commits are counted" 1 '.lost, .damaged' "2 0"
+run "$walprobe" cut-check dir "$receipts"
+is "the answer leads with what survived" "$(echo "$out" | head -n 1)" "FAILED: 271 of the last 273 acknowledged commits survived."
+has "and gives the next step" "$out" "Next: Keep no log here yet."
 is "as TAP" "$("$walprobe" cut-check dir "$receipts" --format=tap | grep -c '^not ok')" 1
 sed '$d' "$receipts" | sed '$d' >made
 finds "but not those whose receipts never arrived" 0 .lost 0 made
@@ -52,37 +55,88 @@ restore && put "$last" 2950 400 x
 finds "an older commit is damaged by a later write" 1 '.lost, .damaged, .damaged_by_later_write' "0 1 1"
 restore && rm "$last"
 finds "a segment is missing" 1 '.missing_names, .lost' "1 30"
+restore && rm dir/walprobe-cut/plan
+finds "a missing file fails a cut by itself" 1 '.missing_names, .lost, .damaged' "1 0 0"
+restore
+if [ -x "$tools/sandbox" ]; then
+    run "$tools/sandbox" eio getdents64 "$walprobe" cut-check dir "$receipts"
+    has "so does an I/O error after it" "$status $err" "1 walprobe: FAILED"
+    run "$tools/sandbox" refuse getdents64 "$walprobe" cut-check dir "$receipts"
+    has "but not a lack of permission" "$status $err" "3 walprobe: cannot read"
+fi
 restore && put "$last" 6000 10 x
 finds "stale data where zeros were promised" 1 '.stale_bytes > 0, .lost' "true 0"
 restore && put "$last" 2950 50 '\0' && sed '$d' "$receipts" >made
 finds "a torn last write is no fault" 0 .torn_last_write true made
 restore && printf '%020d\n' 1000 | dd of=dir/walprobe-cut/control conv=notrunc 2>/dev/null
 finds "a control that survived" 3 .control_survived true
+restore && head -n 330 "$receipts" >made
+finds "receipts that lost their tail" 3 '.checked >= 100, .unreceipted > 100' "true true" made
 restore && head -n 60 "$receipts" >made
 finds "too few receipts" 3 .outcome cannot_tell made
 finds "none" 3 .checked 0 /dev/null
 
 mkdir other
-refuses "another directory" "receipts are of another directory" "$walprobe" cut-check other "$receipts"
+refuses "another directory" "is its volume mounted" "$walprobe" cut-check other "$receipts"
 refuses "receipts that are not there" "cannot read the receipts" "$walprobe" cut-check dir nowhere
-refuses "an earlier test is not written over" "holds an earlier test" "$walprobe" cut-write dir --no-timing
+refuses "an earlier test is not written over" "holds an earlier test" "$walprobe" cut-write dir
+"$walprobe" cut-write other >/dev/null 2>messages
+has "receipts that are thrown away are refused" "$? $(ls other)$(cat messages)" "2 walprobe: do not cut the power"
 
-"$walprobe" cut-write other --no-timing --segment-size=64k >live 2>messages &
-writer=$!
-wait_for grep -q 'cut the power now' messages
+# start_writer [OPTION]...: in a new ./other, until it says to cut.
+start_writer() {
+    rm -rf other && mkdir other && : >messages
+    "$walprobe" cut-write other --segment-size=64k "$@" >live 2>messages &
+    writer=$!
+    wait_for grep -q 'cut the power now' messages
+}
+
+# A cut would take what the control was last told.
+lose_control() {
+    put other/walprobe-cut/control 0 20 0
+}
+
+for signal in TERM HUP KILL; do
+    start_writer
+    kill -s $signal $writer
+    wait $writer 2>/dev/null
+    wait_for grep -q ' end ' live
+    lose_control
+    run "$walprobe" cut-check other live --format=json
+    is "a writer that SIG$signal ended before the cut is no pass" "$status $(json .writer_ended)" "3 true"
+done
+grep -v ' end ' live >made
+run "$walprobe" cut-check other made
+has "segments of 8 commits can pass" "$status $out" "0 Passed: "
+run "$walprobe" cut-check other live --clean-up
+has "cleaning up keeps a test that it could not judge" "$(ls other/walprobe-cut)" plan
+mv other moved
+run "$walprobe" cut-check moved made --clean-up
+is "a test is judged under another path" "$status$(ls moved)" 0
+run "$walprobe" cut-check moved made
+has "one that was cleaned up has not failed" "$status $err" "3 walprobe: the test is no longer in"
+
+mkdir other
+preloaded PRELOAD_SYNC=nothing PRELOAD_ONLY=fdatasync "$walprobe" cut-write other --log=rocksdb 2>messages | head -n 1 >made
+has "a broken default is the method tested" "$(cat made)" " plan fdatasync none buffered "
+has "and it says whose that is" "$(cat messages)" "sync method: fdatasync (the default of RocksDB)"
+
+start_writer --commits=8k
 has "receipts on the disk under test draw a warning" "$(cat messages)" "going to the disk under test"
 run "$walprobe" cut-check other live
 has "a writer that still runs" "$status $err" "3 walprobe: cut-write is still running"
-kill -s KILL $writer
+kill $writer
 wait $writer 2>/dev/null
-run "$walprobe" cut-check other live --format=json
-is "a killed writer is no pass, and no failure" "$status $(json .control_survived)" "3 true"
-check "its space is bounded" test "$(find other -name '*.log' | wc -l)" -le 5
+grep -v ' end ' live >made
+run "$walprobe" cut-check other made --format=json
+is "without the last receipt, the control tells of the writer's end" "$status $(json .control_survived)" "3 true"
+check "its space is bounded" test "$(find other -name '*.log' | wc -l)" -le 27
 refuses "receipts of another run" "of another run" "$walprobe" cut-check dir live
-cat live "$receipts" live >made && reads "among those of another run" <made
+restore && cat live "$receipts" live >mixed && reads "among those of another run" <mixed
 
 echo mine >other/walprobe-cut/notes
-run "$walprobe" cut-check other live --clean-up
+lose_control
+run "$walprobe" cut-check other made --clean-up
 is "cleaning up leaves a user's file" "$(ls other/walprobe-cut)" notes
 run "$walprobe" cut-check dir "$receipts" --clean-up
 is "and else nothing" "$status$(ls -A dir)" 0

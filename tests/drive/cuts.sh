@@ -44,17 +44,15 @@ start_writing_guest() {
     until grep -q 'cut the power now' ram/receipts; do kill -0 $guest && sleep 0.1 || exit; done
 }
 
-# Each cut is a copy of the platter and the receipts while the guest stands still. The receipts name
-# the directory, so the check has it under the same path as the guest had.
+# Each cut is a copy of the platter and the receipts while the guest stands still.
 part_scsi() {
-    mount -t tmpfs run /run && mkdir /run/mnt
     start_writing_guest 'sync; echo temporary write through | tee /sys/class/scsi_disk/*/cache_type'
     for _ in $(seq "$CUTS"); do
         kill -s STOP $guest && cp ram/receipts ram/so-far && keep_survivor cut && kill -s CONT $guest
-        mount_survivor cut ext4 && mount --bind survivor /run/mnt || exit
-        "$walprobe" cut-check /run/mnt ram/so-far >findings 2>&1
+        mount_survivor cut ext4 || exit
+        "$walprobe" cut-check survivor ram/so-far >findings 2>&1
         echo "SCSI: $?"
-        umount /run/mnt survivor
+        umount survivor
         sleep "0.$(shuf -i 100-399 -n 1)"
     done >said
     clear_lab

@@ -25,11 +25,15 @@ cut_once() {
     disk tear="$number" "$@"
     : >ram/messages
     # shellcheck disable=SC2046
-    "$walprobe" cut-write mnt --no-timing $(methods_for "$number") >ram/receipts 2>ram/messages &
+    "$walprobe" cut-write mnt $(methods_for "$number") >ram/receipts 2>ram/messages &
     writer=$!
     wait_for grep -q 'cut the power now' ram/messages
     sleep "0.$(printf %03d $((number * 7919 % 300)))"
-    if [ "$end" = cut ]; then disk dead=1; else kill -s KILL $writer; fi
+    case $end in
+    cut) disk dead=1 ;;
+    kill) kill -s KILL $writer ;;
+    unmount) kill $writer ;;
+    esac
     wait $writer 2>/dev/null
     if [ "$end" = kill ]; then
         "$walprobe" cut-check mnt ram/receipts >ram/findings 2>&1
@@ -71,4 +75,47 @@ row "and nobarrier" 1 95 "$CUTS" ext4 nobarrier cut
 row "a clean shutdown is no pass" 3 100 $((CUTS / 5 + 1)) ext4 rw unmount
 row "nor is a killed writer" 3 100 $((CUTS / 5 + 1)) ext4 rw kill
 has "the findings give the sizes that the disk states" "$(cat ram/findings)" "logical block 512 B, physical block 512 B"
+
+# The disk empties its cache by itself while the writer stands still.
+lab_mount ext4
+disk linger_ms=100
+"$walprobe" cut-write mnt >ram/receipts 2>ram/messages &
+writer=$!
+wait_for grep -q 'cut the power now' ram/messages
+kill -s STOP $writer
+sleep 1.5
+disk linger_ms=0 && sync fuse/disk && disk dead=1
+kill -s KILL $writer
+wait $writer 2>/dev/null
+wait_for is_unused mnt
+clear_lab
+mount_survivor platter ext4
+run "$walprobe" cut-check survivor ram/receipts
+is "a writer that stood still before the cut is no pass" "$status" 3
+umount survivor
+refuses "a volume that is not mounted has not failed" "is its volume mounted" "$walprobe" cut-check mnt ram/receipts
+
+lab_mount ext4
+sync -f mnt
+disk cut=1
+"$walprobe" cut-write mnt 2>ram/messages | head -n 50 >ram/receipts
+clear_lab
+mount_survivor platter ext4
+run "$walprobe" cut-check survivor ram/receipts
+has "one that lost the whole test has, wherever it is mounted" "$status $out" "1 FAILED: 0 of "
+umount survivor
+
+for options in data=journal sync; do
+    loop_mount ext4 $options
+    refuses "$options is refused before the cut" "could never pass" "$walprobe" cut-write mnt
+    clear_lab
+done
+refuses "and so is tmpfs" "kept in memory" "$walprobe" cut-write ram
+
+IMAGE_SIZE=16M loop_mount ext4
+free=$(df -k --output=avail mnt | tail -n 1)
+refuses "and a log too large for the disk" "half of the" "$walprobe" cut-write mnt --commits=1M
+"$walprobe" cut-write mnt 2>ram/messages | head -n 1200 >ram/receipts
+check "a smaller one keeps to half of the free space" \
+    test "$(wc -l <ram/receipts)" -eq 1200 -a "$(du -sk mnt/walprobe-cut | cut -f 1)" -le $((free / 2))
 finish

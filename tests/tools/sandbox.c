@@ -1,5 +1,5 @@
 /* Runs a command under a seccomp filter.
- * usage: sandbox kill|succeed|refuse CALL,... COMMAND [ARGUMENT]... */
+ * usage: sandbox kill|succeed|refuse|eio CALL,... COMMAND [ARGUMENT]... */
 #include "../../lib/util/text.h"
 
 #include <linux/filter.h>
@@ -46,6 +46,8 @@ int main(int argc, char **argv)
         action = SECCOMP_RET_KILL_PROCESS;
     else if (strcmp(argv[1], "refuse") == 0)
         action |= EPERM;
+    else if (strcmp(argv[1], "eio") == 0)
+        action |= EIO;
     else if (strcmp(argv[1], "succeed") != 0)
         return usage(argv[1]);
     for (const char *list = argv[2]; wp_next_field(&list, ',', name, sizeof name);) {

@@ -1,11 +1,20 @@
 /* The reader of power-cut receipts, on input that is damaged at random. */
 #include "unit.h"
+#include "../../lib/util/random.h"
 #include "../../src/cut/cut.h"
 
 enum { STEPS = 40, TRIES = 4000 };
 
-static const struct cut_plan plan = {7,   9,    WP_FDATASYNC,        1, 1, CUT_ALWAYS,
-                                     512, 8192, {{100, 1, 1, false}}};
+static const struct cut_plan plan = {.run = 7,
+                                     .place = 9,
+                                     .sync = WALPROBE_SYNC_FDATASYNC,
+                                     .prealloc = WALPROBE_PREALLOC_WRITE_ZEROS,
+                                     .write = WALPROBE_WRITE_BUFFERED,
+                                     .recycling = CUT_ALWAYS,
+                                     .align = 512,
+                                     .segment_size = 8192,
+                                     .live_segments = CUT_LEAST_LIVE_SEGMENTS,
+                                     .commits = {{100, 1, 1, false}}};
 static struct cut_receipts receipts;
 
 static void read_text(char *text, size_t length)
@@ -74,7 +83,7 @@ static void a_sealed_receipt_past_a_limit_counts_for_nothing(void **state)
         assert_int_equal(receipts.run, 7);
         assert_int_equal(receipts.count, 0);
     }
-    WP_SET(line, "wpcut2 7 step 1 1 1 0");
+    WP_SET(line, "wpcut3 7 step 1 1 1 0");
     WP_ADD(line, " %08x", (unsigned)cut_checksum(line, strlen(line)));
     read_text(line, strlen(line));
     assert_int_equal(receipts.of_other_formats, 1);

@@ -7,12 +7,13 @@ cut_once() {
     label=$1 directory=$2
     shift 2
     : >messages
-    walprobe cut-write --no-timing --max-time=60 "$directory" "$@" >receipts 2>messages &
+    walprobe cut-write --max-time=60 "$directory" "$@" >written 2>messages &
     writer=$!
     await grep -q 'cut the power now' messages
     sleep "0.$(shuf -i 100-399 -n 1)"
     kill -s STOP $writer "$drive"
     cp platter survivor.img
+    cp written receipts
     kill -s KILL $writer
     kill -s CONT "$drive"
     wait $writer 2>/dev/null
