@@ -157,6 +157,9 @@ static struct wp_reason why_missing(const struct flush_tally *tally)
 
     if (conclusive && counts->wrote < counts->counted)
         return about_device(WP_RETURNS_EARLY, first_device(tally->unflushed));
+    /* A layer's own journal may be committed by FUA, or make the other disks' flushes needless. */
+    if (stack->journalled)
+        return about_device(WP_NO_REASON, -1);
     if (tally->never_flushed != 0 && is_ours)
         return about_device(WP_LEFT_IN_CACHE, first_device(tally->never_flushed));
     if ((conclusive && counts->bare > 0) ||
@@ -192,6 +195,8 @@ static struct wp_reason why_hidden(const struct flush_tally *tally)
         return about_device(WP_NO_FLUSH_OFFERED, unsure);
     if (unsure >= 0 && stack->devices[unsure].cache == WP_CACHE_TOLD_NONE)
         return about_device(WP_CACHE_ONLY_BELIEVED, unsure);
+    if (stack->journalled && (tally->counts.exposed > 0 || tally->seen->timed_without_flush))
+        return about_device(WP_LAYER_KEEPS_JOURNAL, -1);
     if (unsure >= 0 || tally->counts.wrote < tally->seen->rounds || tally->counts.bare > 0)
         return about_device(WP_FLUSHES_NOT_COUNTED, -1);
     if (tally->counts.exposed > 0)

@@ -68,6 +68,7 @@ struct wp_stack {
     bool on_server;    /* a loop device has its file on a network filesystem */
     bool undescribed;  /* the system lists its devices, but says no more of them */
     bool on_zfs;
+    bool journalled; /* a layer may commit through a journal of its own */
     const struct wp_lossy_feature *lossy_feature; /* NULL if none was found */
 };
 

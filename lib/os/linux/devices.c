@@ -272,6 +272,17 @@ static enum wp_zeroing ask_about_zeroing(const struct wp_os *os, const char *nam
     return strcmp(most, "0") == 0 ? WP_DEVICE_CANNOT_ZERO : WP_CAN_ZERO;
 }
 
+/* Only root can ask for a mapping's type. So while dm-integrity is in use, any may be of that. */
+static bool may_keep_journal(const struct wp_os *os, const char *name)
+{
+    char users[WP_NAME_MAX];
+
+    if (!wp_starts_with(name, "dm-"))
+        return strcmp(ATTRIBUTE(os, name, "md/consistency_policy"), "journal") == 0;
+    (void)wp_read_text(os, "/sys/module/dm_integrity/refcnt", users, sizeof users);
+    return strtoul(users, NULL, 10) > 0;
+}
+
 static void look_at_device(struct wp_survey *survey, int index)
 {
     const struct wp_os *os = survey->os;
@@ -295,6 +306,7 @@ static void look_at_device(struct wp_survey *survey, int index)
     device->zeroing = ask_about_zeroing(os, name);
     device->server = ask_about_server(os, name);
     device->counts_flushes = has_queues;
+    stack->journalled |= may_keep_journal(os, name);
     device->behind_journal |= above != NULL && above->behind_journal;
     if (above != NULL && above->is_multipath) {
         device->watched = false;
