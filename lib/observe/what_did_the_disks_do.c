@@ -2,7 +2,7 @@
 #include "observe.h"
 
 /* Reading the count of waits is no reason to wait, unless a tracer stops us at each system call. */
-static void read_waits(const struct wp_os *os, struct wp_counters *counters)
+static void read_own_waits(const struct wp_os *os, struct wp_counters *counters)
 {
     uint64_t earlier = 0;
     bool known = os->waits(os, &earlier) == 0 && os->waits(os, &counters->waits) == 0;
@@ -18,7 +18,7 @@ void wp_read_counters(const struct wp_workspace *work, struct wp_counters *count
     if (work->os->storage->read_counters != NULL)
         work->os->storage->read_counters(&work->survey, counters);
     /* Last, since reading the devices' counters can make the thread wait too. */
-    read_waits(work->os, counters);
+    read_own_waits(work->os, counters);
 }
 
 struct wp_activity wp_activity_since(const struct wp_workspace *work,
