@@ -132,9 +132,9 @@ check-upgrade: all
 check-matrix: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) KERNELS="$(KERNELS)" SYSROOTS="$(SYSROOTS)" $(SHELL) $(srcdir)/tests/lab/matrix.sh
 
-check-mutants: $(check_LTLIBRARIES) $(unit_tests_here)
+check-mutants: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) ONLY="$(ONLY)" COMPILE='$(CC) -std=c99 -I$(abs_top_srcdir)/include' \
-	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(LIBS)' \
+	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(libcommand_la_LIBADD) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
 # Many power cuts, and the library's own on a disk that keeps a random part of its cache.

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Breaks the library in each way that a table lists, and fails unless a unit test notices.
+# Breaks walprobe in each way that a table lists, and fails unless a test notices.
 #
 #     make check-mutants [ONLY=lib/decide/flush.c]
 #
-# The tree is left alone. A broken copy of one file is compiled and linked ahead of the library,
-# so that it takes the place of the original. ONLY keeps the files whose path begins with it.
+# ONLY keeps the files whose path begins with it. The tree is left alone. For a unit test, a broken
+# copy of one file is linked ahead of the library, and so takes the place of the original. For a
+# shell test, the file is broken in a copy of the whole tree, and make brings that up to date.
 set -u
 table=${1:-$SRC/tests/mutants/breaks.table}
 work=$(mktemp -d "$BUILD/mutants.XXXXXX") || exit 1
@@ -12,6 +13,8 @@ trap 'cd "$BUILD" && rm -rf "$work"' EXIT
 trap 'exit 130' HUP INT TERM
 cd "$work" || exit 1
 tried=0 caught=0
+build_in_source=${BUILD##*/}
+tree=$work/tree
 
 give_up() {
     echo "$0: $1" >&2
@@ -19,14 +22,43 @@ give_up() {
     exit 1
 }
 
-# passes TEST [OBJECT]: links and runs a unit test, which is one file or a folder of them.
+# unit_test_passes TEST [OBJECT]: links and runs a unit test, which is one file or a folder of them.
 # shellcheck disable=SC2086
-passes() {
+unit_test_passes() {
     if [ -d "$SRC/tests/unit/$1" ]; then objects='/*.o'; else objects=.o; fi
     $LINK -o program ${2:-} "$BUILD/tests/unit/$1"$objects "$BUILD/tests/.libs/libsim.a" \
-        "$BUILD/.libs/libinternal.a" $LIBS >log 2>&1 || give_up "cannot link the test $1"
+        "$BUILD/.libs/libcommand.a" "$BUILD/.libs/libinternal.a" $LIBS >log 2>&1 || give_up "cannot link the test $1"
     CMOCKA_TEST_ABORT=1 timeout 120 ./program </dev/null >log 2>&1
 } 2>>log
+
+# The copy keeps its objects and their times, so that a break costs one compilation.
+copy_tree() {
+    [ ! -d "$tree" ] || return 0
+    grep -x 'srcdir = \.\.' "$BUILD/Makefile" >log ||
+        give_up "shell tests need a build directory as ./bootstrap makes it"
+    mkdir "$tree"
+    for large in 'mutants.*' 'walprobe-test.*' matrix stacks bench-results zig; do
+        echo "./$build_in_source/$large"
+    done >excluded
+    tar -C "$SRC" --format=posix --exclude=./.git -X excluded -cf - . | tar -C "$tree" -xf - 2>log ||
+        give_up "cannot copy the tree"
+}
+
+# shell_test_passes FOLDER/NAME
+shell_test_passes() {
+    SRC=$tree BUILD=$tree/$build_in_source timeout 900 sh "$tree/tests/$1.sh" </dev/null >log 2>&1
+}
+
+check_unbroken() {
+    case $1 in
+    */*)
+        copy_tree
+        shell_test_passes "$1" || give_up "the test $1 fails with nothing broken"
+        ! grep -q '^1\.\.0' log || give_up "the test $1 cannot run here"
+        ;;
+    *) unit_test_passes "$1" || give_up "the test $1 fails with nothing broken" ;;
+    esac
+}
 
 # replace FILE OLD NEW: prints the changed file. Fails unless OLD is in it exactly once.
 replace() {
@@ -51,19 +83,38 @@ compile() {
     $COMPILE -O0 -g0 -w -I"$SRC/${file%/*}" -c -o broken.o "$@" >log 2>&1
 }
 
+try_unit_test() {
+    compile || { echo "DOES NOT COMPILE" && return; }
+    unit_test_passes "$1" broken.o || echo "caught by $1"
+}
+
+try_shell_test() {
+    cat "$broken" >"$tree/$file"
+    if ! MAKEFLAGS='' "$MAKE" -C "$tree/$build_in_source" all >log 2>&1; then
+        echo "DOES NOT COMPILE"
+    elif ! shell_test_passes "$1"; then
+        echo "caught by $1 ($(sed -n 's/^not ok [0-9]* - //p' log | head -n 1))"
+    fi
+    cat "$SRC/$file" >"$tree/$file"
+}
+
 # Prints what became of the break on one line of the table.
 try_break() {
-    replace "$SRC/$file" "${1%% ==> *}" "${1#* ==> }" >"broken.${file##*.}" ||
+    broken=broken.${file##*.}
+    replace "$SRC/$file" "${1%% ==> *}" "${1#* ==> }" >"$broken" ||
         { echo "NO SINGLE MATCH" && return; }
-    compile || { echo "DOES NOT COMPILE" && return; }
     for test in $tests; do
-        passes "$test" broken.o || { echo "caught by $test" && return; }
+        case $test in
+        */*) outcome=$(try_shell_test "$test") ;;
+        *) outcome=$(try_unit_test "$test") || exit 1 ;;
+        esac
+        [ -z "$outcome" ] || { echo "$outcome" && return; }
     done
     echo SURVIVES
 }
 
 for test in $(grep "^@ ${ONLY:-}" "$table" | sed 's/.*: //' | tr ' ' '\n' | sort -u); do
-    passes "$test" || give_up "the test $test fails with nothing broken"
+    check_unbroken "$test"
 done
 
 while IFS= read -r line; do
