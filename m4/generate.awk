@@ -68,7 +68,7 @@ function add_defines(part, choice, name, number, answer, if_named,    i, j, text
         set("answer", text == "{fast}" ? replace(answer, "verdict_", "fast_") : answer)
         set("only_if", text == "{fast}" ? "yes" : text == "{real}" ? "real" : "")
         set("value", get("only_if") == "" ? text : 1)
-        set("choice", field_of("choice", choice, "name"))
+        set("choice", answer == "" ? "" : field_of("choice", choice, "name"))
         set("if_named", if_named)
     }
 }
@@ -175,6 +175,7 @@ function describe_words(    i, kind, values, expected, word) {
         set("values", values[kind] "")
         set("expected", values[kind] != "" ? "one of " values[kind] : kind in expected ? expected[kind] : "a value")
         extend(general, "words", word)
+        extend(general, "host_words", get("use") == "limit" ? "" : word)
         extend(general, "variables", get("variable"))
         if (logs_words " " ~ " " word "[= ]")
             extend(general, "logged_words", word)

@@ -8,7 +8,8 @@ dist_pkgdata_DATA = m4/postgresql/walprobe-postgresql.h
 other_modules = meson.build meson_options.txt walprobe-config.cmake walprobe-config-version.cmake \
 	walprobe.mk walprobe-header.sh
 templates = m4/meson/meson.build.in m4/meson/meson_options.txt.in m4/cmake/walprobe-config.cmake.in \
-	m4/cmake/walprobe-config-version.cmake.in m4/make/walprobe.mk.in
+	m4/cmake/walprobe-config-version.cmake.in m4/make/walprobe.mk.in m4/cmake/no-shell.cmake.in \
+	m4/meson/no-shell.build.in
 single_file_inputs = probes/parts.c probes/flatten.awk probes/lean.c
 EXTRA_DIST += $(GENERATOR_INPUTS) $(templates) $(single_file_inputs) probes/walprobe-probe.c m4/walprobize.in
 CLEANFILES = $(bin_SCRIPTS) $(pkgdata_DATA)

@@ -101,7 +101,8 @@ cli_tests = tests/cli/advice.sh tests/cli/clients.sh \
 # The longest come first, so that a parallel run ends sooner.
 host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
-	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh
+	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh \
+	tests/hosts/header.sh tests/hosts/site-files.sh
 lab_tests = tests/lab/busy.sh tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \

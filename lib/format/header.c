@@ -60,14 +60,6 @@ static void put_feature(struct wp_text *out, const struct wp_report *report, con
                                        .fast = wp_is_fast(report, choice, method) ? "1" : ""});
 }
 
-static bool is_in_header(const struct wp_report *report, const struct wp_method *method)
-{
-    return (method->traits & (WP_IF_OFFERED | WP_IN_EVERY_HEADER)) != WP_IF_OFFERED ||
-           wp_is_offered(&report->settings, method->choice, method->value) ||
-           report->settings.preferences[method->choice].default_method == method->value ||
-           report->choices[method->choice].value == method->value;
-}
-
 void wp_write_header(struct wp_text *out, const struct wp_report *report,
                      const struct wp_style *style)
 {
@@ -76,13 +68,13 @@ void wp_write_header(struct wp_text *out, const struct wp_report *report,
     (void)style;
     wp_put(out, "/* " WP_HEADER_TITLE " */\n#ifndef " WP_HEADER_GUARD "\n");
     wp_put(out, "/* " WP_HEADER_GUARD_COMMENT " */\n#define " WP_HEADER_GUARD "\n");
-    for (int choice = 1; choice <= wp_choice_count(&report->settings); choice++)
+    /* Every constant is defined, even for a choice that is not made: in #if, two names that are
+     * both undefined compare equal. */
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
         for (int value = 1; (method = wp_method(choice, value)) != NULL; value++)
-            if (is_in_header(report, method))
-                put_entries(out, WP_FOR_METHOD,
-                            (struct header_fields){wp_choice(choice)->stem,
-                                                   wp_choice(choice)->purpose, method->name,
-                                                   .number = WP_FIXED(value, 0)});
+            put_entries(out, WP_FOR_METHOD,
+                        (struct header_fields){wp_choice(choice)->stem, wp_choice(choice)->purpose,
+                                               method->name, .number = WP_FIXED(value, 0)});
     for (int value = 1; wp_word(WP_VERDICTS, value)[0] != '\0'; value++)
         put_entries(out, WP_FOR_VERDICT,
                     (struct header_fields){.name = wp_word(WP_VERDICTS, value),

@@ -74,7 +74,7 @@ read_result() {
 measured='0 1 "open_sync"' kept='0 0 "open_sync"' defaults='0 0 "fdatasync"'
 # As an editor on Windows may save it, with a byte order mark, CRLF and Latin-1.
 {
-    printf '\357\273\277walprobe_cv_sync_method=fsync\n# caf\351\ntrue && walprobe_cv_sync_method=open_sync\n'
+    printf '\357\273\277walprobe_cv_sync_method=fsync\n# caf\351\n'
     "$walprobe" --no-timing --format=site
 } | awk '{ printf "%s\r\n", $0 }' >'the server.site'
 mkdir old && ln -s . place
@@ -129,7 +129,6 @@ for system in autoconf meson cmake make; do
     fi
     configure CONFIG_SITE="$work/the server.site"
     is "$system: CONFIG_SITE is replayed" "$result" '0 0 "fsync"'
-    has "$system: but for a line that would have to be run" "$(cat stdout stderr | tr -s ' \n' ' ')" "no plain assignment: true &&"
     [ $system != make ] || continue
     configure
     is "$system: and remembered" "$result" '0 0 "fsync"'
@@ -151,8 +150,8 @@ if can "Meson as distributions and Windows run it" meson ninja; then
         chmod +x bare/$program
     done
     run env PATH="$work/bare" meson setup build host -Dwalprobe:wal-probe=disabled
-    is "with no sh, Meson defines the portable defaults" "$(macro "${header%/*}" DEFAULT_SYNC_METHOD_NAME) $(macro "${header%/*}" O_DSYNC_VERDICT)" \
-        '"fsync" WALPROBE_VERDICT_UNVERIFIED'
+    is "with no sh, Meson defines the defaults" "$(macro "${header%/*}" DEFAULT_SYNC_METHOD_NAME) $(macro "${header%/*}" O_DSYNC_VERDICT)" \
+        '"fdatasync" WALPROBE_VERDICT_UNVERIFIED'
     run env PATH="$work/bare" meson configure build -Dwalprobe:wal-prealloc-method=sparse
     run env PATH="$work/bare" meson setup --reconfigure build host
     is "and the pins" "$(macro "${header%/*}" DEFAULT_PREALLOC_METHOD)" WALPROBE_PREALLOC_SPARSE
@@ -167,7 +166,7 @@ if can "CMake as hosts use it" cmake; then
     configure
     is "a host's own WAL_PROBE holds on the first run, and the header is there at once" "$result" "$defaults"
     run cmake -S host -B build -DWALPROBE_SH=OFF
-    is "with no sh, CMake defines the pins and the portable defaults" \
-        "$status $(macro build DEFAULT_SYNC_METHOD_NAME) $(macro build DEFAULT_PREALLOC_METHOD)" '0 "fsync" WALPROBE_PREALLOC_SPARSE'
+    is "with no sh, CMake defines the pins and the defaults" \
+        "$status $(macro build DEFAULT_SYNC_METHOD_NAME) $(macro build DEFAULT_PREALLOC_METHOD)" '0 "fdatasync" WALPROBE_PREALLOC_SPARSE'
 fi
 finish

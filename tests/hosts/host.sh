@@ -2,6 +2,10 @@
 # shellcheck disable=SC2154
 # Making and reading host projects. Sourced after tap.sh, which sets $work.
 
+# A pattern for the header's line that defines a method's constant.
+# shellcheck disable=SC2034
+constant='#define WALPROBE_\(SYNC\|PREALLOC\|EXTEND\|TREE_SYNC\|WRITE\)_[A-Z_]* [1-9]$'
+
 # make_plain_host DIR [MACROS]: a configure script that needs nothing but Autoconf.
 make_plain_host() {
     mkdir -p "$1"

@@ -146,7 +146,8 @@ rm host/arguments
 fake_probe host end
 configure
 has "shell variables are read when configure runs" "$(cat host/arguments)" "--default-sync-method=open_sync --extend-method=write_zeros --tree-sync-method=hinted --write-method=buffered --block-size=32k"
-is "choices= leaves no line or macro of another choice" "$status $(cat stdout host/config.h | grep -v '^/\* [^#]' | grep -ci 'extend\|tree\|write_method')" "0 0"
+is "choices= leaves no line or default of another choice" \
+    "$status $(grep '^#define WALPROBE_DEFAULT' host/config.h | cat - stdout | grep -ci 'extend\|tree\|write_method')" "0 0"
 is "nor an option, and the help lists what is offered" \
     "$(in_directory host ./configure --help | tr -s ' \n' ' ' | grep -o -e '--with-[a-z-]*=METHOD[^(]*' | sed 's/=.*:/:/; s/ $//')" \
     "--with-wal-sync-method: fsync open_sync

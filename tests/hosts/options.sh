@@ -59,14 +59,14 @@ without_verdicts() {
     sed 's/\(_VERDICT WALPROBE_VERDICT_\).*/\1UNVERIFIED/; s|^#define \(WALPROBE_HAVE_.*\) 1|/* #undef \1 */|'
 }
 
-# Takes the macros of the choices that the row does not use out of a header.
+# Takes the answers of the choices that the row does not use out of a header.
 without_unused() {
     case $words in *choices=*) ;; *) cat && return ;; esac
     used=${words##*choices=}
     awk -v used="${used%% *}" 'BEGIN { RS = "" }
         { choice = /O_DSYNC/ ? "sync" : /_POSIX_FALLOCATE_VERDICT|HAVE_/ ? "prealloc" : "" }
         match($0, /_(SYNC|PREALLOC|EXTEND|TREE|WRITE)_/) { choice = tolower(substr($0, RSTART + 1, RLENGTH - 2)) }
-        choice == "" || index(used, choice) { print (NR > 1 ? "\n" : "") $0 }'
+        choice == "" || /One way to/ || index(used, choice) { print (NR > 1 ? "\n" : "") $0 }'
 }
 
 # make_site NAME ARGUMENT...: a site file, and the header that goes with it.

@@ -13,6 +13,10 @@ configure() {
 probe_runs() {
     grep -c 'the storage with walprobe' stdout
 }
+# changes_since FIXTURE DIR: how the header differs from a stored one, but for constants that it has gained.
+changes_since() {
+    diff "$SRC/tests/fixtures/$1" "$2/walprobe_config.h" | grep '^<\|^> #' | grep -v "^> $constant"
+}
 # stops NAME PART ARGUMENT...
 stops() {
     stops_name=$1 stops_part=$2
@@ -113,10 +117,10 @@ in_directory host sh -c './config.status --recheck && ./config.status --recheck 
 check "--recheck keeps answers that came from the environment" cmp preset.h host/walprobe_config.h
 
 run in_directory host env CONFIG_SITE="$SRC/tests/fixtures/format-1.site" ./configure
-is "a stored site file gives the stored header" "$err$(probe_runs)$(cmp "$SRC/tests/fixtures/format-1.h" host/walprobe_config.h)" 0
+is "a stored site file gives the stored header" "$err$(probe_runs)$(changes_since format-1.h host)" 0
 make_plain_host logged 'WALPROBE_CHECK([log=postgresql]) WALPROBE_HEADER'
 run in_directory logged env CONFIG_SITE="$SRC/tests/fixtures/format-1-0.2.0.site" ./configure
-is "so does that of 0.2.0" "$err$(cmp "$SRC/tests/fixtures/format-1-0.2.0.h" logged/walprobe_config.h)" ""
+is "so does that of 0.2.0" "$err$(changes_since format-1-0.2.0.h logged)" ""
 run in_directory host env CONFIG_SITE="$SRC/tests/fixtures/format-1.site" ./configure --with-wal-workload=bulk
 has "and a warning if the settings differ" "$err" "workload=any direct=no, but this build has"
 

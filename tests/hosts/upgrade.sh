@@ -32,12 +32,12 @@ build_cmake() {
     cmake --build build && build/show
 }
 
-# What the host's program prints, and then its header.
+# What the host's program prints, and then its header's answers.
 outcome() {
     in_directory "$system" "build_$system" >build.log 2>&1 || cat build.log
     tail -n 1 build.log
     grep -i 'warning.*walprobe\|nothing was measured' build.log
-    find "$system" -name walprobe_config.h -exec cat {} +
+    find "$system" -name walprobe_config.h -exec cat {} + | grep '^#define' | grep -v "^$constant"
 }
 
 for system in automake meson cmake; do
@@ -50,7 +50,7 @@ for system in automake meson cmake; do
     }
     before=$(outcome)
     has "$system: the old host builds" "$before" "open_sync sparse
-/*"
+#define"
     has "$system: its copies are stale" "$(walprobize --check $system)" "walprobe-probe.c is stale"
     check "$system: walprobize, with no option" in_directory $system walprobize
     check "$system: its copies are current" walprobize --check "$@" $system
