@@ -195,7 +195,7 @@ static struct wp_reason why_hidden(const struct flush_tally *tally)
         return about_device(WP_NO_FLUSH_OFFERED, unsure);
     if (unsure >= 0 && stack->devices[unsure].cache == WP_CACHE_TOLD_NONE)
         return about_device(WP_CACHE_ONLY_BELIEVED, unsure);
-    if (stack->journalled && (tally->counts.exposed > 0 || tally->seen->timed_without_flush))
+    if (stack->journalled)
         return about_device(WP_LAYER_KEEPS_JOURNAL, -1);
     if (unsure >= 0 || tally->counts.wrote < tally->seen->rounds || tally->counts.bare > 0)
         return about_device(WP_FLUSHES_NOT_COUNTED, -1);

@@ -58,8 +58,8 @@ static const char *const reason_words[WP_REASONS_END] = {
         "limit would settle it",
     [WP_ANOTHER_MISSES_SOME] = "{check} misses a flush now and then here, so any method may"
         NEEDS_POWER_CUT,
-    [WP_LAYER_KEEPS_JOURNAL] = "a disk took writes with no flush, but dm-integrity or a RAID's "
-        "write journal may have made them safe" NEEDS_POWER_CUT,
+    [WP_LAYER_KEEPS_JOURNAL] = "dm-integrity or a RAID's write journal is in use, and the disks' "
+        "counters do not show what such a journal keeps" NEEDS_POWER_CUT,
     [WP_FUA_WITHOUT_PLAIN_FLUSH] = "it relies on FUA, and no plain flush was seen" NEEDS_QUIET,
 
     [WP_IN_MEMORY] = "the filesystem lives in memory",
