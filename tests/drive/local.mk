@@ -5,7 +5,8 @@ check_PROGRAMS += tests/bin/drive
 endif
 tests_bin_drive_SOURCES = tests/drive/drive.c
 tests_bin_drive_LDADD =
-EXTRA_DIST += tests/drive/cuts.sh tests/drive/engines.sh tests/drive/guest tests/drive/load.sh tests/drive/machine.sh
+EXTRA_DIST += tests/drive/cuts.sh tests/drive/devices.sh tests/drive/engines.sh tests/drive/guest \
+	tests/drive/journals.sh tests/drive/load.sh tests/drive/machine.sh
 
 check-drive: all $(check_PROGRAMS)
 	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/load.sh
@@ -16,4 +17,8 @@ bench-drive: all $(check_PROGRAMS) $(check_DATA)
 check-guest-cuts: all $(check_PROGRAMS)
 	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/cuts.sh
 
-.PHONY: bench-drive check-drive check-guest-cuts
+check-guest-devices: all $(check_PROGRAMS) $(check_DATA)
+	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/devices.sh
+	@$(test_environment) $(SHELL) $(srcdir)/tests/drive/journals.sh
+
+.PHONY: bench-drive check-drive check-guest-cuts check-guest-devices

@@ -8,8 +8,9 @@ make_initrd() {
     open_cache && kernel=$(fetch_kernel "${KERNEL:-linux-image-amd64}") || return
     mkdir -p root/modules root/host
     cp "$(command -v busybox)" "$SRC/tests/drive/guest/init" root
+    # shellcheck disable=SC2086
     modprobe -d "${kernel%/boot/*}" -S "${kernel##*/vmlinuz-}" --show-depends -a \
-        virtio_pci 9pnet_virtio 9p crc32c_generic virtio_scsi sd_mod nbd loop fuse ext4 xfs nfsd nfsv4 |
+        virtio_pci 9pnet_virtio 9p crc32c_generic virtio_scsi sd_mod nbd loop fuse ext4 xfs nfsd nfsv4 ${extra_modules-} |
         awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' |
         while read -r order module; do xzcat -f "$module" >"root/modules/$order"; done
     (cd root && find . | cpio --quiet -o -H newc) >system.cpio

@@ -1,14 +1,18 @@
 /* A library for LD_PRELOAD that bends syncs, preallocation and the clock.
  *
  *   PRELOAD_SYNC    a row of sync_modes; it applies to the calls and to the open flags alike
- *   PRELOAD_ONLY    fsync or fdatasync: PRELOAD_SYNC applies to that call alone
+ *   PRELOAD_ONLY    fsync, fdatasync or open: PRELOAD_SYNC applies to that call alone
+ *   PRELOAD_IF_DIRECT  if set, it applies to an open flag only beside O_DIRECT
+ *   PRELOAD_COUNTERS  a disk's stat file is "old", as before Linux 5.5; or it "fails" to be read
+ *                   once after each pwrite to a file in memory
  *   PRELOAD_DIRECTORY  "refuse" or "ignore": what fsync does with a directory
  *   PRELOAD_ALLOC   a row of alloc_modes
  *   PRELOAD_CLOCK   frozen, or a step in microseconds
  *   PRELOAD_DELAY   microseconds added to each honest fsync and fdatasync
  *   PRELOAD_SLEEP   microseconds added to each honest sync, asleep
  *   PRELOAD_SPIN    the same, on the processor
- *   PRELOAD_FLAGS   if set, those two apply to each write through O_DSYNC or O_SYNC too
+ *   PRELOAD_FLAGS   if set, those two apply to each write through O_DSYNC or O_SYNC too; if it
+ *                   is "buffered", not to a direct one
  *   PRELOAD_SLOWER  percent added to the time of each honest fdatasync
  *   PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs what an unbent fdatasync does
  *   PRELOAD_STUCK_POSITION     if set, a direct, synced write leaves the file position alone
@@ -17,6 +21,8 @@
 #define _GNU_SOURCE 1
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -28,6 +34,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -36,6 +43,8 @@ enum { MOST_FDS = 1024 };
 
 /* The sync flags that open was asked for and kept from the kernel. */
 static int withheld[MOST_FDS];
+
+static bool has_written_to_memory;
 
 static long setting(const char *name)
 {
@@ -163,6 +172,31 @@ static int forget_size(int fd)
     return only_size_grew ? data_only(fd) : honest(decoy_beside(fd)) | honest(fd);
 }
 
+/* Honest only if the file has grown, so a preallocated log is never flushed. */
+static int only_growth(int fd)
+{
+    static struct stat before[MOST_FDS];
+    struct stat now;
+    bool is_overwrite;
+
+    if (fd >= MOST_FDS || fstat(fd, &now) < 0)
+        return -1;
+    is_overwrite = now.st_ino == before[fd].st_ino && now.st_size == before[fd].st_size &&
+                   now.st_blocks == before[fd].st_blocks;
+    before[fd] = now;
+    return is_overwrite ? write_and_wait(fd) : honest(fd);
+}
+
+/* Honest in the small files of a check, but not in the segments that are timed. */
+static int only_small(int fd)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) < 0)
+        return -1;
+    return status.st_blocks * 512 >= 1048576 ? write_and_wait(fd) : honest(fd);
+}
+
 static int failing(int fd)
 {
     (void)fd;
@@ -225,6 +259,8 @@ static const struct sync_mode {
     {"background", in_background, 0},
     {"data_only", data_only, 0},
     {"forget_size", forget_size, 0},
+    {"only_growth", only_growth, 0},
+    {"only_small", only_small, 0},
     {"failing", failing, 0},
     {"direct", nothing, O_DIRECT},
     {"swallow", honest, 0}, /* pwrite stores other bytes than it was given */
@@ -233,7 +269,7 @@ static const struct sync_mode {
     {"twice", twice, 0},
 };
 
-/* CALL is fsync or fdatasync, or "open" for the flags. NULL if that is left alone. */
+/* CALL is fsync, fdatasync, open or direct_open. NULL if that is left alone. */
 static const struct sync_mode *sync_mode(const char *call)
 {
     if (getenv("PRELOAD_ONLY") != NULL && !mode_is("PRELOAD_ONLY", call))
@@ -295,7 +331,8 @@ int fdatasync(int fd)
 static int bent_open(int dir, const char *path, int flags, va_list rest)
 {
     const struct sync_mode *mode = sync_mode("open");
-    int sync_flags = mode != NULL ? flags & O_SYNC : 0;
+    bool is_spared = getenv("PRELOAD_IF_DIRECT") != NULL && (flags & O_DIRECT) == 0;
+    int sync_flags = mode != NULL && !is_spared ? flags & O_SYNC : 0;
     int permissions = (flags & (O_CREAT | O_TMPFILE)) != 0 ? va_arg(rest, int) : 0;
     int fd = (int)syscall(SYS_openat, dir, path,
                           sync_flags != 0 ? (flags & ~O_SYNC) | mode->flags : flags, permissions);
@@ -345,14 +382,31 @@ int fcntl(int fd, int command, ...)
                : result;
 }
 
+static bool is_in_memory(int fd)
+{
+    struct statfs volume;
+
+    return fstatfs(fd, &volume) == 0 && volume.f_type == TMPFS_MAGIC;
+}
+
+static bool is_delayed_by_flag(int fd)
+{
+    long flags = getenv("PRELOAD_FLAGS") != NULL ? syscall(SYS_fcntl, fd, F_GETFL) : 0;
+
+    if (mode_is("PRELOAD_FLAGS", "buffered") && (flags & O_DIRECT) != 0)
+        return false;
+    return (flags & O_DSYNC) != 0;
+}
+
 ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
 {
     static const char other_bytes[65536];
     bool swallow = mode_is("PRELOAD_SYNC", "swallow") && size <= sizeof other_bytes;
     ssize_t count = syscall(SYS_pwrite64, fd, swallow ? other_bytes : from, size, at);
 
-    if (count > 0 && getenv("PRELOAD_FLAGS") != NULL &&
-        (syscall(SYS_fcntl, fd, F_GETFL) & O_DSYNC) != 0)
+    if (mode_is("PRELOAD_COUNTERS", "fails") && is_in_memory(fd))
+        has_written_to_memory = true;
+    if (count > 0 && is_delayed_by_flag(fd))
         add_exact_delay();
     return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
 }
@@ -372,6 +426,54 @@ ssize_t write(int fd, const void *from, size_t size)
     if (count > 0 && position_sticks(fd))
         lseek(fd, -count, SEEK_CUR);
     return count > 0 && withheld_from(fd) != 0 && sync_mode("open")->sync(fd) < 0 ? -1 : count;
+}
+
+static bool is_disk_stat(int fd)
+{
+    char link[64];
+    char path[4096] = "";
+
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return readlink(link, path, sizeof path - 1) > 0 && fnmatch("/sys/*/stat", path, 0) == 0;
+}
+
+/* Ends the line before the counts of flushes. Returns its new length. */
+static ssize_t drop_flush_counts(char *line, ssize_t length)
+{
+    enum { OLD_FIELDS = 15 };
+    int fields = 0;
+
+    for (ssize_t i = 1; i < length; i++) {
+        fields += line[i] == ' ' && line[i - 1] != ' ';
+        if (fields == OLD_FIELDS) {
+            line[i] = '\n';
+            memset(line + i + 1, 0, (size_t)(length - i - 1));
+            return i + 1;
+        }
+    }
+    return length;
+}
+
+static ssize_t bend_counters(int fd, char *text, ssize_t length)
+{
+    if (length <= 0 || getenv("PRELOAD_COUNTERS") == NULL || !is_disk_stat(fd))
+        return length;
+    if (mode_is("PRELOAD_COUNTERS", "old"))
+        return drop_flush_counts(text, length);
+    if (!has_written_to_memory)
+        return length;
+    has_written_to_memory = false;
+    return failing(fd);
+}
+
+ssize_t pread(int fd, void *to, size_t size, off_t at)
+{
+    return bend_counters(fd, to, syscall(SYS_pread64, fd, to, size, at));
+}
+
+ssize_t read(int fd, void *to, size_t size)
+{
+    return bend_counters(fd, to, syscall(SYS_read, fd, to, size));
 }
 
 static int reserve(int fd, int mode, off_t at, off_t size)
