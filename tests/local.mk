@@ -101,15 +101,10 @@ cli_tests = tests/cli/advice.sh tests/cli/clients.sh \
 # The longest come first, so that a parallel run ends sooner.
 host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
-<<<<<<< Updated upstream
 	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh \
 	tests/hosts/header.sh tests/hosts/site-files.sh
-lab_tests = tests/lab/busy.sh tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
-=======
-	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh
 lab_tests = tests/lab/busy.sh tests/lab/combinations.sh tests/lab/doubts.sh \
 	tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
->>>>>>> Stashed changes
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \
 	tests/lab/regressions.sh tests/lab/server.sh
