@@ -42,7 +42,7 @@ libinternal_la_SOURCES = \
 	lib/format/conf.c lib/format/configure.c lib/format/engines.c lib/format/engines.h \
 	lib/format/evidence.c lib/format/explain.c lib/format/formats.h lib/format/header.c \
 	lib/format/header_rows.c lib/format/header_rows.h lib/format/json.c lib/format/log.c \
-	lib/format/origin.c lib/format/shown.c lib/format/site.c lib/format/summary.c \
+	lib/format/origin.c lib/format/safety.c lib/format/shown.c lib/format/site.c lib/format/summary.c \
 	lib/format/tables.c lib/format/tap.c lib/format/whole.c lib/format/whole.h \
 	lib/format/words.c lib/run/place.c lib/run/run.c lib/run/run.h lib/run/scratch.c \
 	lib/api/context.c lib/api/methods.c
@@ -60,7 +60,8 @@ endif
 # The command.
 
 front_sources = \
-	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/output.c \
+	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/find_log.c \
+	src/front/find_log.h src/front/follow.c src/front/output.c \
 	src/front/run_command.c src/front/status.c src/front/supervise.c \
 	src/front/supervise.h
 

@@ -36,6 +36,7 @@
 #include "../lib/decide/expect.c"
 #include "../lib/format/shown.c"
 #include "../lib/format/engines.c"
+#include "../lib/format/safety.c"
 #include "../lib/format/advice.c"
 #include "../lib/format/conf.c"
 #include "../lib/format/json.c"
@@ -51,6 +52,8 @@
 #else
 /* ==== main ==== */
 #include "../src/front/fail.c"
+#include "../src/front/find_log.c"
+#include "../src/front/follow.c"
 #include "../src/front/output.c"
 #include "../src/front/status.c"
 #include "../src/front/supervise.c"

@@ -227,8 +227,11 @@ void wp_tell_advice(const struct wp_report *report, struct wp_remarks *sentences
 void wp_advise(struct wp_report *report)
 {
     const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    int substitute = wp_safe_substitute(report);
 
-    if (sync->value == WALPROBE_VERDICT_FAKE && cures[sync->cause.why] != NULL)
+    if (substitute != 0)
+        WP_SET(report->cure, "Commit with %s, which is real here.", wp_check_name(substitute));
+    else if (sync->value == WALPROBE_VERDICT_FAKE && cures[sync->cause.why] != NULL)
         WP_SET(report->cure, "%s", cures[sync->cause.why]);
     if (report->settings.log != 0 && wp_report_status(report) == WALPROBE_RUN_OK)
         wp_tell_advice(report, &report->advice);

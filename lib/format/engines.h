@@ -11,6 +11,7 @@ struct wp_engine {
     const char *section;     /* the line under which its settings go, or NULL */
     const char *syncing_off; /* the settings with which it does not sync every commit */
     unsigned oldest;         /* release that advice must suit, unless another is named */
+    int macos_sync_method;   /* its own there, if that is not fsync_writethrough */
 };
 
 enum { WP_MOST_CAUTIONS = 2 };

@@ -73,6 +73,16 @@ static void put_json_system(struct wp_text *out, const struct wp_report *report)
     wp_put(out, "%s\n  },\n", report->omits_devices ? "" : "]");
 }
 
+static void put_json_log_search(struct wp_text *out, const struct wp_log_search *search)
+{
+    if (search->result == 0)
+        return;
+    wp_put_json_member(out, "  \"log_search\": {", "result", wp_log_result_word(search->result));
+    if (search->elsewhere[0] != '\0')
+        wp_put_json_member(out, ", ", "elsewhere", search->elsewhere);
+    wp_put(out, "},\n");
+}
+
 static void put_json_settings(struct wp_text *out, const struct wp_settings *settings)
 {
     wp_put(out, "  \"settings\": {\n    \"block_size\": %" PRIu64 ", \"segment_size\": %" PRIu64,
@@ -221,6 +231,7 @@ void wp_write_json(struct wp_text *out, const struct wp_report *report,
     wp_put_json_member(out, "  ", "version", report->version);
     wp_put(out, ",\n  \"probed\": %s,\n", json_boolean(report->probed));
     put_json_system(out, report);
+    put_json_log_search(out, &report->log_search);
     put_json_settings(out, &report->settings);
     put_json_answers(out, report);
     put_json_timings(out, report);

@@ -96,24 +96,12 @@ static const char *directory_to_paste(const struct wp_system *system)
 static void say_safety(struct screen *screen, const struct wp_report *report,
                        const struct wp_style *style)
 {
-    int method = wp_judged_sync_method(report);
-    const struct wp_verdict *sync = &report->verdicts[method];
-    const char *name = wp_check_name(method);
-    const char *colour = WP_RED;
+    static const char *const colours[] = {
+        [WP_FINE] = WP_GREEN, [WP_CANNOT_TELL] = WP_YELLOW, [WP_FAILED] = WP_RED};
+    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
     char line[WP_LINE_MAX];
+    const char *colour = colours[wp_judge_safety(report, line)];
 
-    if (!report->probed) {
-        WP_SET(line, "Nothing could be tested here.");
-    } else if (wp_does_sync(sync)) {
-        WP_SET(line, "Commits are safe here, as far as the system can show: %s is real.", name);
-        colour = WP_GREEN;
-    } else if (sync->value == WALPROBE_VERDICT_FAKE) {
-        WP_SET(line, "Commits are NOT safe here: a power cut loses them, even with %s.", name);
-    } else {
-        WP_SET(line, "Cannot tell whether commits are safe here: %s is %s.", name,
-               wp_word(WP_VERDICTS, sync->value));
-        colour = WP_YELLOW;
-    }
     if (strlen(line) <= WP_COLUMNS) {
         wp_put_painted(&screen->text, style, colour, line, 0);
         leave_a_line(screen);
@@ -125,20 +113,38 @@ static void say_safety(struct screen *screen, const struct wp_report *report,
     leave_a_line(screen);
     if (!wp_does_sync(sync))
         say(screen, HEADED("Cause:   "), "%s.", sync->reason);
-    if (sync->value == WALPROBE_VERDICT_FAKE)
-        say(screen, HEADED("Cure:    "), "%s",
-            report->cure[0] != '\0' ? report->cure : "Put the log on other storage.");
+    if (report->cure[0] != '\0')
+        say(screen, HEADED("Cure:    "), "%s", report->cure);
+    else if (sync->value == WALPROBE_VERDICT_FAKE)
+        say(screen, HEADED("Cure:    "), "Put the log on other storage.");
 }
 
-static void say_where(struct screen *screen, const struct wp_system *system)
+static void say_what_was_found(struct screen *screen, const struct wp_report *report)
 {
+    const struct wp_log_search *search = &report->log_search;
+
+    if (report->system.followed_from[0] != '\0')
+        say(screen, INDENTED, "That is where the data directory %.100s keeps its log.",
+            report->system.followed_from);
+    if (search->result == WP_NO_LOG)
+        say(screen, INDENTED, "No log was found here. If yours is somewhere else, probe there.");
+    else if (search->result == WP_LOG_ELSEWHERE && search->elsewhere[0] != '\0')
+        say(screen, INDENTED, "A log is on another filesystem. Probe that too: %.200s",
+            search->elsewhere);
+    else if (search->result == WP_LOG_ELSEWHERE)
+        say(screen, INDENTED,
+            "A database is here, but its log was not found. Probe the directory that its "
+            "settings name for the log.");
+}
+
+static void say_where(struct screen *screen, const struct wp_report *report)
+{
+    const struct wp_system *system = &report->system;
     char storage[WP_LINE_MAX];
 
     say(screen, HEADED("Where:   "), "%.100s%s: %s.", system->directory,
         strlen(system->directory) > 100 ? "..." : "", wp_describe_storage(storage, system));
-    if (system->followed_from[0] != '\0')
-        say(screen, INDENTED, "That is where the data directory %.60s keeps its log.",
-            system->followed_from);
+    say_what_was_found(screen, report);
 }
 
 /* The choices that shape a commit, from the last raced to the first. */
@@ -263,8 +269,9 @@ static void pin_commit_methods(char *options, const struct wp_report *report)
 
 static bool has_more_to_show(const struct wp_report *report)
 {
-    return report->probed &&
-           report->verdicts[wp_judged_sync_method(report)].value != WALPROBE_VERDICT_FAKE;
+    int chosen = report->choices[WALPROBE_CHOICE_SYNC].value;
+
+    return report->probed && report->verdicts[chosen].value != WALPROBE_VERDICT_FAKE;
 }
 
 /* " --log=NAME", in TO of WP_NAME_MAX bytes; empty if no log was named. */
@@ -329,7 +336,7 @@ void wp_write_summary(struct wp_text *out, const struct wp_report *report,
     struct screen bottom;
 
     say_safety(&top, report, style);
-    say_where(&top, &report->system);
+    say_where(&top, report);
     say_speed(&top, report, style);
     say_changes(&top, report);
     bottom = (struct screen){.lines_left = top.lines_left};

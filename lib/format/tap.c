@@ -9,18 +9,31 @@ void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome out
            outcome == WP_CANNOT_TELL ? " # SKIP cannot tell" : "");
 }
 
-int wp_tap_points(const struct wp_report *report, const struct wp_style *style)
+static int answers_shown(const struct wp_report *report, const struct wp_style *style)
 {
     return style->expectations.values[WP_ANSWERS - 1] != 0
                ? WP_ANSWERS
                : WP_ANSWERS - WP_CHOICES + wp_choice_count(&report->settings);
 }
 
+int wp_tap_points(const struct wp_report *report, const struct wp_style *style)
+{
+    return answers_shown(report, style) + style->expectations.safe;
+}
+
+static void put_safety_point(struct wp_text *out, const struct wp_report *report, unsigned number)
+{
+    char line[WP_LINE_MAX];
+
+    wp_put_test_point(out, number, wp_judge_safety(report, line), "commits are safe");
+    WP_PUT_COMMENT(out, "%s", line);
+}
+
 void wp_write_tap(struct wp_text *out, const struct wp_report *report, const struct wp_style *style)
 {
-    int answers = wp_tap_points(report, style);
+    int answers = answers_shown(report, style);
 
-    wp_put(out, "TAP version 13\n1..%d\n", answers + style->more_points);
+    wp_put(out, "TAP version 13\n1..%d\n", wp_tap_points(report, style) + style->more_points);
     wp_put_origin(out, report, "# ");
     for (int answer = 0; answer < answers; answer++) {
         char words[WP_LINE_MAX];
@@ -40,4 +53,6 @@ void wp_write_tap(struct wp_text *out, const struct wp_report *report, const str
         wp_put_test_point(out, (unsigned)answer + 1, outcome, words);
         WP_PUT_COMMENT(out, "%s", wp_answer_reason(report, answer));
     }
+    if (style->expectations.safe)
+        put_safety_point(out, report, (unsigned)answers + 1);
 }

@@ -27,6 +27,13 @@ const struct wp_format *wp_format_named(const char *name);
 
 wp_writer wp_write_text, wp_write_json, wp_write_conf, wp_write_tap;
 
+/* The sync method that the user runs: the pinned one, or else the engine's or the host's own. */
+int wp_judged_sync_method(const struct wp_report *report);
+/* The method that was chosen because it is real where that one is not; or 0. */
+int wp_safe_substitute(const struct wp_report *report);
+/* Are commits safe? LINE, of WP_LINE_MAX bytes, gets the report's first line. */
+enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line);
+
 /* Adds the advice for the named engine, and the cure for a fake sync. */
 void wp_advise(struct wp_report *report);
 /* "10.11.2", in TO of WP_NAME_MAX bytes. */

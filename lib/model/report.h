@@ -75,9 +75,17 @@ struct wp_remarks {
     char lines[WP_MAX_REMARKS][WP_LINE_MAX];
 };
 
+/* What the command saw of a database's log, where it was told to probe. 0 is "did not look". */
+enum wp_log_result { WP_LOG_FOUND = 1, WP_NO_LOG, WP_LOG_ELSEWHERE, WP_LOG_UNKNOWN };
+struct wp_log_search {
+    enum wp_log_result result;
+    char elsewhere[WP_PATH_MAX]; /* a log on another filesystem, if its place is known */
+};
+
 struct wp_report {
     char version[WP_NAME_MAX];
     struct wp_system system;
+    struct wp_log_search log_search;
     bool omits_devices; /* as a stored report of release 0.1.0 does */
     unsigned device_count;
     struct wp_device_line devices[WP_MAX_DEVICES];

@@ -56,9 +56,11 @@ uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing 
     return WP_MAX(1, point->bytes / report->settings.block_size);
 }
 
-int wp_judged_sync_method(const struct wp_report *report)
+const char *wp_log_result_word(enum wp_log_result result)
 {
-    if (wp_report_status(report) == WALPROBE_RUN_FAKE)
-        return report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method;
-    return report->choices[WALPROBE_CHOICE_SYNC].value;
+    static const char *const words[] = {
+        "", [WP_LOG_FOUND] = "found", [WP_NO_LOG] = "none", [WP_LOG_ELSEWHERE] = "elsewhere",
+        [WP_LOG_UNKNOWN] = "unknown"};
+
+    return words[result];
 }

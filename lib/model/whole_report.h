@@ -19,8 +19,7 @@ const struct wp_system_field *wp_system_fields(void);
 void wp_remark(struct wp_remarks *remarks, const char *format, ...) WP_PRINTF(2, 3);
 /* Where a point of a sweep lies: its writes per commit, or its clients. */
 uint64_t wp_sweep_writes(const struct wp_report *report, const struct wp_timing *point);
-/* The sync method on which the safety of commits is judged: the chosen, unless all are fake. */
-int wp_judged_sync_method(const struct wp_report *report);
+const char *wp_log_result_word(enum wp_log_result result);
 
 /* The answers of a report in one list, numbered from 0: the verdicts, then the choices. */
 enum { WP_ANSWERS = WP_CHECKS_END - 1 + WP_CHOICES };
@@ -39,6 +38,7 @@ enum wp_outcome { WP_FINE, WP_CANNOT_TELL, WP_FAILED };
 /* What a tester expects, by answer: 0 for nothing. */
 struct wp_expectations {
     int values[WP_ANSWERS];
+    bool safe; /* the first line must say so */
 };
 
 #endif

@@ -188,6 +188,24 @@ static void check_expectation(struct wp_comparison *comparison, const struct wp_
     }
 }
 
+static void check_safety(struct wp_comparison *comparison, const struct wp_batch *new)
+{
+    struct wp_finding *finding = wp_add_finding(comparison, WP_EXPECTATION, "commits");
+
+    finding->changed = true;
+    WP_SET(finding->before, "safe expected");
+    WP_SET(finding->after, "safe found");
+    for (unsigned i = 0; i < new->count; i++) {
+        char line[WP_LINE_MAX];
+        enum wp_outcome outcome = wp_judge_safety(&new->reports[i], line);
+
+        if (outcome <= finding->outcome)
+            continue;
+        finding->outcome = outcome;
+        WP_SET(finding->after, "%s", line);
+    }
+}
+
 static bool any_probed(const struct wp_batch *batch)
 {
     for (unsigned i = 0; i < batch->count; i++)
@@ -278,6 +296,8 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     for (int answer = 0; answer < WP_ANSWERS; answer++)
         if (expectations->values[answer] != 0)
             check_expectation(comparison, new, expectations, answer);
+    if (expectations->safe)
+        check_safety(comparison, new);
 
     if (comparison->gaps.count > 0)
         comparison->outcome = WP_CANNOT_TELL;

@@ -21,9 +21,15 @@ static enum cli_status take_output(struct cli_arguments *arguments, const char *
 static enum cli_status take_expect(struct cli_arguments *arguments, const char *value)
 {
     char error[WP_LINE_MAX];
+    char item[WP_NAME_MAX];
 
-    return wp_expect(&arguments->expectations, value, error) < 0 ? cli_fail(CLI_USAGE, "%s", error)
-                                                                 : CLI_OK;
+    while (wp_next_field(&value, ',', item, sizeof item)) {
+        if (strcmp(item, "safe") == 0)
+            arguments->expectations.safe = true;
+        else if (wp_expect(&arguments->expectations, item, error) < 0)
+            return cli_fail(CLI_USAGE, "%s%s", error, strchr(item, '=') == NULL ? "; or safe" : "");
+    }
+    return CLI_OK;
 }
 
 static enum cli_status take_repeat(struct cli_arguments *arguments, const char *value)
@@ -74,7 +80,8 @@ static const struct cli_option cli_options[] = {
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
     {"verbose", NULL, "add the tables to the text", CLI_REPORT, take_verbose},
     {"engine-version", "X.Y", "advise for that release of the engine", CLI_REPORT, take_release},
-    {"expect", "NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT, take_expect},
+    {"expect", "safe|NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT,
+     take_expect},
     {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
     {"bisect", NULL, "exit with 125 for 3, and 128 for 2", CLI_OUTPUT, take_bisect},
 };
@@ -252,6 +259,8 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
     if (!has_format(command, arguments.format))
         return cli_fail(CLI_USAGE, "invalid --format '%s': expected one of %s", arguments.format,
                         format_names(names, command));
+    if (command->options & CLI_FINDS_LOG)
+        cli_follow_to_log(&arguments, command->options & CLI_REPORT);
     return command->run(&arguments);
 }
 

@@ -6,6 +6,7 @@
 #define WP_CLI_H
 
 #include "../../lib/format/whole.h"
+#include "find_log.h"
 #include "supervise.h"
 #include "../../lib/decide/expect.h"
 
@@ -20,7 +21,8 @@ enum cli_option_set {
     CLI_LATENCY = 1 << 6,
     CLI_CLIENTS = 1 << 7,
     CLI_REPORT = 1 << 8, /* how one is told */
-    CLI_CLEAN_UP = 1 << 9
+    CLI_CLEAN_UP = 1 << 9,
+    CLI_FINDS_LOG = 1 << 15 /* no option: its directory is followed to a database's log */
 };
 
 /* "strace -ff" makes a file for each thread, and few systems let a process open more than this. */
@@ -37,6 +39,7 @@ struct cli_arguments {
     const char *file;           /* NULL unless given */
     uint64_t duration, max_p99; /* 0 unless given */
     struct wp_traffic traffic;
+    struct cli_found_log found;
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];
 };
@@ -78,6 +81,12 @@ enum cli_status cli_deliver(struct wp_text *text, const char *path, enum cli_pla
  * unless it is a stored one that has some and no release is named. */
 enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct wp_report *report,
                                    wp_writer *write);
+
+/* Looks for a log at the directory of ARGUMENTS. With AS_ENGINE, the engine that it finds stands in
+ * for a missing --log. */
+void cli_follow_to_log(struct cli_arguments *arguments, bool as_engine);
+/* Adds to a new REPORT what that found. */
+void cli_note_log(const struct cli_arguments *arguments, struct wp_report *report);
 
 /* The probe that the arguments ask for. With --duration its caller outlives a signal. */
 struct cli_probe cli_probe_of(const struct cli_arguments *arguments, wp_timing_stage *timing);

@@ -6,8 +6,11 @@
 
 struct cli_probe cli_probe_of(const struct cli_arguments *arguments, wp_timing_stage *timing)
 {
-    return (struct cli_probe){arguments->settings,
-                              arguments->operand_count > 0 ? arguments->operands[0] : ".", timing,
+    const char *directory = arguments->operand_count > 0 ? arguments->operands[0] : ".";
+
+    if (arguments->found.directory[0] != '\0')
+        directory = arguments->found.directory;
+    return (struct cli_probe){arguments->settings, directory, timing,
                               cli_is_terminal(STDERR_FILENO), arguments->duration > 0};
 }
 
@@ -52,6 +55,6 @@ const struct cli_command cli_run_command = {
     .operands = "[DIR]",
     .summary = "probe DIR, by default the current directory",
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_REPORT,
+    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_REPORT | CLI_FINDS_LOG,
     .run = run_probes,
 };

@@ -23,6 +23,26 @@ static void warn_of_sync(const struct wp_report *report)
              wp_word(WP_VERDICTS, sync->value), sync->reason);
 }
 
+/* Names each expectation that was not met, and returns the gravest outcome. */
+static enum wp_outcome hold_to_expectations(const struct wp_report *report,
+                                            const struct wp_style *style)
+{
+    enum wp_outcome worst = WP_FINE;
+    char words[WP_LINE_MAX];
+
+    if (style->expectations.safe)
+        worst = wp_judge_safety(report, words);
+    if (worst != WP_FINE)
+        cli_fail(CLI_FAILED, "%s", words);
+    for (int answer = 0; answer < WP_ANSWERS; answer++) {
+        if (style->outcomes[answer] != WP_FINE)
+            cli_fail(CLI_FAILED, "%s",
+                     wp_describe_answer(words, report, answer, style->expectations.values[answer]));
+        worst = WP_MAX(worst, style->outcomes[answer]);
+    }
+    return worst;
+}
+
 enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct wp_report *report,
                                    wp_writer *write)
 {
@@ -32,10 +52,11 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct
     bool lacks_advice =
         format != NULL && format->advises_server && wp_report_status(report) != WALPROBE_RUN_OK;
     enum cli_placing placing = lacks_advice ? CLI_KEEP_EXISTING : CLI_REPLACE;
-    enum wp_outcome worst = WP_FINE;
     struct wp_text out = {0};
+    enum wp_outcome worst;
     enum cli_status status;
 
+    cli_note_log(arguments, report);
     if (arguments->settings.engine_version != 0)
         report->settings.engine_version = arguments->settings.engine_version;
     if (arguments->settings.engine_version != 0 || report->advice.count == 0)
@@ -46,14 +67,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct
     status = cli_deliver(&out, arguments->output, arguments->repeat ? CLI_ADD_TO_BATCH : placing);
     if (status != CLI_OK)
         return status;
-    for (int answer = 0; answer < WP_ANSWERS; answer++) {
-        char words[WP_LINE_MAX];
-
-        if (style.outcomes[answer] != WP_FINE)
-            cli_fail(CLI_FAILED, "%s",
-                     wp_describe_answer(words, report, answer, style.expectations.values[answer]));
-        worst = WP_MAX(worst, style.outcomes[answer]);
-    }
+    worst = hold_to_expectations(report, &style);
     if (worst == WP_FINE && lacks_advice)
         return cli_fail_for_default_sync(report);
     if (format != NULL && format->advises_server && !lacks_advice)

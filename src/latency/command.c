@@ -257,8 +257,8 @@ const struct cli_command cli_latency_command = {
     .summary = "probe DIR, by default the current directory",
     .formats = "text, json, header, site, conf, tap, svg",
     .most_operands = 1,
-    .options =
-        CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_LATENCY | CLI_CLIENTS | CLI_REPORT,
+    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_LATENCY | CLI_CLIENTS |
+               CLI_REPORT | CLI_FINDS_LOG,
     .own_options = latency_options,
     .run = run_with_latency,
 };

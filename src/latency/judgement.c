@@ -43,8 +43,7 @@ static bool lacks_checkpoint(const struct wp_latency *latency)
 }
 
 /* A p99 within the limit passes only if the commits were durable, and all that were planned. */
-static enum wp_outcome judge_limit(const struct wp_latency *latency, const struct wp_verdict *sync,
-                                   char *words)
+static enum wp_outcome judge_limit(const struct wp_latency *latency, bool is_safe, char *words)
 {
     bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
     double p99_us = judged_p99(latency);
@@ -57,7 +56,7 @@ static enum wp_outcome judge_limit(const struct wp_latency *latency, const struc
     }
     if (p99_us > latency->limit_us)
         outcome = WP_FAILED;
-    else if (latency->broken || latency->stopped[0] != '\0' || !wp_does_sync(sync) ||
+    else if (latency->broken || latency->stopped[0] != '\0' || !is_safe ||
              lacks_checkpoint(latency))
         outcome = WP_CANNOT_TELL;
     wp_format(words, WP_LINE_MAX, "%s p99%s is %s, %s the limit of %s",
@@ -77,18 +76,24 @@ static enum wp_outcome judge_duration(const struct wp_latency *latency, char *wo
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
 {
     const struct wp_latency *latency = &report->latency;
-    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    const struct wp_verdict *timed = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
     bool has_limit = latency->limit_us > 0;
+    enum wp_outcome safety = wp_judge_safety(report, words);
     enum wp_outcome outcome;
 
-    if (sync->value == WALPROBE_VERDICT_FAKE) {
+    if (safety == WP_FAILED && (has_limit || latency->whole.commits == 0)) {
         wp_format(words, WP_LINE_MAX, "Commits are NOT durable here, however quick they are: %s",
-                  sync->reason);
+                  report->verdicts[wp_judged_sync_method(report)].reason);
         return has_limit ? WP_FAILED : WP_CANNOT_TELL;
     }
-    outcome = has_limit ? judge_limit(latency, sync, words) : judge_duration(latency, words);
-    if (latency->whole.commits > 0 && sync->value == WALPROBE_VERDICT_UNVERIFIED)
-        wp_append(words, WP_LINE_MAX, ", with unverified syncs (%s)", sync->reason);
+    if (has_limit)
+        outcome = judge_limit(latency, safety == WP_FINE && wp_does_sync(timed), words);
+    else
+        outcome = judge_duration(latency, words);
+    if (latency->whole.commits > 0 && timed->value == WALPROBE_VERDICT_UNVERIFIED)
+        wp_append(words, WP_LINE_MAX, ", with unverified syncs (%s)", timed->reason);
+    else if (has_limit && safety != WP_FINE)
+        wp_append(words, WP_LINE_MAX, "; commits were not shown to be safe");
     if (latency->stopped[0] != '\0')
         wp_append(words, WP_LINE_MAX, "; the run ended early: %s", latency->stopped);
     if (latency->whole.commits > 0 && lacks_checkpoint(latency))

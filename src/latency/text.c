@@ -72,12 +72,12 @@ void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
     const struct wp_latency *latency = &report->latency;
     bool direct = report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
     struct wp_style fuller = *style;
+    char first_line[WP_LINE_MAX];
     char speed[WP_LINE_MAX];
     char words[WP_LINE_MAX];
     bool is_short = wp_judge_latency(report, words) == WP_FINE && latency->duration_s <= 0;
 
-    if (is_asked_for(latency) &&
-        report->verdicts[wp_judged_sync_method(report)].value != WALPROBE_VERDICT_FAKE)
+    if (is_asked_for(latency) && wp_judge_safety(report, first_line) != WP_FAILED)
         fuller.outcome = words;
     if (wp_latency_is_shown(report) && latency->whole.commits > 0)
         fuller.speed = wp_describe_speed(latency, speed);

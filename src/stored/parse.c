@@ -140,6 +140,18 @@ static void read_system(struct reader *reader, const json_t *root, struct wp_sys
     }
 }
 
+static void read_log_search(struct reader *reader, const json_t *root, struct wp_log_search *search)
+{
+    const json_t *object = enter(reader, root, "", "log_search", false);
+
+    for (enum wp_log_result result = WP_LOG_FOUND; result <= WP_LOG_UNKNOWN; result++)
+        if (string_is(object, "result", wp_log_result_word(result)))
+            search->result = result;
+    if (object != NULL && search->result == 0)
+        complain(reader, "result", "must be one of ", "found, none, elsewhere, unknown");
+    read_string(reader, object, "elsewhere", search->elsewhere, sizeof search->elsewhere);
+}
+
 static void read_log(struct reader *reader, const json_t *object, struct wp_settings *settings)
 {
     const char *commits = json_string_value(member(reader, object, "commits", JSON_STRING, true));
@@ -476,6 +488,7 @@ static void read_report(struct reader *reader, const json_t *root, struct wp_rep
     report->bytes_written = read_whole(reader, root, "bytes_written", 1e15, 0);
     read_string(reader, root, "cure", report->cure, sizeof report->cure);
     read_system(reader, root, &report->system);
+    read_log_search(reader, root, &report->log_search);
     read_settings(reader, root, &report->settings);
     read_answers(reader, root, report);
     read_remarks(reader, root, "warnings", &report->warnings);

@@ -86,6 +86,6 @@ const struct cli_command cli_sweep_command = {
     .summary = "time each real sync method by writes per commit, or by --clients",
     .formats = "text, csv, svg, json",
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_OUTPUT | CLI_CLIENTS,
+    .options = CLI_PROBING | CLI_OUTPUT | CLI_CLIENTS | CLI_FINDS_LOG,
     .run = run_sweep,
 };

@@ -38,6 +38,7 @@ is "a data directory is followed to its log" "$(json '.system | .directory, .fol
 rmdir elsewhere
 run "$walprobe" data --log=postgresql --no-timing
 is "and is not probed in place of a log that is gone" "$((status >= 2))" 1
+rm -r data
 
 # live NAME WANTED OPTION...: the lines of a conf that are in force.
 live() {

@@ -1,0 +1,83 @@
+/* Are the user's commits safe? The answer is about the method that they run and the disk that their
+ * log is on, never about another that happens to work. */
+#include "engines.h"
+
+int wp_judged_sync_method(const struct wp_report *report)
+{
+    const struct wp_preference *preference = &report->settings.preferences[WALPROBE_CHOICE_SYNC];
+    int own_on_macos = wp_engine_of(report)->macos_sync_method;
+
+    if (preference->pinned != 0)
+        return preference->pinned;
+    if (report->settings.log != 0 && own_on_macos != 0 &&
+        preference->default_method == WALPROBE_SYNC_FSYNC_WRITETHROUGH)
+        return own_on_macos;
+    return preference->default_method;
+}
+
+int wp_safe_substitute(const struct wp_report *report)
+{
+    int chosen = report->choices[WALPROBE_CHOICE_SYNC].value;
+
+    if (wp_does_sync(&report->verdicts[wp_judged_sync_method(report)]))
+        return 0;
+    return wp_does_sync(&report->verdicts[chosen]) ? chosen : 0;
+}
+
+static bool is_any_sync_real(const struct wp_report *report)
+{
+    for (int method = 1; method <= WP_SYNC_METHODS; method++)
+        if (wp_does_sync(&report->verdicts[method]))
+            return true;
+    return false;
+}
+
+static enum wp_outcome say_unsafe(const struct wp_report *report, char *line)
+{
+    int method = wp_judged_sync_method(report);
+    const struct wp_verdict *sync = &report->verdicts[method];
+    const char *name = wp_check_name(method);
+
+    wp_format(line, WP_LINE_MAX, "Commits are NOT safe here: ");
+    if (sync->fails)
+        wp_append(line, WP_LINE_MAX, "%s fails.", name);
+    else if (sync->value == WALPROBE_VERDICT_UNSUPPORTED)
+        wp_append(line, WP_LINE_MAX, "%s is unsupported.", name);
+    else if (is_any_sync_real(report))
+        wp_append(line, WP_LINE_MAX, "with %s, a power cut loses them.", name);
+    else
+        wp_append(line, WP_LINE_MAX, "a power cut loses them, even with %s.", name);
+    return WP_FAILED;
+}
+
+enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line)
+{
+    int method = wp_judged_sync_method(report);
+    const struct wp_verdict *sync = &report->verdicts[method];
+
+    if (!report->probed) {
+        wp_format(line, WP_LINE_MAX, "Nothing could be tested here.");
+        return WP_CANNOT_TELL;
+    }
+    if (!wp_does_sync(sync) && wp_is_unsound(sync))
+        return say_unsafe(report, line);
+    if (!wp_does_sync(sync)) {
+        wp_format(line, WP_LINE_MAX, "Cannot tell whether commits are safe here: %s is %s.",
+                  wp_check_name(method), wp_word(WP_VERDICTS, sync->value));
+        return WP_CANNOT_TELL;
+    }
+    if (report->log_search.result == WP_LOG_ELSEWHERE) {
+        wp_format(line, WP_LINE_MAX,
+                  "Cannot tell whether commits are safe: a log is kept somewhere else.");
+        return WP_CANNOT_TELL;
+    }
+    if (report->log_search.result == WP_LOG_UNKNOWN) {
+        wp_format(line, WP_LINE_MAX,
+                  "Cannot tell whether commits are safe: the search for the log did not end.");
+        return WP_CANNOT_TELL;
+    }
+    wp_format(line, WP_LINE_MAX,
+              "Commits are safe here, as far as the system can show: %s is real.",
+              wp_check_name(method));
+    return WP_FINE;
+}

@@ -1,0 +1,299 @@
+#include "find_log.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Debian keeps PostgreSQL two levels down, in /var/lib/postgresql/18/main. */
+enum { LEVELS_SEARCHED = 2, MOST_DIRECTORIES_SEARCHED = 1000 };
+
+/* How an engine's directory is known. The first row that fits counts. */
+static const struct layout {
+    const char *log;
+    const char *signs[2]; /* entries that it has; a pattern if it begins with "*" */
+    const char *place;    /* of the log in it, or NULL if the log is kept elsewhere */
+    bool only_if_named;   /* such files turn up in any directory */
+} layouts[] = {
+    {"postgresql", {"pg_wal"}, "pg_wal", false},
+    {"postgresql", {"pg_xlog"}, "pg_xlog", false},
+    {"postgresql", {"archive_status"}, ".", false},
+    {"postgresql", {"PG_VERSION", "global"}, NULL, false},
+    {"innodb", {"#innodb_redo"}, "#innodb_redo", false},
+    {"innodb", {"*#ib_redo[0-9]*"}, ".", false},
+    {"innodb", {"ib_logfile0"}, "ib_logfile0", false},
+    {"innodb", {"ibdata1"}, NULL, false},
+    {"redis-aof", {"appendonlydir"}, "appendonlydir", false},
+    {"redis-aof", {"*.aof"}, ".", true},
+    {"etcd", {"member/wal"}, "member/wal", false},
+    {"etcd", {"member/snap"}, NULL, false},
+    {"etcd", {"wal", "snap/db"}, "wal", false},
+    {"etcd", {"*-*.wal"}, ".", true},
+    {"rocksdb", {"IDENTITY", "*[0-9].log"}, ".", false},
+    {"rocksdb", {"IDENTITY", "CURRENT"}, NULL, false},
+    {"rocksdb", {"*[0-9].log"}, ".", true},
+    {"sqlite-wal", {"*-wal"}, ".", true},
+};
+
+static bool has_match(const char *directory, const char *pattern)
+{
+    DIR *stream = opendir(directory);
+    const struct dirent *entry;
+    bool found = false;
+
+    if (stream == NULL)
+        return false;
+    while (!found && (entry = readdir(stream)) != NULL)
+        found = fnmatch(pattern, entry->d_name, 0) == 0;
+    closedir(stream);
+    return found;
+}
+
+/* A link counts even if it leads nowhere: a log that is gone must not be passed over. */
+static bool has_sign(const char *directory, const char *sign)
+{
+    char path[WP_PATH_MAX];
+    struct stat status;
+
+    if (sign == NULL)
+        return true;
+    if (sign[0] == '*')
+        return has_match(directory, sign);
+    return WP_SET(path, "%s/%s", directory, sign) && lstat(path, &status) == 0;
+}
+
+/* Among the rows of LOG, or with 0 among those of every engine. NULL if none fits. */
+static const struct layout *recognise(const char *directory, int log)
+{
+    for (const struct layout *row = layouts; row < layouts + WP_COUNT(layouts); row++) {
+        bool is_wanted = log == 0 ? !row->only_if_named : wp_word_value(WP_LOGS, row->log) == log;
+
+        if (is_wanted && has_sign(directory, row->signs[0]) && has_sign(directory, row->signs[1]))
+            return row;
+    }
+    return NULL;
+}
+
+/* PATH without its links, or its directory if it is a file, in TO of WP_PATH_MAX bytes. What
+ * cannot be resolved stays as it is, for the probe to say why. */
+static void resolve_to_directory(char *to, const char *path)
+{
+    char resolved[PATH_MAX];
+    struct stat status;
+
+    if (realpath(path, resolved) == NULL || stat(resolved, &status) < 0) {
+        wp_format(to, WP_PATH_MAX, "%s", path);
+        return;
+    }
+    if (!S_ISDIR(status.st_mode))
+        resolved[WP_MAX(strrchr(resolved, '/') - resolved, 1)] = '\0';
+    wp_format(to, WP_PATH_MAX, "%s", resolved);
+}
+
+static void follow(const char *directory, const struct layout *layout, struct cli_found_log *found)
+{
+    char data[WP_PATH_MAX];
+    char place[WP_PATH_MAX];
+
+    resolve_to_directory(data, directory);
+    *found = (struct cli_found_log){.log = wp_word_value(WP_LOGS, layout->log)};
+    if (layout->place == NULL) {
+        found->search.result = WP_LOG_ELSEWHERE;
+        WP_SET(found->directory, "%s", data);
+        return;
+    }
+    found->search.result = WP_LOG_FOUND;
+    WP_SET(place, "%s/%s", data, layout->place);
+    resolve_to_directory(found->directory, place);
+    if (strcmp(found->directory, data) != 0)
+        WP_SET(found->followed_from, "%s", data);
+}
+
+/* The data directories under the one that was named. */
+struct descent {
+    int log;
+    dev_t device; /* of the one that was named */
+    unsigned searched, count;
+    struct cli_found_log latest;
+    struct wp_log_search outcome; /* if none is followed */
+};
+
+static bool is_on_device(const char *path, dev_t device)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_dev == device;
+}
+
+static void count_data_directory(struct descent *descent, const char *directory,
+                                 const struct layout *layout)
+{
+    struct cli_found_log found;
+
+    follow(directory, layout, &found);
+    /* A link to a data directory does not make it two. */
+    if (strcmp(found.directory, descent->latest.directory) != 0)
+        descent->count++;
+    descent->latest = found;
+    if (descent->outcome.result == WP_LOG_ELSEWHERE)
+        return;
+    if (layout->place == NULL) {
+        descent->outcome.result = WP_LOG_ELSEWHERE;
+    } else if (is_on_device(found.directory, descent->device)) {
+        descent->outcome.result = WP_LOG_FOUND;
+    } else {
+        descent->outcome.result = WP_LOG_ELSEWHERE;
+        WP_SET(descent->outcome.elsewhere, "%s", found.directory);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void descend(struct descent *descent, const char *directory, int levels)
+{
+    DIR *stream = opendir(directory);
+    const struct dirent *entry;
+
+    if (stream == NULL)
+        return;
+    while (descent->searched < MOST_DIRECTORIES_SEARCHED && (entry = readdir(stream)) != NULL) {
+        const struct layout *layout;
+        char path[WP_PATH_MAX];
+        struct stat status;
+
+        if (entry->d_name[0] == '.' || entry->d_type == DT_REG)
+            continue;
+        if (!WP_SET(path, "%s/%s", directory, entry->d_name))
+            continue;
+        if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+            continue;
+        descent->searched++;
+        layout = recognise(path, descent->log);
+        if (layout != NULL && !layout->only_if_named)
+            count_data_directory(descent, path, layout);
+        else if (levels > 1)
+            descend(descent, path, levels - 1);
+    }
+    closedir(stream);
+}
+
+/* We write under a directory that the user did not name only if it is the one of the named engine.
+ */
+static void search_below(const char *directory, dev_t device, int log, struct cli_found_log *found)
+{
+    struct descent descent = {.log = log, .device = device, .outcome.result = WP_NO_LOG};
+
+    descend(&descent, directory, LEVELS_SEARCHED);
+    if (log != 0 && descent.count == 1)
+        *found = descent.latest;
+    else
+        found->search = descent.outcome;
+}
+
+static bool is_sqlite_database(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic] = "";
+    FILE *file = fopen(path, "rb");
+    size_t got;
+
+    if (file == NULL)
+        return false;
+    got = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return got == sizeof start && memcmp(start, magic, sizeof magic) == 0;
+}
+
+/* A file stands for its directory, if it is SQLite's or lies among an engine's. */
+static void search_beside(const char *file, int log, struct cli_found_log *found)
+{
+    int sqlite = wp_word_value(WP_LOGS, "sqlite-wal");
+    const struct layout *layout;
+    char directory[WP_PATH_MAX];
+
+    resolve_to_directory(directory, file);
+    if (log == sqlite || (log == 0 && is_sqlite_database(file))) {
+        found->search.result = WP_LOG_FOUND;
+        found->log = sqlite;
+        WP_SET(found->directory, "%s", directory);
+        return;
+    }
+    layout = recognise(directory, log);
+    if (layout != NULL)
+        follow(directory, layout, found);
+}
+
+static void search(const char *path, int log, struct cli_found_log *found)
+{
+    const struct layout *layout;
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return;
+    if (S_ISREG(status.st_mode))
+        search_beside(path, log, found);
+    if (!S_ISDIR(status.st_mode))
+        return;
+    layout = recognise(path, log);
+    if (layout == NULL)
+        layout = recognise(path, 0);
+    if (layout != NULL)
+        follow(path, layout, found);
+    else
+        search_below(path, status.st_dev, log, found);
+}
+
+static bool receive(int fd, int64_t time_limit, struct cli_found_log *found)
+{
+    struct pollfd watch = {fd, POLLIN, 0};
+    char *bytes = (char *)found;
+
+    for (size_t got = 0; got < sizeof *found;) {
+        ssize_t count;
+
+        if (poll(&watch, 1, (int)(time_limit / WP_MILLISECOND)) == 0)
+            return false;
+        count = read(fd, bytes + got, sizeof *found - got);
+        if (count <= 0) {
+            memset(found, 0, sizeof *found);
+            break;
+        }
+        got += (size_t)count;
+    }
+    return true;
+}
+
+/* The search runs in a child, since a look at a network mount can hang for good. */
+bool cli_find_log(const char *path, int named_log, int64_t time_limit, struct cli_found_log *found)
+{
+    bool answered = true;
+    int ends[2];
+    pid_t child;
+
+    memset(found, 0, sizeof *found);
+    if (pipe(ends) < 0)
+        return true;
+    child = fork();
+    if (child == 0) {
+        /* A reader of our output waits until every copy of its pipe is closed. */
+        for (int fd = 0; fd <= STDERR_FILENO; fd++)
+            if (fd != ends[1])
+                close(fd);
+        search(path, named_log, found);
+        _exit(write(ends[1], found, sizeof *found) < 0);
+    }
+    close(ends[1]);
+    if (child > 0)
+        answered = receive(ends[0], time_limit, found);
+    close(ends[0]);
+    if (!answered)
+        kill(child, SIGKILL);
+    else if (child > 0)
+        waitpid(child, NULL, 0);
+    return answered;
+}

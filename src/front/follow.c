@@ -1,0 +1,56 @@
+/* What a command makes of the log that find_log.c finds. */
+#include "cli.h"
+
+#define USUAL_TIME_LIMIT (10 * WP_SECOND)
+
+static bool describes_a_workload(const struct wp_settings *settings)
+{
+    struct wp_settings plain;
+
+    wp_settings_init(&plain);
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        if (settings->preferences[choice].offered[0] != 0)
+            return true;
+    return settings->workload != plain.workload || settings->block_size != plain.block_size ||
+           settings->segment_size != plain.segment_size || settings->recycled;
+}
+
+/* These must match the options of the build that takes them. */
+static bool is_for_a_build(const char *format)
+{
+    return strcmp(format, "header") == 0 || strcmp(format, "site") == 0 ||
+           strcmp(format, "configure") == 0;
+}
+
+void cli_follow_to_log(struct cli_arguments *arguments, bool as_engine)
+{
+    struct wp_settings *settings = &arguments->settings;
+    const char *path = arguments->operand_count > 0 ? arguments->operands[0] : ".";
+    uint64_t half_the_time = (settings->max_time != 0 ? settings->max_time : USUAL_TIME_LIMIT) / 2;
+    char error[WP_LINE_MAX];
+
+    if (!cli_find_log(path, settings->log, (int64_t)half_the_time, &arguments->found)) {
+        arguments->found.search.result = WP_LOG_UNKNOWN;
+        settings->max_time = half_the_time;
+    }
+    if (!as_engine || arguments->found.log == 0 || settings->log != 0)
+        return;
+    if (!describes_a_workload(settings) && !is_for_a_build(arguments->format))
+        (void)wp_settings_set(settings, "log", wp_word(WP_LOGS, arguments->found.log), error);
+}
+
+void cli_note_log(const struct cli_arguments *arguments, struct wp_report *report)
+{
+    const struct cli_found_log *found = &arguments->found;
+
+    if (found->search.result == 0)
+        return;
+    report->log_search = found->search;
+    if (found->followed_from[0] != '\0')
+        WP_SET(report->system.followed_from, "%s", found->followed_from);
+    if (found->log != 0 && report->settings.log != 0 && found->log != report->settings.log)
+        wp_remark(&report->warnings,
+                  "These are the files of another engine, so the advice does not apply. Give "
+                  "--log=%s.",
+                  wp_word(WP_LOGS, found->log));
+}
