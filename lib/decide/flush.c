@@ -305,10 +305,11 @@ struct wp_flush_finding wp_find_flush(const struct wp_record *record,
         const struct wp_sync_evidence *theirs = &record->evidence.sync[other];
         struct wp_flush_finding shown = own_finding(record, theirs, other);
 
+        if (shown.now_and_then ||
+            own_finding(record, &record->evidence.other_write[other], other).now_and_then)
+            unsteady = other;
         if (theirs->rounds == 0 || shown.value != WALPROBE_FLUSH_MISSING)
             continue;
-        if (shown.now_and_then)
-            unsteady = other;
         missing[wp_method_is(WALPROBE_CHOICE_SYNC, other, WP_BY_FLAG)] |=
             shown.cause.why == WP_LEFT_IN_CACHE;
         if (shown.blames_storage ||
