@@ -33,7 +33,7 @@ static const struct call_form {
     {"renameat2", LEARN_RENAME, ""},    {"unlink", LEARN_UNLINK, ""},
     {"unlinkat", LEARN_UNLINK, ""},     {"syncfs", LEARN_SYNC_ALL, ""},
     {"sync", LEARN_SYNC_ALL, ""},       {"io_uring_enter", LEARN_SUBMIT, ""},
-    {"io_submit", LEARN_SUBMIT, ""},
+    {"io_submit", LEARN_SUBMIT, ""},    {"msync", LEARN_MSYNC, ""},
 };
 
 static const struct {
@@ -299,7 +299,8 @@ void learn_parse_call(const char *text, struct learn_call *call)
         understood = read_name(&arguments, call->path) && read_name(&arguments, call->new_path);
     else if (form->kind == LEARN_UNLINK)
         understood = read_name(&arguments, call->path);
-    else if (form->kind == LEARN_SYNC_ALL || form->kind == LEARN_SUBMIT)
+    else if (form->kind == LEARN_SYNC_ALL || form->kind == LEARN_SUBMIT ||
+             form->kind == LEARN_MSYNC)
         understood = true;
     else
         understood = read_use(form, arguments, end, number, call);

@@ -86,6 +86,10 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
         wp_refuse(error, "this program uses io_uring or io_submit, which strace cannot see into; "
                          "describe its log with --commits, or if that is written with plain calls, "
                          "name it with --file");
+    else if (survey->msyncs > WP_MAX(SUBMISSIONS_THAT_HIDE_A_LOG * seen, LEARN_LEAST_COMMITS - 1) &&
+             (log == NULL || logs->glob == NULL))
+        wp_refuse(error, "this program syncs with msync, which walprobe does not time; if its log "
+                         "is written with plain calls, name it with --file");
     else if (log == NULL)
         explain_no_log(logs, survey, error);
     return error[0] == '\0';
@@ -130,4 +134,6 @@ void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey
     if (survey->submissions > log->commits)
         cli_fail(CLI_OK,
                  "the program also uses io_uring or io_submit, which strace cannot see into");
+    if (survey->msyncs > log->commits)
+        cli_fail(CLI_OK, "the program also syncs with msync, which walprobe does not time");
 }

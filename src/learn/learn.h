@@ -47,6 +47,7 @@ enum learn_call_kind {
     LEARN_RENAME,
     LEARN_UNLINK,
     LEARN_SYNC_ALL,
+    LEARN_MSYNC, /* of a mapping, whose writes are no calls */
     LEARN_SUBMIT /* work that strace cannot see into, as of io_uring */
 };
 
@@ -72,7 +73,7 @@ void learn_extend_line(struct learn_line *line, const char *bytes, size_t size);
 
 /* What a trace shows besides its logs. */
 struct learn_survey {
-    uint64_t bytes, calls, with_path, without_path, syncs, submissions;
+    uint64_t bytes, calls, with_path, without_path, syncs, submissions, msyncs;
     bool binary;
     bool untimed;          /* there are several files, and no times to merge them by */
     uint64_t disorder_at;  /* the first line that came before the one above it, or 0 */

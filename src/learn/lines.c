@@ -35,6 +35,7 @@ static void take_call(struct reader *reader, const char *text, bool may_be_cut)
     reader->survey->with_path +=
         call->path[0] != '\0' && call->kind != LEARN_RENAME && call->kind != LEARN_UNLINK;
     reader->survey->submissions += call->kind == LEARN_SUBMIT;
+    reader->survey->msyncs += call->kind == LEARN_MSYNC;
     reader->survey->syncs += is_sync(call->kind);
     learn_follow(reader->files, call);
 }

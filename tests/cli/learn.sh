@@ -119,6 +119,8 @@ seq 200 | sed 's/.*/io_uring_enter(5<anon_inode:[io_uring]>, 1, 1, 0, NULL, 0) =
     rejects "a log on io_uring" "this program uses io_uring"
 log_trace MANIFEST 5 >>bad && rejects "with a side file that is synced" "this program uses io_uring"
 check "which can be asked for" "$walprobe" learn bad --file=MANIFEST
+seq 50 | sed 's/.*/msync(0x7f5c1a200000, 4096, MS_SYNC) = 0/' >bad &&
+    rejects "a log in a mapping" "this program syncs with msync"
 printf 'wal: (g=0): rw=write\nfio-3.33\n' >bad && rejects "fio's output" "it is the output of fio"
 printf '5 seconds per test\n\nCompare file sync methods using one 8kB write:\n' >bad &&
     rejects "pg_test_fsync's output" "it is the output of pg_test_fsync"
