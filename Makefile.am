@@ -76,7 +76,8 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/chart/axes.c src/chart/chart.h src/chart/frame.c \
 	src/compare/command.c src/compare/command.h \
 	src/compare/compare.c src/compare/compare.h \
-	src/compare/costs.c src/compare/figures.h \
+	src/compare/commits.c src/compare/conditions.c src/compare/costs.c src/compare/figures.h \
+	src/compare/pair.c src/compare/pair.h src/compare/quickest.c src/compare/tails.c \
 	src/compare/findings.c src/compare/findings.h \
 	src/compare/sides.c src/compare/sides.h \
 	src/compare/timings.c src/compare/writers.c \
@@ -102,7 +103,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/sweep/command.h src/sweep/crossover.c src/sweep/svg.c \
 	src/sweep/sweep.h src/sweep/text.c src/sweep/timing.c
 
-dist_man_MANS = doc/walprobe.1 doc/walprobe.3 doc/walprobize.1
+dist_man_MANS = doc/walprobe.1 doc/walprobe-guest.1 doc/walprobe.3 doc/walprobize.1
 dist_doc_DATA = doc/developers.md doc/embedding.md doc/measurements.md doc/packagers.md doc/power-cuts.md \
 	doc/report-format.md doc/sweep.svg doc/using.md doc/verdicts.md
 exampledir = $(docdir)/examples
@@ -110,4 +111,5 @@ dist_example_DATA = examples/append-log.c examples/dqlite.sh examples/leveldb.sh
 	examples/postgresql.sh examples/postgresql-autoconf.sh examples/postgresql-meson.sh
 
 include m4/local.mk
+include src/guest/local.mk
 include tests/local.mk

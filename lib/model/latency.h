@@ -5,7 +5,7 @@
 
 #include "../util/base.h"
 
-enum { WP_MAX_SLICES = 30, WP_DOUBLINGS = 36, WP_COSTS = 10 };
+enum { WP_MAX_SLICES = 30, WP_DOUBLINGS = 36, WP_COSTS = 11 };
 
 enum { WP_MOST_CLIENTS = 1024, WP_MOST_RATE = 10000000 };
 
@@ -23,7 +23,24 @@ struct wp_slice {
     double end_s, mean_us, p50_us, p99_us, max_us;
 };
 
+enum wp_processors {
+    WP_PROCESSORS_UNKNOWN,
+    WP_PROCESSORS_QUIET,
+    WP_PROCESSORS_CONTENDED,
+    WP_PROCESSORS_EMULATED
+};
+
+enum wp_direct_path { WP_DIRECT_PATH_UNKNOWN, WP_DIRECT_PATH_DIRECT, WP_DIRECT_PATH_CACHED };
+
+/* What the figures were measured under. Here 0 is "unknown". */
+struct wp_conditions {
+    enum wp_processors processors;
+    enum wp_direct_path direct_path;
+    uint64_t file_bytes; /* the size of the segment that the commits went to */
+};
+
 struct wp_latency {
+    struct wp_conditions conditions;
     double duration_s, limit_us; /* from --duration and --max-p99, or 0 */
     char stopped[WP_NAME_MAX];   /* why it ended early, if it did */
     bool broken;                 /* and that was no limit of the user's */
@@ -32,6 +49,7 @@ struct wp_latency {
     struct wp_slice per_sync; /* each sync counts once here, with the time of its own commit */
     struct wp_traffic traffic;
     double commits_per_s;
+    double least_us; /* of the quickest sync's commit; 0 if unknown */
     uint64_t checkpoints;             /* that were completed */
     uint64_t histogram[WP_DOUBLINGS]; /* item N counts the commits of 2^N us up to twice that */
     double tail_us, costs[WP_COSTS];

@@ -273,6 +273,7 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     comparison->threshold = threshold >= 0 ? threshold : WP_DEFAULT_THRESHOLD;
     comparison->cost_threshold = threshold >= 0 ? threshold : WP_DEFAULT_COST_THRESHOLD;
     comparison->wants_timing = any_wants_timing(old) || any_wants_timing(new);
+    comparison->noisy = wp_batch_is_noisy(old) || wp_batch_is_noisy(new);
     if (!any_probed(old) || !any_probed(new))
         wp_remark(&comparison->gaps,
                   "the %s side could not probe; remove the cause that its warning names, and run "
@@ -289,10 +290,11 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
                                           wp_choice_count(&new->reports->settings));
          choice++)
         compare_choice(comparison, old, new, choice);
-    if (same_settings) {
+    if (same_settings && wp_times_are_comparable(old, new)) {
         wp_compare_latency(comparison, old, new);
         wp_compare_timings(comparison, old, new, WP_SPEED);
     }
+    wp_compare_conditions(comparison, old, new);
     for (int answer = 0; answer < WP_ANSWERS; answer++)
         if (expectations->values[answer] != 0)
             check_expectation(comparison, new, expectations, answer);

@@ -1,7 +1,7 @@
 /* compare/: walprobe compare. What changed between two sets of reports, and whether it matters.
  *
- * compare.c judges set-ups, verdicts and choices, and hands the figures to timings.c and costs.c.
- * All three add to the findings, which writers.c prints. Only command.c makes a system call. */
+ * compare.c judges set-ups, verdicts and choices, and hands the figures on: see figures.h.
+ * All add to the findings, which writers.c prints. Only command.c makes a system call. */
 #ifndef WP_COMPARE_COMPARE_H
 #define WP_COMPARE_COMPARE_H
 

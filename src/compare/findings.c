@@ -25,3 +25,14 @@ void wp_add_timing_gap(struct wp_comparison *comparison, const char *format, ...
     va_end(arguments);
     wp_remark(&comparison->gaps, "%s", line);
 }
+
+void wp_note_fewer_flushes(struct wp_comparison *comparison, const char *whose, double before,
+                           double after)
+{
+    if (comparison->has_fewer_flushes)
+        return;
+    comparison->has_fewer_flushes = true;
+    wp_remark(&comparison->unseen,
+              "whether commits survive with fewer flushes (%s: %s -> %s); crash-test tells that",
+              whose, WP_FIXED(before, 1), WP_FIXED(after, 1));
+}

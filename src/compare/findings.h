@@ -43,9 +43,11 @@ struct wp_comparison {
     enum wp_outcome outcome;
     unsigned old_count, new_count;
     double threshold, cost_threshold;
-    const char *where;      /* the chosen methods lost their time, or NULL if that is not known */
-    int where_method;       /* the chosen sync method */
-    bool wants_timing;      /* at least one side asked for it */
+    const char *where; /* the chosen methods lost their time, or NULL if that is not known */
+    int where_method;  /* the chosen sync method */
+    bool wants_timing; /* at least one side asked for it */
+    bool noisy;        /* the processors of a side were contended or emulated */
+    bool has_fewer_flushes;
     struct wp_remarks gaps; /* what could not be judged, and what would settle it: "cannot tell" */
     struct wp_remarks unseen; /* what these reports are not made to show */
     unsigned finding_count;
@@ -56,5 +58,8 @@ struct wp_finding *wp_add_finding(struct wp_comparison *comparison, enum wp_topi
                                   const char *name);
 /* Records timing that could not be judged. That is no gap if neither side asked for timing. */
 void wp_add_timing_gap(struct wp_comparison *comparison, const char *format, ...) WP_PRINTF(2, 3);
+/* Fewer flushes are quicker, and may be a fault. Only the first such change is told. */
+void wp_note_fewer_flushes(struct wp_comparison *comparison, const char *whose, double before,
+                           double after);
 
 #endif

@@ -1,4 +1,5 @@
 #include "sides.h"
+#include "../latency/latency.h"
 
 static int verdict_weight(const struct wp_verdict *verdict)
 {
@@ -29,6 +30,29 @@ bool wp_batch_is_busy(const struct wp_batch *batch)
         if (!batch->reports[i].system.busy)
             return false;
     return true;
+}
+
+/* The machine as a whole can look quiet while our own processor is contended, as under taskset or a
+ * quota. Our thread's time in the queue shows that, also in the reports of earlier releases. */
+static bool is_noisy(const struct wp_latency *latency)
+{
+    const double most_queued = 0.5;
+    enum wp_processors processors = latency->conditions.processors;
+
+    if (processors == WP_PROCESSORS_CONTENDED || processors == WP_PROCESSORS_EMULATED)
+        return true;
+    if (latency->whole.commits == 0 || latency->traffic.alone)
+        return false;
+    return latency->costs[WP_COST_QUEUED] > most_queued * latency->whole.p50_us;
+}
+
+bool wp_batch_is_noisy(const struct wp_batch *batch)
+{
+    unsigned noisy = 0;
+
+    for (unsigned i = 0; i < batch->count; i++)
+        noisy += is_noisy(&batch->reports[i].latency);
+    return 2 * noisy >= batch->count;
 }
 
 bool wp_work_differs(const struct wp_verdict *old, const struct wp_verdict *new)

@@ -6,6 +6,8 @@
 
 /* Were other programs using the disk in every report? If not, only the quiet ones are timed. */
 bool wp_batch_is_busy(const struct wp_batch *batch);
+/* Were the processors contended or emulated in at least half of the reports? */
+bool wp_batch_is_noisy(const struct wp_batch *batch);
 /* Could a sync with the verdict NEW be slower than one with OLD merely because it does more of its
  * job, or quicker because it does less? One that only went out of sight does no more than before.
  */

@@ -95,6 +95,7 @@ static void compare_flushes(struct wp_comparison *comparison, const struct wp_ti
 {
     double before = old->most_flushes;
     double after = new->fewest_flushes;
+    double factor = wp_syncs_file_time(new->sync_method) ? 2.5 : 1.5;
     struct wp_finding *finding;
 
     if (before < 0 || after < 0 || old->sync_method != new->sync_method)
@@ -103,9 +104,13 @@ static void compare_flushes(struct wp_comparison *comparison, const struct wp_ti
     WP_SET(finding->before, "%s", WP_FIXED(before, 1));
     WP_SET(finding->after, "%s", WP_FIXED(after, 1));
     finding->changed = strcmp(finding->before, finding->after) != 0;
-    if (after > before && after >= before * (wp_syncs_file_time(new->sync_method) ? 2.5 : 1.5) &&
-        new->samples >= SAMPLES_TO_JUDGE_COUNT)
+    if (after > before && after >= before * factor && new->samples >= SAMPLES_TO_JUDGE_COUNT)
         finding->outcome = WP_FAILED;
+    if (old->fewest_flushes > 0 && old->fewest_flushes >= new->most_flushes * factor &&
+        old->samples >= SAMPLES_TO_JUDGE_COUNT) {
+        WP_SET(finding->remark, "fewer: either work was saved, or a flush that is needed is gone");
+        wp_note_fewer_flushes(comparison, finding->name, before, after);
+    }
 }
 
 /* Why a row is not judged, and what it means if such a row is slower. */
@@ -179,7 +184,9 @@ static bool fell_behind(const struct wp_comparison *comparison, const struct sum
 {
     double threshold = WP_MAX(WP_BUSY_THRESHOLD, comparison->cost_threshold);
 
-    if (!new->busy || !old->chosen || !new->beaten || new->samples < SAMPLES_TO_JUDGE_TIME)
+    if (!new->busy && !comparison->noisy)
+        return false;
+    if (!old->chosen || !new->beaten || new->samples < SAMPLES_TO_JUDGE_TIME)
         return false;
     return new->time - old->time > threshold * old->time;
 }
@@ -217,6 +224,8 @@ static void compare_speed(struct wp_comparison *comparison, const struct wp_timi
         WP_SET(finding->remark, "it now loses to a method that ran beside the same programs");
         return;
     }
+    if (comparison->noisy)
+        return;
     if (new->time - old->time <= comparison->threshold * old->time) {
         if (old->longest > 0 && new->longest > WP_MAX(WP_STALL * new->time, 10 * old->longest))
             WP_SET(finding->remark,

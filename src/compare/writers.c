@@ -80,7 +80,9 @@ static void put_topic(struct wp_text *out, const struct wp_comparison *compariso
         compared++;
         if (!finding->changed)
             continue;
-        if (shown++ == 0 && topic == WP_SPEED)
+        if (shown++ == 0 && topic == WP_SPEED && comparison->noisy)
+            wp_put(out, "\nSpeed (only shown, since the processors were contended or emulated)\n");
+        else if (shown == 1 && topic == WP_SPEED)
             wp_put(out, "\nSpeed%s (a regression is past both the spread and +%s%%)\n",
                    finding->unverified ? " of unverified syncs" : "",
                    WP_FIXED(100 * comparison->threshold, 0));

@@ -1,5 +1,6 @@
 /* walprobe run, as the command has it: the probe's own run, and then the latency of its choices. */
 #include "command.h"
+#include "conditions.h"
 
 #include <sys/mman.h>
 #include <sys/statvfs.h>
@@ -7,6 +8,9 @@
 #define HOUR (3600 * WP_SECOND)
 /* For making the segment and for the last commit, and for all those that --max-p99 may need. */
 #define TIME_TO_SPARE (60 * WP_SECOND)
+
+/* The races leave this fraction of the time limit. */
+enum { SHARE_KEPT_FOR_COSTS = 10 };
 
 /* How long clients commit, unless --duration or --max-p99 says. */
 #define USUAL_DURATION (5 * WP_SECOND)
@@ -122,6 +126,7 @@ static void race_and_commit(const struct wp_request *request, struct wp_workspac
     sync = &report->verdicts[chosen.methods[WALPROBE_CHOICE_SYNC]];
     if (wp_does_sync(sync) || wp_may_time(report, sync))
         wp_time_latency(request, work, &chosen, shared_tally, run_begun);
+    shared_tally->conditions.direct_path = wp_find_direct_path(work->dir, report);
 }
 
 /* Limits that the user did not give are lifted for the commits that the user asked for. */
@@ -141,8 +146,12 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
                                                    : WP_FOR_COSTS;
     tally->traffic = arguments->traffic;
     tally->has_short_segment = tally->purpose == WP_FOR_COSTS;
-    if (tally->purpose < WP_FOR_LIMIT)
+    if (tally->purpose < WP_FOR_LIMIT) {
+        /* The races of a kernel that has become slow must leave compare its costs. */
+        if (wp_settings_complete(&usual, &os.platform, error) >= 0)
+            tally->reserved_time = (int64_t)usual.max_time / SHARE_KEPT_FOR_COSTS;
         return;
+    }
     tally->lifts_byte_limit = usual.max_bytes == 0;
     /* A limit that was given is shared, or the races could take all of it. */
     tally->reserved_time =
@@ -160,6 +169,7 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
 
 static enum cli_status probe_with_latency(struct cli_arguments arguments, struct wp_report *report)
 {
+    const struct wp_processor_times start = wp_read_processor_times();
     struct cli_probe probe;
     enum cli_status status;
 
@@ -171,8 +181,11 @@ static enum cli_status probe_with_latency(struct cli_arguments arguments, struct
     plan_latency(&arguments, shared_tally);
     probe = cli_probe_of(&arguments, race_and_commit);
     status = cli_supervise(&probe, report);
-    if (status == CLI_OK)
+    shared_tally->conditions.processors = wp_judge_processors(start);
+    if (status == CLI_OK) {
         wp_summarise_tally(shared_tally, &report->latency);
+        wp_warn_of_direct_path(report);
+    }
     munmap(shared_tally, sizeof *shared_tally);
     return status;
 }
@@ -183,6 +196,7 @@ static enum cli_status run_and_judge(const struct cli_arguments *arguments)
     /* Only compare reads the costs, so a run that is not stored does without them. */
     bool wanted =
         asked || strcmp(arguments->format, "json") == 0 ||
+        (arguments->settings.direct && strcmp(arguments->format, "text") == 0) ||
         (arguments->settings.effort == WP_THOROUGH && strcmp(arguments->format, "text") == 0);
     char words[WP_LINE_MAX];
     struct wp_report report = {.probed = false};

@@ -1,4 +1,5 @@
 /* A stored report with its member "latency"; doc/report-format.md describes it. */
+#include "conditions.h"
 #include "latency.h"
 
 #include <inttypes.h>
@@ -10,7 +11,8 @@ const char *wp_cost_key(enum wp_cost cost)
         [WP_COST_ABOVE] = "above_device_us", [WP_COST_CPU] = "cpu_us",
         [WP_COST_ASLEEP] = "asleep_us",      [WP_COST_FLUSHES] = "flushes",
         [WP_COST_WAITS] = "waits",           [WP_COST_QUEUED] = "queued_us",
-        [WP_COST_REQUESTS] = "requests",     [WP_COST_WRITTEN] = "bytes_written"};
+        [WP_COST_REQUESTS] = "requests",     [WP_COST_WRITTEN] = "bytes_written",
+        [WP_COST_LEAST_CPU] = "least_cpu_us"};
 
     return keys[cost];
 }
@@ -42,6 +44,16 @@ static void put_json_traffic(struct wp_text *out, const struct wp_latency *laten
                latency->checkpoints);
 }
 
+static void put_json_conditions(struct wp_text *out, const struct wp_conditions *conditions)
+{
+    if (conditions->processors != WP_PROCESSORS_UNKNOWN)
+        wp_put_json_member(out, ", ", "processors", wp_processors_words[conditions->processors]);
+    if (conditions->direct_path != WP_DIRECT_PATH_UNKNOWN)
+        wp_put_json_member(out, ", ", "direct_path", wp_direct_path_words[conditions->direct_path]);
+    if (conditions->file_bytes > 0)
+        wp_put(out, ", \"file_bytes\": %" PRIu64, conditions->file_bytes);
+}
+
 static void put_json_latency(struct wp_text *out, const struct wp_latency *latency)
 {
     unsigned doublings = WP_DOUBLINGS;
@@ -49,11 +61,13 @@ static void put_json_latency(struct wp_text *out, const struct wp_latency *laten
     put_json_slice(out, ",\n  \"latency\": {\n    ", &latency->whole);
     wp_put_json_figure(out, "commits_per_s", latency->commits_per_s, 1);
     put_json_traffic(out, latency);
+    wp_put_json_figure(out, "least_us", latency->least_us > 0 ? latency->least_us : -1, 1);
     wp_put_json_figure(out, "tail_us", latency->tail_us, 1);
     wp_put_json_figure(out, "duration_s", latency->duration_s > 0 ? latency->duration_s : -1, 3);
     wp_put_json_figure(out, "limit_us", latency->limit_us > 0 ? latency->limit_us : -1, 1);
     wp_put_json_member(out, ",\n    ", "stopped", latency->stopped);
     wp_put(out, ", \"broken\": %s", latency->broken ? "true" : "false");
+    put_json_conditions(out, &latency->conditions);
     if (latency->per_sync.commits > 0) {
         put_json_slice(out, ",\n    \"per_sync\": {", &latency->per_sync);
         wp_put(out, "}");

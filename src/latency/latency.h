@@ -13,7 +13,8 @@
 #include "../probing.h"
 
 enum wp_purpose {
-    WP_FOR_COSTS,    /* a twenty-fifth of the time that the run has taken so far, or 60 ms */
+    WP_FOR_COSTS,    /* a twenty-fifth of the time that the run has taken so far, or 60 ms; up to
+                      * a second if the commits scatter */
     WP_FOR_TAIL,     /* --effort=thorough: WP_TAIL_COMMITS */
     WP_FOR_LIMIT,    /* --max-p99: until the answer is clear */
     WP_FOR_DURATION, /* --duration */
@@ -40,7 +41,8 @@ enum wp_cost {
     WP_COST_QUEUED, /* microseconds in the queue for a processor */
     WP_COST_FLUSHES,
     WP_COST_REQUESTS, /* writes that the device was sent */
-    WP_COST_WRITTEN   /* bytes in those */
+    WP_COST_WRITTEN,  /* bytes in those */
+    WP_COST_LEAST_CPU /* the least that any commit had of WP_COST_CPU */
 };
 /* Its key in a stored report. */
 const char *wp_cost_key(enum wp_cost cost);
@@ -66,10 +68,12 @@ struct wp_tally {
     struct wp_traffic traffic;
     /* What was found. */
     bool began, ended;
+    struct wp_conditions conditions;
     int obstacle;
     uint64_t commits, syncs, checkpoints;
     uint64_t over_limit, held_up, held_up_over_limit; /* the last two never came to commit */
     double usual_us;                                  /* of a wait that is no stall */
+    double least_us;
     double costs[WP_COSTS];
     struct wp_tally_slice slices[WP_MAX_SLICES];
 };

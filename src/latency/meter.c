@@ -10,6 +10,8 @@
 /* Fields of a device's stat file, from 0. A flush is also a write there, and its time is too. */
 enum { STAT_WRITES = 4, STAT_SECTORS = 6, STAT_WRITE_MS = 7, STAT_FIELDS };
 enum { SCHEDULE_QUEUED_NS = 1, SCHEDULE_FIELDS };
+/* A kernel that has become very slow may leave time for no more commits. */
+enum { FEWEST_METERED = WP_LEAST_COMMITS / 2 };
 
 static bool read_fields(const struct wp_os *os, int fd, uint64_t *fields, int count)
 {
@@ -167,7 +169,7 @@ void wp_meter_close(struct wp_meter *meter, double *costs)
     wp_close(meter->work->os, &meter->schedule_fd);
     for (int cost = 0; cost < WP_COSTS; cost++)
         costs[cost] = -1;
-    if (meter->count < WP_LEAST_COMMITS)
+    if (meter->count < FEWEST_METERED)
         return;
     find_means(meter, means);
     costs[WP_COST_LOGGED] = means[WP_COST_LOGGED];
@@ -176,6 +178,7 @@ void wp_meter_close(struct wp_meter *meter, double *costs)
     if (meter->has_usage) {
         /* Chance adds to some commits; what is part of the path is in nearly all. */
         costs[WP_COST_CPU] = cost_quantile(meter, WP_COST_CPU, 0.25);
+        costs[WP_COST_LEAST_CPU] = cost_quantile(meter, WP_COST_CPU, 0);
         costs[WP_COST_WAITS] = cost_quantile(meter, WP_COST_WAITS, 0.25);
     }
     if (meter->has_schedule)

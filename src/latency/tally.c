@@ -47,6 +47,8 @@ static void add_time(struct wp_times *times, double time_us, uint64_t count)
 
 void wp_tally_sync(struct wp_tally *tally, double time_us, int64_t elapsed)
 {
+    if (tally->syncs == 0 || time_us < tally->least_us)
+        tally->least_us = time_us;
     tally->syncs++;
     add_time(&current_slice(tally, elapsed)->syncs, time_us, 1);
 }
@@ -108,10 +110,23 @@ static bool limit_is_settled(const struct wp_tally *tally)
            (with_stalls < 0 && with_stalls * with_stalls > scatter);
 }
 
+/* On a noisy machine compare goes by the quickest commit, and it takes many to meet one that
+ * nothing held up. */
+static bool needs_quicker_commit(const struct wp_tally *tally, int64_t elapsed)
+{
+    const double scatter = 1.25;
+    double mean_us = tally->slices[0].syncs.total_us / (double)WP_MAX(tally->syncs, 1);
+
+    return tally->syncs < WP_P99_COMMITS && elapsed < WP_SECOND &&
+           mean_us > scatter * tally->least_us;
+}
+
 bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t allowed)
 {
     switch (tally->purpose) {
     case WP_FOR_COSTS:
+        if (needs_quicker_commit(tally, elapsed))
+            return false;
         return (elapsed >= allowed && tally->commits >= WP_LEAST_COMMITS) ||
                tally->commits >= WP_SLICE_COMMITS;
     case WP_FOR_TAIL:
@@ -197,6 +212,7 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
                                    .traffic = tally->traffic,
                                    .commits_per_s = -1,
                                    .checkpoints = tally->checkpoints};
+    latency->conditions = tally->conditions;
     latency->broken = !tally->ended ||
                       (obstacle != 0 && obstacle != -WP_ETIMELIMIT && obstacle != -WP_EBYTELIMIT);
     WP_SET(latency->stopped, "%s",
@@ -213,6 +229,7 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
         return;
     latency->whole = summarise_times(&whole.waits, whole.commits, whole.end_s);
     latency->per_sync = summarise_times(&whole.syncs, whole.syncs.count, whole.end_s);
+    latency->least_us = wp_rounded(tally->least_us, 10);
     latency->commits_per_s =
         whole.end_s > 0 ? wp_rounded((double)whole.commits / whole.end_s, 10) : -1;
     summarise_slices(tally, latency);

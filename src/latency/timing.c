@@ -51,6 +51,7 @@ static int commit_beside_the_load(struct wp_long_run *run, struct wp_background 
     if (result < 0)
         return result;
     result = open_segment(run);
+    run->tally->conditions.file_bytes = run->segment.size;
     if (result == 0)
         result = run->tally->traffic.alone ? wp_commit_in_threads(run) : wp_commit_in_groups(run);
     wp_segment_close(&run->segment);

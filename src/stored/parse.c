@@ -1,5 +1,6 @@
 /* From JSON to a report. Unknown keys are passed over; a known key must have the right type. */
 #include "stored.h"
+#include "../latency/conditions.h"
 #include "../latency/latency.h"
 
 /* After the first error the reader yields defaults, so that no step needs a check of its own. */
@@ -432,6 +433,28 @@ static void read_slice(struct reader *reader, const json_t *object, struct wp_sl
     slice->max_us = read_number(reader, object, "max_us", longest_us, REQUIRED);
 }
 
+/* The place of KEY's value in WORDS. One that a later release adds gives 0, as none does. */
+static int read_condition(struct reader *reader, const json_t *object, const char *key,
+                          const char *const *words)
+{
+    const char *value = json_string_value(member(reader, object, key, JSON_STRING, false));
+
+    for (int i = 0; value != NULL && words[i] != NULL; i++)
+        if (strcmp(value, words[i]) == 0)
+            return i;
+    return 0;
+}
+
+static void read_conditions(struct reader *reader, const json_t *object,
+                            struct wp_conditions *conditions)
+{
+    conditions->processors =
+        (enum wp_processors)read_condition(reader, object, "processors", wp_processors_words);
+    conditions->direct_path =
+        (enum wp_direct_path)read_condition(reader, object, "direct_path", wp_direct_path_words);
+    conditions->file_bytes = read_whole(reader, object, "file_bytes", 1e15, 0);
+}
+
 static void read_latency(struct reader *reader, const json_t *root, struct wp_latency *latency)
 {
     const json_t *object = enter(reader, root, "", "latency", false);
@@ -440,6 +463,7 @@ static void read_latency(struct reader *reader, const json_t *root, struct wp_la
     if (object == NULL)
         return;
     read_slice(reader, object, &latency->whole);
+    read_conditions(reader, object, &latency->conditions);
     latency->commits_per_s = read_number(reader, object, "commits_per_s", 1e12, -1);
     latency->traffic = (struct wp_traffic){
         .clients = (unsigned)read_whole(reader, object, "clients", WP_MOST_CLIENTS, 0),
@@ -447,6 +471,7 @@ static void read_latency(struct reader *reader, const json_t *root, struct wp_la
         .checkpoint = read_whole(reader, object, "checkpoint", 1e15, 0),
         .alone = !read_flag(reader, object, "group_commit", true)};
     latency->checkpoints = read_whole(reader, object, "checkpoints", 1e15, 0);
+    latency->least_us = read_number(reader, object, "least_us", 1e13, 0);
     latency->tail_us = read_number(reader, object, "tail_us", 1e13, -1);
     latency->duration_s = read_number(reader, object, "duration_s", 1e9, 0);
     latency->limit_us = read_number(reader, object, "limit_us", 1e13, 0);

@@ -72,6 +72,65 @@ run "$walprobe" compare was-fake.json - --format=json <old.json
 is "slower because it became real" "$status $(json '.result, (.speed[] | select(.name == "fdatasync, commit") | .remark)')" "0 ok
 not judged: it became real, and now does the work"
 
+judges "fewer flushes are remarked on" '(row("fdatasync"; "commit") | .flushes_per_commit) = 0.5' 0 \
+    "whether commits survive with fewer flushes (fdatasync, commit: 1.0 -> 0.5)"
+judges "msync was not tried" . 0 "Not looked at: commits by msync"
+judges "nor a file of the segment's size" . 0 "Not looked at: files as large as the segment of 16 MiB"
+
+# From here on the old report has single commits too.
+# shellcheck disable=SC2016
+functions="$functions"'def cost: .latency.per_commit; def quickest($us): .latency.least_us = $us;
+    def held_up: slower(40) | .latency |= (.p50_us *= 40 | .mean_us *= 40 | .commits_per_s /= 40)
+        | cost |= (.device_us *= 40 | .cpu_us *= 3 | .above_device_us *= 3);'
+commits_on() {
+    jq --arg processors "$1" '.latency = {commits: 100, end_s: 0.1, commits_per_s: 5000, mean_us: 200, p50_us: 200,
+        max_us: 900, least_us: 100, processors: $processors, file_bytes: 262144,
+        per_commit: {bytes_logged: 8192, device_us: 170, above_device_us: 30, cpu_us: 30, least_cpu_us: 20,
+            asleep_us: 160, waits: 2, queued_us: 10, flushes: 1, requests: 2, bytes_written: 8192}}' \
+        "$SRC/tests/fixtures/format-1.json" >old.json
+}
+
+commits_on quiet
+judges "a short file is named" . 0 "files larger than 256 KiB, though a segment has 16 MiB"
+judges "a quiet machine answers for its times" held_up 1 "Regression"
+judges "a contended one does not" 'held_up | quickest(250) | .latency.processors = "contended"' 0 \
+    "since the processors were contended"
+judges "nor one whose own processor is" 'held_up | cost.queued_us = 5000' 0 "since the processors were contended"
+judges "which an earlier release cannot settle" 'held_up | cost.queued_us = 5000 | del(.latency.least_us)' 3 "make it again"
+judges "an emulator against a machine" 'held_up | quickest(900) | .latency.processors = "emulated"' 3 "only the new side ran in an emulator"
+judges "direct writes that no side tried" '.choices.write_method = {value: "direct", origin: "pinned"}
+    | .settings.write_methods = ["direct"]' 3 "whether direct writes go through the page cache"
+
+commits_on contended
+judges "contended: a new sleep" 'quickest(210) | cost.waits = 3' 1 "Regression: quickest commit"
+judges "a short one that two figures show" 'quickest(130) | cost |= (.waits = 3 | .above_device_us = 60)' 1 "libc sleeps"
+judges "but not one figure alone" 'quickest(190) | cost.waits = 3' 0 "No regression"
+judges "nor the other" 'quickest(190) | cost.above_device_us = 900' 0 "No regression"
+judges "nor both without the quickest commit" 'quickest(120) | cost |= (.waits = 3 | .above_device_us = 900)' 0 "No regression"
+judges "a sleep that got longer" 'quickest(210) | cost.above_device_us = 140' 1 "libc sleeps"
+judges "new work" 'quickest(210) | cost |= (.cpu_us = 140 | .above_device_us = 140)' 1 "works on the processor"
+judges "which a threshold allows" 'quickest(210) | cost |= (.cpu_us = 140 | .above_device_us = 140)' 0 "No regression" --threshold=150%
+judges "a disk that drifts" 'quickest(390)' 0 "No regression"
+judges "one that is slower than that" 'quickest(410)' 1 "nothing held up"
+judges "more flushes" 'cost.flushes = 2' 1 "Regression: flushes"
+judges "fewer" 'cost.flushes = 0.1' 0 "fewer flushes (the chosen methods: 1.0 -> 0.1)"
+judges "a method that falls behind its rivals" '(row("fdatasync"; "commit") | (.p25_us, .p50_us, .p75_us)) *= 4
+    | .choices.sync_method.value = "open_datasync"' 1 "loses to a method that ran beside"
+judges "a side with no single commits" 'del(.latency)' 3 "the new side timed no single commits"
+
+commits_on emulated
+judges "emulated: a host that holds it up" 'held_up | quickest(900) | cost |= (.waits = 3 | .cpu_us = 900 | .above_device_us = 900)' \
+    3 "held up by its host"
+judges "a new sleep there" 'quickest(400) | cost.above_device_us = 330' 1 "libc sleeps"
+judges "new work there" 'held_up | quickest(400) | cost |= (.cpu_us = 330 | .least_cpu_us = 320 | .above_device_us = 330)' \
+    1 "works on the processor"
+judges "even where the processor's time is counted in ticks" 'quickest(900) | .latency.p50_us = 2000
+    | cost |= (.cpu_us = 900 | .least_cpu_us = 0 | .above_device_us = 900)' 1 "works on the processor"
+
+jq '.latency.direct_path = "direct"' old.json >direct.json && mv direct.json old.json
+judges "direct writes that fall back" '.latency.direct_path = "cached"' 1 "Regression: direct writes: direct -> cached"
+cp "$SRC/tests/fixtures/format-1.json" old.json
+
 mkdir before after mixed empty
 for factor in 1 1.01 1.02; do
     edit "slower($factor)" >"before/$factor.json"

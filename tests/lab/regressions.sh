@@ -23,7 +23,8 @@ cp stdout old.json
 is "the commits for the costs outlast a short hold-up" "$(json '.latency.end_s >= 0.06')" true
 probe_bent PRELOAD_SLEEP=500 -- mnt --sync-methods=fdatasync
 compared
-has "a delay above the device" "$out" "1 Regression: above the device"
+is "a delay is found" "${out%%:*}" "1 Regression"
+has "and placed above the device" "$out" "above the device"
 probe_bent PRELOAD_SYNC=failing PRELOAD_ONLY=fdatasync -- mnt --no-timing
 compared
 has "a sync that starts to fail" "$out" "1 Regression: fdatasync: real (flush seen) -> fails"
@@ -48,6 +49,10 @@ cp stdout old.json
 disk stall_every=100 stall_us=50000
 # shellcheck disable=SC2086
 probe -- mnt --effort=thorough $pinned
+# Stalls are judged only on quiet processors, and these are far longer than the other checks of CI cause.
+for report in old.json stdout; do
+    jq '.latency |= (.processors = "quiet" | .per_commit.queued_us = 0)' $report >quiet && mv quiet $report
+done
 compared
 has "one flush in 100 stalls" "$out" "1 Regression: slowest 1 in 200"
 disk stall_every=0
@@ -68,6 +73,16 @@ force_write_through "$(mounted_device)"
 probe -- mnt --no-timing
 compared
 has "flushes that stop" "$out" "1 Regression: fdatasync: real (flush seen) ->"
+clear_lab
+
+loop_mount ext4
+quickly -- --direct
+cp stdout old.json
+is "a direct write passes the cache by" "$(json .latency.direct_path)" direct
+quickly env LD_PRELOAD="$tools/preload.so" PRELOAD_CACHED_DIRECT=1 -- --direct
+has "one that is copied through it draws a warning" "$(json '.warnings[]')" "O_DIRECT is not direct here"
+compared
+has "and is a regression" "$out" "direct writes direct -> cached REGRESSION"
 clear_lab
 
 IMAGE_SIZE=32M loop_mount ext4

@@ -16,6 +16,7 @@
  *   PRELOAD_SLOWER  percent added to the time of each honest fdatasync
  *   PRELOAD_FSYNC_IS_DATASYNC  if set, fsync costs what an unbent fdatasync does
  *   PRELOAD_STUCK_POSITION     if set, a direct, synced write leaves the file position alone
+ *   PRELOAD_CACHED_DIRECT      if set, a direct pwrite goes through the page cache
  */
 #undef _FORTIFY_SOURCE
 #define _GNU_SOURCE 1
@@ -398,11 +399,27 @@ static bool is_delayed_by_flag(int fd)
     return (flags & O_DSYNC) != 0;
 }
 
+/* As a filesystem that falls back: the data is copied, written out and dropped from the cache. */
+static ssize_t write_at(int fd, const void *from, size_t size, off_t at)
+{
+    long flags = getenv("PRELOAD_CACHED_DIRECT") != NULL ? syscall(SYS_fcntl, fd, F_GETFL) : 0;
+    ssize_t count;
+
+    if (flags < 0 || (flags & O_DIRECT) == 0)
+        return syscall(SYS_pwrite64, fd, from, size, at);
+    syscall(SYS_fcntl, fd, F_SETFL, flags & ~O_DIRECT);
+    count = syscall(SYS_pwrite64, fd, from, size, at);
+    syscall(SYS_fcntl, fd, F_SETFL, flags);
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    return count;
+}
+
 ssize_t pwrite(int fd, const void *from, size_t size, off_t at)
 {
     static const char other_bytes[65536];
     bool swallow = mode_is("PRELOAD_SYNC", "swallow") && size <= sizeof other_bytes;
-    ssize_t count = syscall(SYS_pwrite64, fd, swallow ? other_bytes : from, size, at);
+    ssize_t count = write_at(fd, swallow ? other_bytes : from, size, at);
 
     if (mode_is("PRELOAD_COUNTERS", "fails") && is_in_memory(fd))
         has_written_to_memory = true;
