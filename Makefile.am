@@ -88,6 +88,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/cut/writers.c src/latency/side_writers.c \
 	src/latency/clients.c src/latency/clients.h \
 	src/latency/command.c src/latency/command.h \
+	src/latency/conditions.h src/latency/direct_path.c src/latency/processors.c \
 	src/latency/groups.c src/latency/json.c \
 	src/latency/judgement.c src/latency/latency.h \
 	src/latency/meter.c src/latency/svg.c src/latency/tally.c \

@@ -1,10 +1,12 @@
 #!/bin/sh
 # How often compare finds a regression between two single reports, and how often it invents one.
-# RUNS defaults to 100. PARTS may name some of: delays load neighbour drift stalls fio.
+# RUNS defaults to 100. PARTS may name some of: delays load contended emulator neighbour drift stalls fio.
+# Contended and emulator judge every pair of POOL runs, by default 20.
 . "$SRC/tests/bench/bench.sh"
 need mkfs.xfs mkfs.btrfs fio
 results=$results/regressions
 mkdir -p "$results"
+pool=${POOL:-20}
 
 # store NAME [VARIABLE=VALUE]...: a default report of ./mnt. Every run has the preloaded library, so
 # that the two sides differ only in the delay.
@@ -28,16 +30,22 @@ false_alarms() {
     target "nothing changed, $2 (a commit took $range us): $alarms false alarms in $runs" "$alarms <= $runs / 100"
 }
 
-# delayed TYPE NUMBER PERCENT: a report with that share of the last idle commit added to each sync.
+# delay_setting NUMBER: a variable's name for the preloaded library, with any that go before it.
 # The delays take turns: asleep or on the processor, and with or without the open flags.
-delayed() {
-    delay=$(jq ".latency.p50_us * $3 / 100 | round" "$results/$1-$2.json")
-    case $(($2 % 4)) in
-    0) store "$1-$3%-$2" PRELOAD_SLEEP="$delay" ;;
-    1) store "$1-$3%-$2" PRELOAD_SPIN="$delay" PRELOAD_FLAGS=1 ;;
-    2) store "$1-$3%-$2" PRELOAD_SLEEP="$delay" PRELOAD_FLAGS=1 ;;
-    3) store "$1-$3%-$2" PRELOAD_SPIN="$delay" ;;
+delay_setting() {
+    case $(($1 % 4)) in
+    0) echo PRELOAD_SLEEP ;;
+    1) echo PRELOAD_FLAGS=1 PRELOAD_SPIN ;;
+    2) echo PRELOAD_FLAGS=1 PRELOAD_SLEEP ;;
+    3) echo PRELOAD_SPIN ;;
     esac
+}
+
+# delayed TYPE NUMBER PERCENT: a report with that share of the last idle commit added to each sync.
+delayed() {
+    delay=$(jq ".latency.per_sync.p50_us * $3 / 100 | round" "$results/$1-$2.json")
+    # shellcheck disable=SC2046
+    store "$1-$3%-$2" $(delay_setting "$2")="$delay"
 }
 
 # found TYPE PERCENT TRIALS
@@ -81,6 +89,62 @@ part_load() {
     wait_for is_unused mnt
     clear_lab
     false_alarms load "ext4 with a competing writer and busy cores"
+}
+
+# across SERIES NEW-SERIES: the exit status for each report of one against each of the other from another run.
+across() {
+    for old in $(seq "$pool"); do
+        for new in $(seq "$pool"); do
+            [ "$old" -eq "$new" ] || judged "$1-$old" "$2-$new"
+        done
+    done
+}
+
+# judge_pool SERIES WORDS. "Cannot tell" is no false alarm, but it stops a bisection, so it is counted too.
+judge_pool() {
+    pairs=$((pool * (pool - 1)))
+    across "$1" "$1" >statuses
+    alarms=$(grep -c 1 statuses)
+    target "nothing changed, $2: $alarms false alarms in $pairs pairs of $pool runs" "$alarms <= $pairs / 100"
+    echo "# and $(grep -c 3 statuses) cannot tell"
+    across "$1" "$1-300%" >statuses
+    count=$(grep -c 1 statuses)
+    target "a delay of three commits, $2: found in $count of $pairs pairs" "$count >= 0.95 * $pairs"
+    echo "# and called no regression in $(grep -c 0 statuses)"
+}
+
+# From none to four other programs want the processors.
+part_contended() {
+    loop_mount ext4
+    for number in $(seq "$pool"); do
+        for _ in $(seq $((number % 5))); do in_background keep_core_busy; done
+        store "contended-$number"
+        delayed contended "$number" 300
+        stop_background
+    done
+    clear_lab
+    judge_pool contended "contended processors"
+}
+
+# Each run is a boot of its own, with a fresh disk. ACCEL=tcg leaves the guest's clock at the mercy of the host's load.
+part_emulator() {
+    . "$SRC/tests/stacks/debian.sh"
+    kernel=$(open_cache && fetch_kernel linux-image-cloud-amd64) || exit
+    mkdir tree && cp "$tools/preload.so" tree
+    cat >job <<'END'
+export LD_PRELOAD=/preload.so
+walprobe --format=json >/tmp/sound
+commit=$(sed -n '/"per_sync"/ s/.*"p50_us": \([0-9]*\).*/\1/p' /tmp/sound)
+env $1=$((3 * commit)) walprobe --format=json >delayed
+mv /tmp/sound .
+END
+    for number in $(seq "$pool"); do
+        "$BUILD/walprobe-guest" --accel="${ACCEL:-icount}" --add=tree --script=job --keep="boot-$number" "$kernel" \
+            "$(delay_setting "$number")" 2>/dev/null
+        cp "boot-$number/sound" "$results/emulator-$number.json"
+        cp "boot-$number/delayed" "$results/emulator-300%-$number.json"
+    done
+    judge_pool emulator "in an emulator"
 }
 
 # Each trial has a report of the idle disk, and two beside a neighbour: one as it is, and one with
@@ -150,5 +214,5 @@ part_fio() {
     target "--max-p99 finds $ours us, and fio $theirs us" "$ours >= 0.9 * $theirs && $ours <= 1.1 * $theirs"
 }
 
-for part in ${PARTS:-delays load neighbour drift stalls fio}; do "part_$part"; done
+for part in ${PARTS:-delays load contended emulator neighbour drift stalls fio}; do "part_$part"; done
 finish
