@@ -307,8 +307,10 @@ static void suggest_clients(struct screen *screen, const struct wp_report *repor
 
     if (!has_more_to_show(report) || report->timing_count == 0 || report->latency.duration_s > 0)
         return;
-    say(&whole, INDENTED, "To see how long clients wait on a busy server:");
-    WP_SET(options, "%s --clients=8 --checkpoint=256M", log_option(log, report));
+    say(&whole, INDENTED,
+        "To see how long clients wait beside checkpoints (for about 5 s, it stalls any live server "
+        "on this disk, some 0.25 s at a time):");
+    WP_SET(options, "%s --clients=8 --checkpoint=auto", log_option(log, report));
     say_command(&whole, options, directory_to_paste(&report->system));
     show_if_it_fits(screen, &whole.text);
 }

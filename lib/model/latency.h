@@ -21,6 +21,7 @@ struct wp_traffic {
 struct wp_slice {
     uint64_t commits;
     double end_s, mean_us, p50_us, p99_us, max_us;
+    double sync_p50_us; /* the median commit itself, with no time in a queue or a stall */
 };
 
 enum wp_processors {
@@ -39,6 +40,9 @@ struct wp_conditions {
     uint64_t file_bytes; /* the size of the segment that the commits went to */
 };
 
+/* What walprobe itself was doing while a commit took its time. */
+enum wp_own_work { WP_NO_OWN_WORK, WP_OWN_CHECKPOINT, WP_OWN_SEGMENT };
+
 struct wp_latency {
     struct wp_conditions conditions;
     double duration_s, limit_us; /* from --duration and --max-p99, or 0 */
@@ -49,8 +53,9 @@ struct wp_latency {
     struct wp_slice per_sync; /* each sync counts once here, with the time of its own commit */
     struct wp_traffic traffic;
     double commits_per_s;
-    double least_us; /* of the quickest sync's commit; 0 if unknown */
-    uint64_t checkpoints;             /* that were completed */
+    double least_us;                  /* of the quickest sync's commit; 0 if unknown */
+    uint64_t checkpoints;             /* that commits met, and that were completed */
+    enum wp_own_work longest_met;     /* by the longest commit */
     uint64_t histogram[WP_DOUBLINGS]; /* item N counts the commits of 2^N us up to twice that */
     double tail_us, costs[WP_COSTS];
 };

@@ -39,6 +39,7 @@ struct cli_arguments {
     const char *file;           /* NULL unless given */
     uint64_t duration, max_p99; /* 0 unless given */
     struct wp_traffic traffic;
+    bool fits_checkpoint, awaits_checkpoint; /* as struct wp_tally has them */
     struct cli_found_log found;
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];

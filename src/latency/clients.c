@@ -34,14 +34,58 @@ static int percent_done(const struct wp_tally *tally, int64_t elapsed)
     return (int)WP_MIN(100 * done, 99);
 }
 
+struct wp_mark wp_mark_commit(struct wp_long_run *run)
+{
+    return (struct wp_mark){wp_side_progress_of(&run->checkpointer).ended,
+                            run->segment.total_creation_us};
+}
+
+void wp_count_commit(struct wp_long_run *run, struct wp_mark mark, double time_us)
+{
+    struct wp_tally *tally = run->tally;
+    uint64_t begun = wp_side_progress_of(&run->checkpointer).begun;
+    bool met_checkpoint = begun > mark.checkpoints_ended;
+
+    wp_tally_sync(tally, time_us, wp_now(run->work) - run->start);
+    if (met_checkpoint) {
+        run->checkpoints_met += begun - WP_MAX(mark.checkpoints_ended, run->latest_met);
+        run->latest_met = begun;
+    }
+    if (time_us <= tally->longest_us)
+        return;
+    tally->longest_us = time_us;
+    if (met_checkpoint)
+        tally->longest_met = WP_OWN_CHECKPOINT;
+    else if (run->segment.total_creation_us - mark.creation_us > time_us / 2)
+        tally->longest_met = WP_OWN_SEGMENT;
+    else
+        tally->longest_met = WP_NO_OWN_WORK;
+}
+
+/* Checkpoints begin once some commits have shown the usual wait, without which a stall would not be
+ * known for one. Clients that come at a fixed rate need no usual wait. */
+static int tend_checkpoints(struct wp_long_run *run)
+{
+    struct wp_tally *tally = run->tally;
+    struct wp_side_progress progress = wp_side_progress_of(&run->checkpointer);
+    bool latest_goes_on = run->latest_met > progress.ended;
+
+    tally->checkpoints = run->checkpoints_met - latest_goes_on;
+    if (tally->traffic.checkpoint == 0 || run->checkpointer.started)
+        return progress.error;
+    if (tally->traffic.rate == 0 && tally->syncs < WP_LEAST_COMMITS)
+        return 0;
+    return wp_start_side_writer(&run->checkpointer, run->work);
+}
+
 int wp_is_run_over(struct wp_long_run *run)
 {
     struct wp_tally *tally = run->tally;
     int64_t elapsed = wp_now(run->work) - run->start;
-    int result = wp_count_side_writes(&run->checkpointer, &tally->checkpoints);
+    int result = tend_checkpoints(run);
 
     if (result == 0)
-        result = wp_count_side_writes(&run->steady_writer, &(uint64_t){0});
+        result = wp_side_progress_of(&run->steady_writer).error;
     if (result < 0)
         return result;
     if (wp_tally_is_full(tally, elapsed, run->time_for_costs))

@@ -21,19 +21,25 @@ struct wp_side_writer {
     char *data;
     pthread_t thread;
     bool started;
-    pthread_mutex_t lock; /* over the next three */
-    bool must_stop;
+    pthread_mutex_t lock; /* over the next four */
+    bool must_stop, in_checkpoint;
     uint64_t steps;
     int error;
 };
 /* From then on it must be stopped, whether or not it was started. */
 void wp_init_side_writer(struct wp_side_writer *writer);
-/* It dirties a file of that SIZE and then syncs it at once, again and again. */
-int wp_start_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t size);
+/* Once started, it will dirty a file of *SIZE and sync it at once, again and again. With FIT, *SIZE
+ * is first cut to what suits the disk. */
+int wp_prepare_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t *size,
+                           bool fit);
+int wp_start_side_writer(struct wp_side_writer *writer, struct wp_workspace *work);
 /* It writes the file of BACKGROUND, which is open, at the run's rate. */
 int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_background *background);
-/* Returns the error that has ended its steps, or 0. */
-int wp_count_side_writes(struct wp_side_writer *writer, uint64_t *steps);
+struct wp_side_progress {
+    uint64_t begun, ended; /* checkpoints */
+    int error;             /* that has ended its steps, or 0 */
+};
+struct wp_side_progress wp_side_progress_of(struct wp_side_writer *writer);
 void wp_stop_side_writer(struct wp_side_writer *writer);
 
 struct wp_long_run {
@@ -46,7 +52,18 @@ struct wp_long_run {
     int method;
     uint64_t random; /* its own, so that two runs make the same commits whatever their races did */
     int64_t start, time_for_costs;
+    uint64_t checkpoints_met,
+        latest_met; /* by a counted commit; the latter is its number, from 1 */
 };
+
+/* How far walprobe's own work had come when a commit began. */
+struct wp_mark {
+    uint64_t checkpoints_ended;
+    double creation_us;
+};
+struct wp_mark wp_mark_commit(struct wp_long_run *run);
+/* Adds a commit that began at MARK and took TIME_US to the tally, with the work that it met. */
+void wp_count_commit(struct wp_long_run *run, struct wp_mark mark, double time_us);
 
 /* One commit of the described log, in its natural proportion. */
 struct wp_commit wp_draw_commit(struct wp_long_run *run);

@@ -14,6 +14,9 @@ enum { SHARE_KEPT_FOR_COSTS = 10 };
 
 /* How long clients commit, unless --duration or --max-p99 says. */
 #define USUAL_DURATION (5 * WP_SECOND)
+#define LARGEST_FITTED_CHECKPOINT (256 * WP_MIB)
+/* Bytes a second. A run that waits for a checkpoint gives up on a disk that is slower. */
+#define SLOWEST_CHECKPOINT WP_MIB
 
 /* A timing stage takes no data of the caller's, so the child finds the tally here. */
 static struct wp_tally *shared_tally;
@@ -71,11 +74,17 @@ static enum cli_status take_checkpoint(struct cli_arguments *arguments, const ch
 {
     uint64_t *size = &arguments->traffic.checkpoint;
 
+    arguments->fits_checkpoint = strcmp(value, "auto") == 0;
+    if (arguments->fits_checkpoint) {
+        *size = LARGEST_FITTED_CHECKPOINT;
+        return CLI_OK;
+    }
     if (wp_parse_size(value, size) && *size >= 4 * WP_KIB && *size <= 1024 * WP_GIB)
         return CLI_OK;
-    return cli_fail(CLI_USAGE,
-                    "invalid --checkpoint '%s': expected a size from 4KiB to 1024GiB, such as 256M",
-                    value);
+    return cli_fail(
+        CLI_USAGE,
+        "invalid --checkpoint '%s': expected auto, or a size from 4KiB to 1024GiB, such as 256M",
+        value);
 }
 
 static const struct cli_option latency_options[] = {
@@ -84,7 +93,7 @@ static const struct cli_option latency_options[] = {
     {"clients", "N", "commit from N clients at once", CLI_CLIENTS, take_clients},
     {"no-group-commit", NULL, "each of them syncs for itself", CLI_CLIENTS, take_no_group_commit},
     {"rate", "N", "commits arrive at N a second", CLI_LATENCY, take_rate},
-    {"checkpoint", "SIZE", "meanwhile dirty and sync that much, repeatedly", CLI_LATENCY,
+    {"checkpoint", "SIZE|auto", "meanwhile dirty and sync that much, repeatedly", CLI_LATENCY,
      take_checkpoint},
     {0},
 };
@@ -145,6 +154,8 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
                      : usual.effort == WP_THOROUGH ? WP_FOR_TAIL
                                                    : WP_FOR_COSTS;
     tally->traffic = arguments->traffic;
+    tally->fits_checkpoint = arguments->fits_checkpoint;
+    tally->awaits_checkpoint = arguments->awaits_checkpoint;
     tally->has_short_segment = tally->purpose == WP_FOR_COSTS;
     if (tally->purpose < WP_FOR_LIMIT) {
         /* The races of a kernel that has become slow must leave compare its costs. */
@@ -164,6 +175,9 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
                              : WP_MOST_LIMIT_COMMITS * WP_MIN(tally->limit, 10 * WP_SECOND));
     if (tally->duration == 0 && tally->traffic.rate > 0)
         tally->reserved_time += WP_MOST_LIMIT_COMMITS * WP_SECOND / (int64_t)tally->traffic.rate;
+    if (tally->awaits_checkpoint)
+        tally->reserved_time +=
+            (int64_t)(tally->traffic.checkpoint / SLOWEST_CHECKPOINT) * WP_SECOND;
     arguments->settings.max_time = usual.max_time + (uint64_t)tally->reserved_time;
 }
 
@@ -226,8 +240,8 @@ static enum cli_status check_room_for_checkpoint(const struct cli_arguments *arg
     struct statvfs volume;
     uint64_t free_bytes;
 
-    if (size == 0 || statvfs(cli_probe_of(arguments, NULL).directory, &volume) < 0 ||
-        volume.f_blocks == 0)
+    if (size == 0 || arguments->fits_checkpoint ||
+        statvfs(cli_probe_of(arguments, NULL).directory, &volume) < 0 || volume.f_blocks == 0)
         return CLI_OK;
     free_bytes = (uint64_t)volume.f_bavail * volume.f_frsize;
     if (size <= free_bytes / 4)
@@ -249,8 +263,10 @@ static enum cli_status run_with_latency(const struct cli_arguments *given)
                         "clients and checkpoints are timed, so they cannot go with --no-timing");
     if (check_room_for_checkpoint(given) != CLI_OK)
         return CLI_USAGE;
-    if (has_traffic && given->duration == 0 && given->max_p99 == 0)
+    if (has_traffic && given->duration == 0 && given->max_p99 == 0) {
         completed.duration = USUAL_DURATION;
+        completed.awaits_checkpoint = traffic->checkpoint > 0;
+    }
     if (arguments->settings.no_timing && (arguments->duration > 0 || arguments->max_p99 > 0))
         return cli_fail(CLI_USAGE, "--%s times commits, so it cannot go with --no-timing",
                         arguments->duration > 0 ? "duration" : "max-p99");

@@ -47,11 +47,12 @@ static int serve_returning_clients(struct wp_long_run *run)
 
     for (unsigned turn = 0; result == 0 && (result = wp_is_run_over(run)) == 0; turn++) {
         unsigned size = clients == 1 ? 1 : (clients + (turn + 1) % 2) / 2;
+        struct wp_mark mark = wp_mark_commit(run);
         double time_us = 0;
 
         if ((result = commit_group(run, size, &time_us)) < 0)
             break;
-        wp_tally_sync(run->tally, time_us, wp_now(run->work) - run->start);
+        wp_count_commit(run, mark, time_us);
         wp_tally_waits(run->tally, earlier_us + time_us, size, wp_now(run->work) - run->start);
         earlier_us = clients > 1 ? time_us : 0;
     }
@@ -68,6 +69,7 @@ static int serve_arrivals(struct wp_long_run *run)
     while (result == 0 && (result = wp_is_run_over(run)) == 0) {
         uint64_t first = tally->commits;
         int64_t now = wp_now(work);
+        struct wp_mark mark = wp_mark_commit(run);
         uint64_t size = 0;
         double time_us = 0;
 
@@ -80,7 +82,7 @@ static int serve_arrivals(struct wp_long_run *run)
         }
         if ((result = commit_group(run, size, &time_us)) < 0)
             break;
-        wp_tally_sync(tally, time_us, wp_now(work) - run->start);
+        wp_count_commit(run, mark, time_us);
         for (uint64_t i = first; i < first + size; i++)
             wp_tally_waits(tally, (double)(now - wp_arrival(run, i)) / 1e3 + time_us, 1,
                            wp_now(work) - run->start);

@@ -17,6 +17,14 @@ const char *wp_cost_key(enum wp_cost cost)
     return keys[cost];
 }
 
+const char *wp_own_work_word(enum wp_own_work work)
+{
+    static const char *const words[] = {
+        "", [WP_OWN_CHECKPOINT] = "checkpoint", [WP_OWN_SEGMENT] = "segment"};
+
+    return words[work];
+}
+
 static void put_json_slice(struct wp_text *out, const char *before, const struct wp_slice *slice)
 {
     wp_put(out, "%s\"commits\": %" PRIu64, before, slice->commits);
@@ -27,6 +35,8 @@ static void put_json_slice(struct wp_text *out, const char *before, const struct
     wp_put_json_figure(out, "p50_us", slice->p50_us, 1);
     wp_put_json_figure(out, "p99_us", slice->p99_us, 1);
     wp_put_json_figure(out, "max_us", slice->max_us, 1);
+    if (slice->sync_p50_us > 0)
+        wp_put_json_figure(out, "sync_p50_us", slice->sync_p50_us, 1);
 }
 
 static void put_json_traffic(struct wp_text *out, const struct wp_latency *latency)
@@ -62,6 +72,8 @@ static void put_json_latency(struct wp_text *out, const struct wp_latency *laten
     wp_put_json_figure(out, "commits_per_s", latency->commits_per_s, 1);
     put_json_traffic(out, latency);
     wp_put_json_figure(out, "least_us", latency->least_us > 0 ? latency->least_us : -1, 1);
+    if (latency->longest_met != WP_NO_OWN_WORK)
+        wp_put_json_member(out, ", ", "longest_met", wp_own_work_word(latency->longest_met));
     wp_put_json_figure(out, "tail_us", latency->tail_us, 1);
     wp_put_json_figure(out, "duration_s", latency->duration_s > 0 ? latency->duration_s : -1, 3);
     wp_put_json_figure(out, "limit_us", latency->limit_us > 0 ? latency->limit_us : -1, 1);

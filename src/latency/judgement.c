@@ -11,20 +11,44 @@ bool wp_latency_is_shown(const struct wp_report *report)
            (latency->whole.commits > 0 && report->settings.effort == WP_THOROUGH);
 }
 
-/* Adds a sentence to WORDS if the median has doubled by the end. */
+/* Reports before 0.4.0 have only the waits. */
+static double median_commit(const struct wp_slice *slice)
+{
+    return slice->sync_p50_us > 0 ? slice->sync_p50_us : slice->p50_us;
+}
+
+/* Adds a sentence to WORDS if the median has doubled by the end. We cannot see why, so it names no
+ * cause. Beside our own checkpoints the slices are not alike, and it says nothing. */
 static void describe_fall(const struct wp_latency *latency, char *words)
 {
     const struct wp_slice *first = latency->slices;
     const struct wp_slice *last = first + WP_MAX(latency->slice_count, 1) - 1;
     const struct wp_slice *fallen = last;
+    double doubled = 2 * median_commit(first);
 
-    while (fallen > first && fallen[-1].mean_us > 2 * first->mean_us)
+    if (latency->duration_s <= 0 || latency->traffic.checkpoint > 0)
+        return;
+    if (last == first || median_commit(last) <= doubled)
+        return;
+    while (median_commit(fallen - 1) > doubled)
         fallen--;
-    if (latency->duration_s > 0 && fallen > first && last->p50_us > 2 * first->p50_us)
-        wp_append(words, WP_LINE_MAX,
-                  ". Commits slowed from %s to %s after %s s, as when burst credit runs out",
-                  WP_DURATION(first->p50_us), WP_DURATION(last->p50_us),
-                  WP_FIXED(fallen[-1].end_s, 0));
+    wp_append(words, WP_LINE_MAX, ". Commits slowed from %s to %s after %s s",
+              WP_DURATION(median_commit(first)), WP_DURATION(median_commit(last)),
+              WP_FIXED(fallen[-1].end_s, 0));
+}
+
+/* Adds a sentence to WORDS if the longest commit was a stall that walprobe's own work explains. */
+static void describe_stall(const struct wp_latency *latency, char *words)
+{
+    const struct wp_slice *syncs = &latency->per_sync;
+
+    if (latency->longest_met == WP_NO_OWN_WORK || syncs->max_us < WP_STALL_IN_WAITS * syncs->p50_us)
+        return;
+    wp_append(words, WP_LINE_MAX, ". The longest commit took %s, ", WP_DURATION(syncs->max_us));
+    if (latency->longest_met == WP_OWN_CHECKPOINT)
+        wp_append(words, WP_LINE_MAX, "during one of walprobe's own checkpoints");
+    else
+        wp_append(words, WP_LINE_MAX, "most of it to make the next log segment");
 }
 
 /* With --duration, that of the worst slice. Negative if there were too few commits. */
@@ -97,8 +121,10 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
     if (latency->stopped[0] != '\0')
         wp_append(words, WP_LINE_MAX, "; the run ended early: %s", latency->stopped);
     if (latency->whole.commits > 0 && lacks_checkpoint(latency))
-        wp_append(words, WP_LINE_MAX, "; no checkpoint was completed, so give a longer --duration");
+        wp_append(words, WP_LINE_MAX,
+                  "; no commits met a whole checkpoint, so give a longer --duration");
     describe_fall(latency, words);
+    describe_stall(latency, words);
     return outcome;
 }
 

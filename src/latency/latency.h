@@ -46,6 +46,11 @@ enum wp_cost {
 };
 /* Its key in a stored report. */
 const char *wp_cost_key(enum wp_cost cost);
+const char *wp_own_work_word(enum wp_own_work work);
+
+/* A wait of this many usual ones is a stall. Anything shorter is the scatter of a steady disk,
+ * which is counted as fio counts it. */
+#define WP_STALL_IN_WAITS 10
 
 struct wp_times {
     uint64_t count, buckets[WP_BUCKETS];
@@ -65,6 +70,8 @@ struct wp_tally {
     int64_t duration, limit;
     int64_t reserved_time; /* of the run's time limit, for these commits alone */
     bool lifts_byte_limit, has_short_segment;
+    bool awaits_checkpoint; /* the duration is drawn out until commits have met a whole one */
+    bool fits_checkpoint;   /* its size is only a bound, within which it is fitted to the disk */
     struct wp_traffic traffic;
     /* What was found. */
     bool began, ended;
@@ -74,6 +81,8 @@ struct wp_tally {
     uint64_t over_limit, held_up, held_up_over_limit; /* the last two never came to commit */
     double usual_us;                                  /* of a wait that is no stall */
     double least_us;
+    double longest_us;
+    enum wp_own_work longest_met;
     double costs[WP_COSTS];
     struct wp_tally_slice slices[WP_MAX_SLICES];
 };

@@ -2,6 +2,8 @@
 #include "clients.h"
 
 enum { CHECKPOINT_PIECE = 1024 * 1024 };
+/* A checkpoint that is fitted to the disk takes from this long to twice that. */
+#define FITTED_CHECKPOINT_TIME (WP_SECOND / 8)
 /* A low rate is written in smaller bursts, so that a short run still gets its share. */
 enum { LEAST_BURSTS_PER_SECOND = 10, PAGE_BYTES = 4096 };
 
@@ -35,6 +37,15 @@ static int wait_until(struct wp_side_writer *writer, int64_t due, int64_t *now)
     return result;
 }
 
+static int dirty_and_sync(struct wp_side_writer *writer)
+{
+    int result = 0;
+
+    for (uint64_t at = 0; result == 0 && at < writer->size; at += writer->piece)
+        result = write_piece(writer, at);
+    return result < 0 ? result : wp_sync_fully(&writer->os, writer->fd);
+}
+
 /* A rest as long as the checkpoint follows it. A database's checkpoints lie far apart, so one does
  * not find the clients still queued from the last; without the rest, that queue would grow for as
  * long as the run went on. */
@@ -45,9 +56,12 @@ static int checkpoint_once(struct wp_side_writer *writer)
     int64_t ended = 0;
     int result = wait_until(writer, writer->start, &began);
 
-    for (uint64_t at = 0; result == 0 && at < writer->size; at += writer->piece)
-        result = write_piece(writer, at);
-    if (result == 0 && (result = wp_sync_fully(os, writer->fd)) == 0)
+    pthread_mutex_lock(&writer->lock);
+    writer->in_checkpoint = true;
+    pthread_mutex_unlock(&writer->lock);
+    if (result == 0)
+        result = dirty_and_sync(writer);
+    if (result == 0)
         result = os->now(os, &ended);
     writer->start = ended + (ended - began);
     return result;
@@ -74,21 +88,26 @@ static void *keep_writing(void *data)
         result = writer->step(writer);
         pthread_mutex_lock(&writer->lock);
         writer->steps += result == 0;
+        writer->in_checkpoint = false;
         writer->error = result;
         pthread_mutex_unlock(&writer->lock);
     }
     return NULL;
 }
 
-static int start_writer(struct wp_side_writer *writer, struct wp_workspace *work)
+static int equip_writer(struct wp_side_writer *writer, struct wp_workspace *work)
+{
+    wp_os_native(&writer->os);
+    writer->random = wp_random(&work->random);
+    writer->data = malloc((size_t)writer->piece);
+    return writer->data == NULL ? -ENOMEM : 0;
+}
+
+int wp_start_side_writer(struct wp_side_writer *writer, struct wp_workspace *work)
 {
     int result;
 
-    wp_os_native(&writer->os);
-    writer->random = wp_random(&work->random);
     writer->start = wp_now(work);
-    if ((writer->data = malloc((size_t)writer->piece)) == NULL)
-        return -ENOMEM;
     result = -pthread_create(&writer->thread, NULL, keep_writing, writer);
     writer->started = result == 0;
     return result;
@@ -99,25 +118,45 @@ void wp_init_side_writer(struct wp_side_writer *writer)
     *writer = (struct wp_side_writer){.fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-int wp_start_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t size)
+/* Doubles the checkpoint until it takes long enough, or the next would be larger than MOST. */
+static int fit_checkpoint(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t most)
+{
+    for (writer->size = WP_MIN(most, CHECKPOINT_PIECE);; writer->size *= 2) {
+        int64_t began = wp_now(work);
+        int result = dirty_and_sync(writer);
+
+        if (result < 0 || wp_now(work) - began >= FITTED_CHECKPOINT_TIME || 2 * writer->size > most)
+            return result;
+    }
+}
+
+int wp_prepare_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t *size,
+                           bool fit)
 {
     char name[WP_NAME_MAX];
-    int result = size > work->size_limit ? -EFBIG : wp_spend(work, 0, size);
+    int result;
 
-    if (result < 0)
-        return result;
-    if ((writer->fd = wp_new_file(work, name)) < 0)
+    writer->fd = wp_new_file(work, name);
+    if (writer->fd < 0)
         return writer->fd;
     writer->step = checkpoint_once;
-    writer->size = size;
+    writer->size = *size;
     writer->piece = CHECKPOINT_PIECE;
-    return start_writer(writer, work);
+    result = equip_writer(writer, work);
+    if (result == 0 && fit)
+        result =
+            fit_checkpoint(writer, work, WP_MIN(*size, WP_MIN(work->room / 2, work->size_limit)));
+    if (result < 0)
+        return result;
+    *size = writer->size;
+    return *size > work->size_limit ? -EFBIG : wp_spend(work, 0, *size);
 }
 
 int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_background *background)
 {
     const struct wp_load *load = &background->work->record->load;
     uint64_t pages = load->bytes_per_s / LEAST_BURSTS_PER_SECOND / PAGE_BYTES;
+    int result;
 
     background->dirty = true;
     writer->fd = background->fd;
@@ -126,18 +165,20 @@ int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_background *
     writer->size = background->size - background->size % writer->piece;
     writer->rate = load->bytes_per_s;
     writer->byte_limit = load->byte_limit - load->bytes_written;
-    return start_writer(writer, background->work);
+    result = equip_writer(writer, background->work);
+    return result < 0 ? result : wp_start_side_writer(writer, background->work);
 }
 
-int wp_count_side_writes(struct wp_side_writer *writer, uint64_t *steps)
+struct wp_side_progress wp_side_progress_of(struct wp_side_writer *writer)
 {
-    int error;
+    struct wp_side_progress progress;
 
     pthread_mutex_lock(&writer->lock);
-    *steps = writer->steps;
-    error = writer->error;
+    progress.ended = writer->steps;
+    progress.begun = writer->steps + writer->in_checkpoint;
+    progress.error = writer->error;
     pthread_mutex_unlock(&writer->lock);
-    return error;
+    return progress;
 }
 
 void wp_stop_side_writer(struct wp_side_writer *writer)

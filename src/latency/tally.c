@@ -2,9 +2,7 @@
  * stores it, so that a stored report prints as the original did. */
 #include "latency.h"
 
-/* A wait of this many usual ones is a stall. Anything shorter is the scatter of a steady disk,
- * which is counted as fio counts it. The usual wait is a mean of about so many of the latest. */
-#define STALL_IN_WAITS 10
+/* The usual wait is a mean of about so many of the latest. */
 enum { USUAL_OF_SYNCS = 64, LEAST_CHECKPOINTS = 2 };
 
 /* Times are counted in tenths of a microsecond, of which a bucket keeps the first seven bits. So a
@@ -71,7 +69,7 @@ void wp_tally_waits(struct wp_tally *tally, double wait_us, uint64_t count, int6
 {
     struct wp_tally_slice *slice = current_slice(tally, elapsed);
     double weight = 1.0 / (double)WP_MIN(tally->syncs, USUAL_OF_SYNCS);
-    bool stalled = tally->usual_us > 0 && wait_us > STALL_IN_WAITS * tally->usual_us;
+    bool stalled = tally->usual_us > 0 && wait_us > WP_STALL_IN_WAITS * tally->usual_us;
 
     add_time(&slice->waits, wait_us, count);
     slice->commits += count;
@@ -134,6 +132,8 @@ bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t all
     case WP_FOR_LIMIT:
         return limit_is_settled(tally);
     default:
+        if (tally->awaits_checkpoint && tally->checkpoints == 0)
+            return false;
         return elapsed >= tally->duration;
     }
 }
@@ -187,12 +187,15 @@ static void summarise_slices(const struct wp_tally *tally, struct wp_latency *la
     unsigned tail_count = 0;
 
     for (unsigned i = 0; i < WP_MAX_SLICES && left > 0; i++) {
+        struct wp_slice *slice;
+
         add_slice(&joined, &tally->slices[i]);
         left -= tally->slices[i].commits;
         if (left > 0 && WP_MIN(joined.commits, left) < WP_P99_COMMITS)
             continue;
-        latency->slices[latency->slice_count++] =
-            summarise_times(&joined.waits, joined.commits, joined.end_s);
+        slice = &latency->slices[latency->slice_count++];
+        *slice = summarise_times(&joined.waits, joined.commits, joined.end_s);
+        slice->sync_p50_us = time_below(&joined.syncs, joined.syncs.count / 2);
         if (joined.syncs.count >= 200)
             tails[tail_count++] = time_below(&joined.syncs, joined.syncs.count / 200 - 1);
         memset(&joined, 0, sizeof joined);
@@ -211,7 +214,8 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
                                    .tail_us = -1,
                                    .traffic = tally->traffic,
                                    .commits_per_s = -1,
-                                   .checkpoints = tally->checkpoints};
+                                   .checkpoints = tally->checkpoints,
+                                   .longest_met = tally->longest_met};
     latency->conditions = tally->conditions;
     latency->broken = !tally->ended ||
                       (obstacle != 0 && obstacle != -WP_ETIMELIMIT && obstacle != -WP_EBYTELIMIT);

@@ -107,12 +107,13 @@ static void *be_client(void *data)
 
     pthread_mutex_lock(&crowd->lock);
     for (int64_t arrival = await_arrival(crowd); goes_on(crowd); arrival = await_arrival(crowd)) {
+        struct wp_mark mark = wp_mark_commit(run);
         int64_t begun = wp_now(run->work);
         int result = commit_alone(crowd);
         int64_t now = wp_now(run->work);
 
         if (result == 0) {
-            wp_tally_sync(run->tally, (double)(now - begun) / 1e3, now - run->start);
+            wp_count_commit(run, mark, (double)(now - begun) / 1e3);
             wp_tally_waits(run->tally, (double)(now - arrival) / 1e3, 1, now - run->start);
         } else if (result != -EINTR && crowd->result >= 0) {
             crowd->result = result;

@@ -43,11 +43,12 @@ static int start_steady_load(struct wp_long_run *run, struct wp_background *back
 
 static int commit_beside_the_load(struct wp_long_run *run, struct wp_background *background)
 {
-    uint64_t checkpoint = run->tally->traffic.checkpoint;
+    uint64_t *checkpoint = &run->tally->traffic.checkpoint;
     int result = run->work->settings->background != 0 ? start_steady_load(run, background) : 0;
 
-    if (result == 0 && checkpoint > 0)
-        result = wp_start_checkpoints(&run->checkpointer, run->work, checkpoint);
+    if (result == 0 && *checkpoint > 0)
+        result = wp_prepare_checkpoints(&run->checkpointer, run->work, checkpoint,
+                                        run->tally->fits_checkpoint);
     if (result < 0)
         return result;
     result = open_segment(run);

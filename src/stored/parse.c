@@ -431,6 +431,7 @@ static void read_slice(struct reader *reader, const json_t *object, struct wp_sl
     slice->p50_us = read_number(reader, object, "p50_us", longest_us, REQUIRED);
     slice->p99_us = read_number(reader, object, "p99_us", longest_us, -1);
     slice->max_us = read_number(reader, object, "max_us", longest_us, REQUIRED);
+    slice->sync_p50_us = read_number(reader, object, "sync_p50_us", longest_us, 0);
 }
 
 /* The place of KEY's value in WORDS. One that a later release adds gives 0, as none does. */
@@ -472,6 +473,9 @@ static void read_latency(struct reader *reader, const json_t *root, struct wp_la
         .alone = !read_flag(reader, object, "group_commit", true)};
     latency->checkpoints = read_whole(reader, object, "checkpoints", 1e15, 0);
     latency->least_us = read_number(reader, object, "least_us", 1e13, 0);
+    for (enum wp_own_work work = WP_OWN_CHECKPOINT; work <= WP_OWN_SEGMENT; work++)
+        if (string_is(object, "longest_met", wp_own_work_word(work)))
+            latency->longest_met = work;
     latency->tail_us = read_number(reader, object, "tail_us", 1e13, -1);
     latency->duration_s = read_number(reader, object, "duration_s", 1e9, 0);
     latency->limit_us = read_number(reader, object, "limit_us", 1e13, 0);

@@ -33,6 +33,23 @@ commit --checkpoint=1M
 is "checkpoints are in the report" "$status $(json .latency.checkpoint)" "0 1048576"
 commit --checkpoint=4k --duration=2
 is "each takes a slowed sync, and as long a rest" "$(json '(2 * .latency.checkpoints - 1) * 0.002 <= .elapsed_s')" true
+commit --checkpoint=auto --max-time=20
+is "a checkpoint can be fitted to the disk" "$status $(json '.latency.checkpoint | . >= 1048576 and . <= 268435456')" "0 true"
+
+# A slowed sync takes 20 ms at least, so these hold however slow the machine is.
+# shellcheck disable=SC2086
+commit_slowly() {
+    run preloaded PRELOAD_DELAY=20000 "$walprobe" data $pinned "$@"
+}
+commit_slowly --clients=2 --duration=0.4
+is "clients wait for the other group's sync, and then for their own" "$(json '.latency | .p50_us > 39000 or .commits < 5')" true
+commit_slowly --rate=1000 --clients=1 --duration=0.4
+is "at a rate that the log cannot keep, the time in the queue counts" "$(json '.latency | .max_us > .per_sync.max_us + 19000 or .commits < 3')" true
+commit_slowly --checkpoint=4k --duration=0.1
+is "no checkpoint begins before the usual wait is known" "$(json .latency.checkpoints)" 0
+commit_slowly --checkpoint=4k --rate=1 --duration=0.8
+is "and only those count that a commit met" "$(json '.latency | .checkpoints <= .per_sync.max_us / 40000 + 2')" true
+
 run "$walprobe" data --background=4M --effort=quick --max-time=2 --format=json
 is "and so is a background" "$status $(json .settings.background)" "0 4194304"
 commit --background=4M --sync-method=fdatasync --duration=1

@@ -83,6 +83,17 @@ has "the worst slice is held to the limit" "$(shown '.limit_us = 2000 | .slices[
 has "a fall is told" "$(shown '.slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | tr -s '\n ' '  ')" "slowed from 1.0 ms to 9.0 ms after 1 s"
 has "and beside a limit" "$(shown '.limit_us = 2000 | .slices[1] |= (.p50_us = 9000 | .mean_us = 9000)' | head -n 3 | tr -s '\n ' '  ')" \
     "limit of 2.0 ms. Commits slowed"
+# outcome EDIT: what the run comes to, on one line.
+outcome() {
+    shown "$1" | sed '1d; /^$/,$d' | tr -s '\n ' '  '
+}
+stalled='.per_sync = {commits, end_s, mean_us, p50_us, max_us: 2000000} | .slices[].sync_p50_us = 1000 | .slices[1].p50_us = 900000'
+is "a fall is given no cause" "$(outcome '.slices[1].p50_us = 9000')" "2000 commits in 2.0 s. Commits slowed from 1.0 ms to 9.0 ms after 1 s. "
+is "a stall is no fall" "$(outcome "$stalled")" "2000 commits in 2.0 s. "
+has "our own checkpoint is named" "$(outcome "$stalled | .longest_met = \"checkpoint\"")" "took 2.0 s, during one of walprobe's own checkpoints"
+has "and so is a new segment" "$(outcome "$stalled | .longest_met = \"segment\"")" "to make the next log segment"
+has "a limit is not passed beside no checkpoint" "$(outcome '.limit_us = 2000 | .checkpoint = 4096 | .checkpoints = 0')" "Cannot tell"
+has "but beside one" "$(outcome '.limit_us = 2000 | .checkpoint = 4096 | .checkpoints = 1')" "The p99 of the worst slice is 1.5 ms, within"
 has "a short run warns of burst credit" "$(shown '.limit_us = 2000 | del(.duration_s)' --verbose | tr -s '\n ' '  ')" "--duration shows that"
 has "unverified syncs are named with the answer" \
     "$(jq '.latency.limit_us = 2000 | .verdicts.fdatasync.value = "unverified"' old.json | "$walprobe" show - | head -n 4 | tr -s '\n ' '  ')" \
