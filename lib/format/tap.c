@@ -1,5 +1,6 @@
-/* One test point for each verdict and choice. Only an expectation can fail one; a fake or failing
- * method that none names is shown as a known failure. */
+/* One test point for each verdict and choice. A harness follows a test by its name, so the result
+ * is in a comment. Only an expectation can fail a point; a fake or failing method that none names
+ * is shown as a known failure. */
 #include "whole.h"
 
 void wp_put_test_point(struct wp_text *out, unsigned number, enum wp_outcome outcome,
@@ -36,21 +37,24 @@ void wp_write_tap(struct wp_text *out, const struct wp_report *report, const str
     wp_put(out, "TAP version 13\n1..%d\n", wp_tap_points(report, style) + style->more_points);
     wp_put_origin(out, report, "# ");
     for (int answer = 0; answer < answers; answer++) {
+        char name[WP_LINE_MAX];
         char words[WP_LINE_MAX];
         enum wp_outcome outcome = style->outcomes[answer];
         int expected = style->expectations.values[answer];
         bool is_free_verdict = wp_answer_choice(answer) == 0 && expected == 0;
         int value = wp_answer_value(report, answer);
 
-        wp_describe_answer(words, report, answer, expected);
+        WP_SET(name, "%s.%s", wp_answer_choice(answer) == 0 ? "verdict" : "choice",
+               wp_answer_name(answer));
         if (is_free_verdict &&
             (value == WALPROBE_VERDICT_FAKE || report->verdicts[answer + 1].error[0] != '\0')) {
-            WP_ADD(words, " # TODO no expectation was given");
+            WP_ADD(name, " # TODO no expectation was given");
             outcome = WP_FAILED;
         } else if (is_free_verdict && value == WALPROBE_VERDICT_UNVERIFIED) {
             outcome = WP_CANNOT_TELL;
         }
-        wp_put_test_point(out, (unsigned)answer + 1, outcome, words);
+        wp_put_test_point(out, (unsigned)answer + 1, outcome, name);
+        WP_PUT_COMMENT(out, "%s", wp_describe_answer(words, report, answer, expected));
         WP_PUT_COMMENT(out, "%s", wp_answer_reason(report, answer));
     }
     if (style->expectations.safe)

@@ -166,10 +166,10 @@ void wp_write_comparison_tap(struct wp_text *out, const struct wp_comparison *co
                 WP_PUT_COMMENT(out, "%s: %s", finding->name, describe_change(change, finding));
             continue;
         }
-        WP_SET(words, "%s: %s%s", topic_table[finding->topic].key, finding->name,
-               finding->unverified ? " (unverified)" : "");
+        WP_SET(words, "%s: %s", topic_table[finding->topic].key, finding->name);
         wp_put_test_point(out, ++number, finding->outcome, words);
-        WP_PUT_COMMENT(out, "%s%s%s", describe_change(change, finding),
+        WP_PUT_COMMENT(out, "%s%s%s%s", describe_change(change, finding),
+                       finding->unverified ? ", unverified" : "",
                        finding->remark[0] != '\0' ? ": " : "", finding->remark);
     }
     for (unsigned i = 0; i < comparison->gaps.count; i++) {

@@ -109,7 +109,8 @@ is "the limit is a test point" "$(shown '.limit_us = 1200' --format=tap | grep '
 not ok 13 - the p99 of durable commits is within its limit"
 is "as is an expectation on a choice that was not offered" \
     "$(shown . --format=tap --expect=write_method=direct 2>/dev/null | grep '^1\.\.\|write_method')" "1..14
-ok 13 - write_method is buffered, but direct was expected # SKIP cannot tell"
+ok 13 - choice.write_method # SKIP cannot tell
+# write_method is buffered, but direct was expected"
 has "a long run with no commit cannot tell" "$(shown '{commits: 0, duration_s: 2}' --format=tap | grep '^ok 13')" "# SKIP cannot tell"
 is "the histogram" "$(shown . --verbose | sed -n '/ under /,$p' | awk 'NR > 1 { print $3 }' | paste -s -d ' ' -)" "1500 499 1"
 is "the picture has three lines" "$(shown . --format=svg | grep -c '<polyline')" 3

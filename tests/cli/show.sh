@@ -102,6 +102,13 @@ exits "wrong usage makes bisect stop" 128 --wrong --bisect
 refuses "an unknown name" "fsink=real" "$walprobe" --expect=fsink=real
 refuses "an unknown value" "real, emulated" "$walprobe" --expect=fsync=yes
 
+tap_names() {
+    "$walprobe" show "$@" --format=tap 2>/dev/null | sed -n 's/ # .*//; s/^\(not \)*ok //p'
+}
+jq '.verdicts.fsync.value = "fake" | .choices.sync_method.value = "open_sync"' "$stored.json" >changed.json
+is "a test point keeps its name, whatever the result" "$(tap_names changed.json --expect=fsync=real)" "$(tap_names "$stored.json")"
+is "which says what it is about" "$(tap_names changed.json | sed -n '2p; 9p' | xargs)" "2 - verdict.fsync 9 - choice.sync_method"
+
 if command -v prove >/dev/null; then
     "$walprobe" --no-timing --format=tap >live.tap
     check "prove accepts a run" prove -e cat ./live.tap
