@@ -126,6 +126,8 @@ judges "new work there" 'held_up | quickest(400) | cost |= (.cpu_us = 330 | .lea
     1 "works on the processor"
 judges "even where the processor's time is counted in ticks" 'quickest(900) | .latency.p50_us = 2000
     | cost |= (.cpu_us = 900 | .least_cpu_us = 0 | .above_device_us = 900)' 1 "works on the processor"
+jq '.latency.per_commit.least_cpu_us = 0' old.json >ticks.json && mv ticks.json old.json
+judges "and a figure of 0 is no base" 'quickest(250) | cost.least_cpu_us = 200' 0 "No regression"
 
 jq '.latency.direct_path = "direct"' old.json >direct.json && mv direct.json old.json
 judges "direct writes that fall back" '.latency.direct_path = "cached"' 1 "Regression: direct writes: direct -> cached"
