@@ -9,8 +9,8 @@
 /* For making the segment and for the last commit, and for all those that --max-p99 may need. */
 #define TIME_TO_SPARE (60 * WP_SECOND)
 
-/* The races leave this fraction of the time limit. */
-enum { SHARE_KEPT_FOR_COSTS = 10 };
+/* The races leave these fractions of the limits on time and bytes. */
+enum { SHARE_KEPT_FOR_COSTS = 10, SHARE_OF_BYTES_KEPT = 32 };
 
 /* How long clients commit, unless --duration or --max-p99 says. */
 #define USUAL_DURATION (5 * WP_SECOND)
@@ -126,10 +126,14 @@ static void race_and_commit(const struct wp_request *request, struct wp_workspac
                             struct wp_report *report)
 {
     const struct wp_verdict *sync;
+    uint64_t reserved_bytes =
+        (work->settings->max_bytes - work->record->bytes_written) / SHARE_OF_BYTES_KEPT;
     struct wp_setup chosen;
 
     work->deadline -= shared_tally->reserved_time;
+    work->record->bytes_written += reserved_bytes;
     wp_run_races(request, work, report);
+    work->record->bytes_written -= reserved_bytes;
     work->deadline += shared_tally->reserved_time;
     chosen = wp_chosen_setup(report);
     sync = &report->verdicts[chosen.methods[WALPROBE_CHOICE_SYNC]];

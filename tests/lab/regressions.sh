@@ -30,6 +30,9 @@ compared
 has "a sync that starts to fail" "$out" "1 Regression: fdatasync: real (flush seen) -> fails"
 has "with its error" "$out" "Input/output error"
 
+probe -- mnt --max-bytes=16M
+is "races that reach the limit on bytes leave some for the costs" "$(json '.latency.per_commit.flushes')" 1
+
 quickly -- --max-p99=500us
 is "a disk that is too slow fails at once" "$status $(json .latency.commits)" "1 100"
 quickly -- --max-p99=1s --log=etcd
