@@ -31,27 +31,29 @@ static bool has_new_sleep(const struct wp_pair *pair, bool emulated)
     return sleeps_more_often && !emulated && exceeds(pair, added, LARGE_DELAY);
 }
 
-/* A clock that only ticks now and then makes FIGURE 0. */
 static bool works_longer(const struct wp_pair *pair, int figure)
 {
     double working = wp_growth(pair, figure);
 
-    return pair->old[figure] > 0 && working > 2 * pair->old[figure] &&
+    return working > 2 * pair->old[figure] &&
            exceeds(pair, WP_MIN(wp_growth(pair, QUICKEST), working), LARGE_DELAY);
 }
 
 /* A guest takes the time for which its emulator was held up for its own time on the processor. But
- * such hold-ups spare some commit, or at least scatter the commits widely. */
+ * hold-ups spare the work of some commit. Where a clock that only ticks makes that figure 0, they
+ * show by scattering the commits widely. */
 static bool has_new_work(const struct wp_pair *pair, bool emulated)
 {
+    const double least_share = 0.25;
     const double most_scatter = 4;
-    double added = WP_MIN(wp_growth(pair, QUICKEST), wp_growth(pair, WP_COST_CPU));
+    double added = wp_growth(pair, QUICKEST);
 
     if (!emulated)
         return works_longer(pair, WP_COST_CPU);
-    if (works_longer(pair, WP_COST_LEAST_CPU))
-        return true;
-    return exceeds(pair, added, WP_DEFAULT_THRESHOLD) &&
+    if (pair->old[WP_COST_LEAST_CPU] > 0 && pair->new[WP_COST_LEAST_CPU] > 0)
+        return works_longer(pair, WP_COST_LEAST_CPU) &&
+               wp_growth(pair, WP_COST_LEAST_CPU) > least_share * added;
+    return exceeds(pair, WP_MIN(added, wp_growth(pair, WP_COST_CPU)), WP_DEFAULT_THRESHOLD) &&
            pair->new[MEDIAN] < most_scatter * pair->new[QUICKEST];
 }
 

@@ -121,6 +121,8 @@ judges "a side with no single commits" 'del(.latency)' 3 "the new side timed no 
 commits_on emulated
 judges "emulated: a host that holds it up" 'held_up | quickest(900) | cost |= (.waits = 3 | .cpu_us = 900 | .above_device_us = 900)' \
     3 "held up by its host"
+judges "even if that leaves the caches cold" 'quickest(1500) | .latency.p50_us = 3000
+    | cost |= (.cpu_us = 1200 | .least_cpu_us = 200 | .above_device_us = 1200)' 3 "held up by its host"
 judges "a new sleep there" 'quickest(400) | cost.above_device_us = 330' 1 "libc sleeps"
 judges "new work there" 'held_up | quickest(400) | cost |= (.cpu_us = 330 | .least_cpu_us = 320 | .above_device_us = 330)' \
     1 "works on the processor"
@@ -128,6 +130,7 @@ judges "even where the processor's time is counted in ticks" 'quickest(900) | .l
     | cost |= (.cpu_us = 900 | .least_cpu_us = 0 | .above_device_us = 900)' 1 "works on the processor"
 jq '.latency.per_commit.least_cpu_us = 0' old.json >ticks.json && mv ticks.json old.json
 judges "and a figure of 0 is no base" 'quickest(250) | cost.least_cpu_us = 200' 0 "No regression"
+judges "nor are commits that scatter" 'held_up | quickest(900) | cost |= (.cpu_us = 900 | .above_device_us = 900)' 3 "held up by its host"
 
 jq '.latency.direct_path = "direct"' old.json >direct.json && mv direct.json old.json
 judges "direct writes that fall back" '.latency.direct_path = "cached"' 1 "Regression: direct writes: direct -> cached"
