@@ -95,7 +95,7 @@ tests/bin/preload.so: tests/tools/preload.c
 	    $(CC) $(AM_CFLAGS) -O1 -shared -fPIC -pthread -o $@ $(srcdir)/tests/tools/preload.c
 
 cli_tests = tests/cli/advice.sh tests/cli/clients.sh \
-	tests/cli/compare.sh tests/cli/cut.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh \
+	tests/cli/compare.sh tests/cli/cut.sh tests/cli/example.sh tests/cli/exports.sh tests/cli/failing.sh tests/cli/guest.sh \
 	tests/cli/first-line.sh \
 	tests/cli/harmless.sh tests/cli/latency.sh tests/cli/layers.sh tests/cli/learn.sh \
 	tests/cli/output.sh tests/cli/released.sh tests/cli/run.sh tests/cli/show.sh

@@ -72,7 +72,7 @@ send_files() {
 
 fs=
 # shellcheck source=/dev/null
-. /job/command
+. /guest/command
 mount_system
 exec 3>/dev/ttyS3
 echo started >&3
@@ -80,7 +80,7 @@ while sleep 10; do echo alive; done >&3 &
 heartbeat=$!
 # From here on the console gets only warnings, since writing to it holds up the kernel.
 dmesg -n 5
-for module in /job/modules/*.ko; do
+for module in /guest/modules/*.ko; do
     [ ! -f "$module" ] || insmod "$module"
 done
 [ "$fs" = none ] || mount_disk
