@@ -140,6 +140,9 @@ check-mutants: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(check_DATA)
 	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(libcommand_la_LIBADD) $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
+check-oracle: all $(check_PROGRAMS) $(check_DATA)
+	@$(test_environment) $(SHELL) $(srcdir)/tests/bench/oracle.sh
+
 # Many power cuts, and the library's own on a disk that keeps a random part of its cache.
 check-cuts: all $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) CUTS=$${CUTS:-100} $(SHELL) $(srcdir)/tests/lab/cuts.sh
@@ -151,9 +154,9 @@ bench: all $(check_PROGRAMS) $(check_DATA)
 	    RUNS="$(RUNS)" $(SHELL) $(srcdir)/tests/bench/$$bench.sh || missed=1; done; exit $$missed
 
 clean-local:
-	rm -rf matrix bench-results stacks
+	rm -rf matrix oracle bench-results stacks
 
-.PHONY: bench check-cuts check-lab check-matrix check-mutants check-postgres check-trees check-upgrade
+.PHONY: bench check-cuts check-lab check-matrix check-mutants check-oracle check-postgres check-trees check-upgrade
 
 include tests/stacks/local.mk
 include tests/drive/local.mk

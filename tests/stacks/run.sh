@@ -11,6 +11,7 @@
 #   KERNELS   Debian kernel packages (linux-image-amd64 linux-image-6.12-amd64)
 #   STACKS    names of stacks, or patterns such as md-* (all)
 #   PROBE     a static probe, in place of one built from walprobe-probe.c
+#   OTHER_PROBE  for shell, a second static probe, which is "other-probe" on the path
 #   OPTIONS   further options for the probe
 #   CACHE     where downloads and builds of ZFS are kept (/var/tmp/walprobe-stacks)
 #   NEIGHBOURS  for crowd, any of these (all): a writer that never flushes, a flusher that never pauses,
@@ -49,6 +50,12 @@ choose_stacks() (
     awk '!seen[$0]++' chosen
 )
 
+# add_probe NAME PROGRAM
+add_probe() {
+    in_directory "$BUILD" install "$2" "$work/job-root/rig/$1" || bail_out "cannot read $2"
+    ! ldd "job-root/rig/$1" 2>/dev/null | grep -q '=>' || bail_out "$2 was not linked with -static"
+}
+
 # Fills ./job-root with the guest's scripts and programs, and what it is to do.
 make_job() {
     mkdir -p job-root/job job-root/rig
@@ -61,9 +68,9 @@ make_job() {
     cp "$rig"/guest/*.sh job-root/rig && install "$rig/guest/init.sh" job-root/init
     cc -static -O1 -o job-root/rig/witness "$rig/witness.c" || bail_out "the witness does not build"
     cc -static -O1 -o job-root/rig/neighbour "$SRC/tests/tools/neighbour.c" || bail_out "the neighbour does not build"
+    [ -z "${OTHER_PROBE-}" ] || add_probe other-probe "$OTHER_PROBE"
     if [ -n "${PROBE-}" ]; then
-        in_directory "$BUILD" install "$PROBE" "$work/job-root/rig/probe" || bail_out "cannot read PROBE"
-        ! ldd job-root/rig/probe 2>/dev/null | grep -q '=>' || bail_out "$PROBE was not linked with -static"
+        add_probe probe "$PROBE"
     else
         cc -static -O1 -o job-root/rig/probe "$BUILD/walprobe-probe.c" || bail_out "the probe does not build"
     fi
