@@ -71,7 +71,7 @@ noinst_LTLIBRARIES += libcommand.la
 endif
 walprobe_SOURCES = src/main.c
 walprobe_LDADD = libcommand.la libinternal.la
-libcommand_la_LIBADD = $(JANSSON_LIBS) -lpthread
+libcommand_la_LIBADD = $(JANSSON_LIBS) $(URING_LIBS) -lpthread
 libcommand_la_SOURCES = $(front_sources) \
 	src/chart/axes.c src/chart/chart.h src/chart/frame.c \
 	src/compare/command.c src/compare/command.h \
@@ -84,6 +84,9 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/cut/check_command.c src/cut/command.h src/cut/cut.h \
 	src/cut/ending.c src/cut/ending.h src/cut/examine.c src/cut/layout.c \
 	src/cut/outcome.c src/cut/place.c src/cut/place.h src/cut/plan.c src/cut/volume.c \
+	src/cut/calls.c src/cut/calls.h src/cut/control.c src/cut/control.h src/cut/queue.c \
+	src/cut/queue.h src/cut/sequence.c src/cut/space.c src/cut/space.h \
+	src/crash/command.c src/crash/command.h src/crash/crash.h \
 	src/cut/receipts.c src/cut/write.c src/cut/write_command.c \
 	src/cut/writers.c src/latency/side_writers.c \
 	src/latency/clients.c src/latency/clients.h \
@@ -103,6 +106,23 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/stored/stored.h src/sweep/clients.c src/sweep/command.c \
 	src/sweep/command.h src/sweep/crossover.c src/sweep/svg.c \
 	src/sweep/sweep.h src/sweep/text.c src/sweep/timing.c
+
+# crash-test, and the disks that it shares with the lab.
+if ON_LINUX
+noinst_LTLIBRARIES += libdisk.la
+libcommand_la_LIBADD += libdisk.la
+libcommand_la_SOURCES += src/crash/catalogue.c src/crash/commits.c src/crash/cuts.c src/crash/disks.c \
+	src/crash/images.c src/crash/rig.h src/crash/supervise.c src/crash/writers.c
+endif
+libdisk_la_SOURCES = src/disk/cache.c src/disk/cache.h src/disk/disk.h src/disk/fuse.c src/disk/loop.c \
+	src/disk/nbd.c src/disk/recording.c src/disk/recording.h
+libdisk_la_LIBADD = $(FUSE_LIBS) -lpthread
+if HAVE_FUSE
+AM_CPPFLAGS += -DWITH_FUSE $(FUSE_CFLAGS)
+endif
+if HAVE_URING
+AM_CPPFLAGS += -DWITH_LIBURING $(URING_CFLAGS)
+endif
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe-guest.1 doc/walprobe.3 doc/walprobize.1
 dist_doc_DATA = doc/developers.md doc/embedding.md doc/measurements.md doc/packagers.md doc/power-cuts.md \

@@ -47,11 +47,21 @@ AS_IF([test "$enable_command" != no],
      [AC_MSG_ERROR([the walprobe command needs Jansson (libjansson-dev); install it, or use --disable-command])])])
 AM_CONDITIONAL([BUILD_COMMAND], [test "$enable_command" != no])
 
-dnl Only the tests need these; without them the tests concerned skip.
+dnl Without these, crash-test has no disk but NBD, and skips its tests of io_uring.
+AC_ARG_WITH([fuse], [AS_HELP_STRING([--without-fuse], [do not link the command with libfuse3])])
+AS_IF([test "$with_fuse" != no],
+  [PKG_CHECK_MODULES([FUSE], [fuse3], [with_fuse=yes],
+     [AS_IF([test "$with_fuse" = yes], [AC_MSG_ERROR([--with-fuse needs libfuse3 (libfuse3-dev)])])])])
+AM_CONDITIONAL([HAVE_FUSE], [test "$with_fuse" = yes])
+AC_ARG_WITH([liburing], [AS_HELP_STRING([--without-liburing], [do not link the command with liburing])])
+AS_IF([test "$with_liburing" != no],
+  [PKG_CHECK_MODULES([URING], [liburing], [with_liburing=yes],
+     [AS_IF([test "$with_liburing" = yes], [AC_MSG_ERROR([--with-liburing needs liburing (liburing-dev)])])])])
+AM_CONDITIONAL([HAVE_URING], [test "$with_liburing" = yes])
+
+dnl Only the tests need it; without it the tests concerned skip.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
-PKG_CHECK_MODULES([FUSE], [fuse3], [have_fuse=yes], [have_fuse=no])
-AM_CONDITIONAL([HAVE_FUSE], [test "$have_fuse" = yes])
 AM_CONDITIONAL([ON_LINUX], [case $host_os in linux*) true ;; *) false ;; esac])
 
 AC_SUBST([GENERATOR_INPUTS], ["WP_INPUTS"])

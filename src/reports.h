@@ -7,6 +7,7 @@
 #include "../lib/decide/expect.h"
 #include "../lib/format/whole.h"
 #include "../lib/util/quantity.h"
+#include "../lib/util/random.h"
 #include "../lib/util/stats.h"
 
 #endif

@@ -75,8 +75,7 @@ check_PROGRAMS += tests/bin/labdisk tests/bin/netfs
 endif
 endif
 tests_bin_labdisk_SOURCES = tests/lab/labdisk.c
-tests_bin_labdisk_CPPFLAGS = $(FUSE_CFLAGS) -D_FILE_OFFSET_BITS=64
-tests_bin_labdisk_LDADD = libinternal.la $(FUSE_LIBS)
+tests_bin_labdisk_LDADD = libdisk.la libinternal.la
 tests_bin_ledger_SOURCES = tests/lab/ledger.c
 tests_bin_ledger_LDADD = libinternal.la -ldl
 tests_bin_neighbour_SOURCES = tests/tools/neighbour.c
@@ -84,7 +83,7 @@ tests_bin_neighbour_LDADD =
 tests_bin_sandbox_SOURCES = tests/tools/sandbox.c
 tests_bin_sandbox_LDADD = libinternal.la
 tests_bin_netfs_SOURCES = tests/tools/netfs.c
-tests_bin_netfs_CPPFLAGS = $(tests_bin_labdisk_CPPFLAGS)
+tests_bin_netfs_CPPFLAGS = $(FUSE_CFLAGS) -D_FILE_OFFSET_BITS=64
 tests_bin_netfs_LDADD = $(FUSE_LIBS)
 tests_bin_ticking_SOURCES = tests/tools/ticking.c
 tests_bin_ticking_CPPFLAGS = $(tests_bin_append_log_CPPFLAGS)
@@ -104,7 +103,7 @@ host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embeddi
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
 	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh \
 	tests/hosts/header.sh tests/hosts/site-files.sh
-lab_tests = tests/lab/busy.sh tests/lab/combinations.sh tests/lab/doubts.sh \
+lab_tests = tests/lab/busy.sh tests/lab/crash.sh tests/lab/combinations.sh tests/lab/doubts.sh \
 	tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \

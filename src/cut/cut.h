@@ -15,28 +15,69 @@
 #define CUT_DIRECTORY "walprobe-cut"
 #define CUT_PLAN_FILE "plan"
 #define CUT_CONTROL_FILE "control"
+#define CUT_DRAFT_FILE "draft"
 #define CUT_MOST_SEGMENT_BYTES (4 * WP_MIB)
 enum {
     CUT_FORMAT = 2,
-    CUT_LEAST_COMMITS = 100, /* that must be checked for a pass */
-    CUT_AMPLE_COMMITS = 200, /* that are made before the cut, and kept at all times */
-    CUT_MOST_COMMITS = 2048, /* in one segment */
+    CUT_LEAST_COMMITS = 100,  /* that must be checked for a pass */
+    CUT_AMPLE_COMMITS = 200,  /* that are made before the cut, and kept at all times */
+    CUT_MOST_COMMITS = 2048,  /* in one segment */
+    CUT_SEQUENCE_COMMITS = 4, /* in each segment of a sequence */
     CUT_LEAST_LIVE_SEGMENTS = 4,
     CUT_MOST_LIVE_SEGMENTS = CUT_AMPLE_COMMITS + 1,
     CUT_TIMED_STEPS = CUT_LEAST_LIVE_SEGMENTS * CUT_MOST_COMMITS,
     CUT_MOST_LAG_MS = 50, /* so long may a receipt be on its way when the power goes */
-    CUT_PAGE_BYTES = 4096,
+    CUT_SECTOR_BYTES = 512,
+    CUT_PAGE_BYTES = 4096, /* every device's sector divides this */
     CUT_CONTROL_BYTES = 4096,
     CUT_RECEIPT_MAX = 400
 };
 
 enum cut_recycling { CUT_NEVER, CUT_EVERY_OTHER, CUT_ALWAYS };
 
+/* A sequence is a sync method, a write method, and one of each of these three. */
+enum cut_call {
+    CUT_PWRITE,
+    CUT_WRITE,
+    CUT_APPEND,   /* write, with O_APPEND */
+    CUT_PWRITEV2, /* with RWF_DSYNC or RWF_SYNC in place of the open flag */
+    CUT_IO_SUBMIT,
+    CUT_IO_URING,
+    CUT_MMAP,  /* and the sync method */
+    CUT_MSYNC, /* of the commit's pages alone */
+    CUT_CALLS
+};
+enum cut_space {
+    CUT_ZEROS,
+    CUT_END,
+    CUT_HOLE,
+    CUT_RESERVED,
+    CUT_ZERO_RANGE,
+    CUT_RESERVED_BY_FLAG, /* with no sync but the open flag's */
+    CUT_KEEP_SIZE,
+    CUT_AHEAD, /* the same, a little more with each commit */
+    CUT_SPACES
+};
+enum cut_naming {
+    CUT_BY_LIBRARY,   /* no sequence: walprobe_segment_create_at makes the name and the space */
+    CUT_CREATE,       /* and sync the directory */
+    CUT_SYNCFS,       /* the same, and syncfs before the first commit */
+    CUT_RECYCLE,      /* the same, until there is an old segment to rename */
+    CUT_CREATE_FSYNC, /* and sync only the file */
+    CUT_RENAME,       /* after the first commit, and sync the directory */
+    CUT_RENAME_FSYNC, /* the same, but sync only the file */
+    CUT_LINK,         /* after the first commit, and sync the directory */
+    CUT_NAMINGS
+};
+
 struct cut_plan {
     uint64_t run;     /* a random number; 0 if there is no plan */
     uint64_t place;   /* the identity of the directory in which the test's own was made */
     uint64_t started; /* when that was, by the filesystem's clock, in ms; 0 in format 1 */
     int sync, prealloc, write;
+    enum cut_call call;
+    enum cut_space space;
+    enum cut_naming naming;
     enum cut_recycling recycling;
     uint64_t align, segment_size;
     uint64_t live_segments; /* an older one is removed or recycled */
@@ -45,10 +86,24 @@ struct cut_plan {
 /* A plan for the log of complete SETTINGS, with the pinned methods or else the defaults. The caller
  * sets its place and its start. */
 struct cut_plan cut_make_plan(const struct wp_settings *settings);
+/* The same for the sequence that PLAN has. Direct writes are made in multiples of SECTOR bytes. */
+void cut_plan_sequence(struct cut_plan *plan, uint64_t sector);
 /* The most space that its files take. */
 uint64_t cut_space_needed(const struct cut_plan *plan);
 /* Makes the segments smaller, if that brings the files within ROOM bytes. False if nothing does. */
 bool cut_fit_plan(struct cut_plan *plan, uint64_t room);
+
+bool cut_is_sequence(const struct cut_plan *plan);
+/* In TO of WP_NAME_MAX bytes. */
+const char *cut_sequence_name(char *to, const struct cut_plan *plan);
+/* Each gives PLAN a sequence. False if NAME is none; or after the last, for a CURSOR that began as
+ * 0. */
+bool cut_parse_sequence(const char *name, struct cut_plan *plan);
+bool cut_next_sequence(unsigned *cursor, struct cut_plan *plan);
+bool cut_syncs_by_flag(const struct cut_plan *plan);
+bool cut_syncs_data_only(const struct cut_plan *plan);
+/* If not, a segment has its whole size from the start. */
+bool cut_grows_by_commits(const struct cut_plan *plan);
 
 /* Segments are numbered from 1, and so are the commits in each. */
 struct cut_commit {
@@ -57,8 +112,11 @@ struct cut_commit {
 };
 /* Makes COMMIT, which starts zeroed, the next of that SEGMENT. False if the segment is full. */
 bool cut_next_commit(const struct cut_plan *plan, uint64_t segment, struct cut_commit *commit);
-/* What the log holds at that place. It is never 0. */
-unsigned char cut_byte(const struct cut_plan *plan, uint64_t segment, uint64_t at);
+/* Puts what that SEGMENT holds from FROM up to TO at the same places in BYTES. It is never 0. */
+void cut_fill(const struct cut_plan *plan, uint64_t segment, void *bytes, uint64_t from,
+              uint64_t to);
+/* How much of its segment is reserved once COMMIT is made. A zeroed one stands for none yet. */
+uint64_t cut_reserved_bytes(const struct cut_plan *plan, const struct cut_commit *commit);
 bool cut_is_recycled(const struct cut_plan *plan, uint64_t segment);
 /* In TO of WP_NAME_MAX bytes. */
 const char *cut_segment_name(char *to, uint64_t segment);
@@ -115,15 +173,21 @@ struct cut_findings {
     uint64_t lost, lost_ms; /* and how long before the last receipt the first of them was */
     uint64_t damaged, damaged_later; /* the second, where a later write went to the same block */
     uint64_t missing_names, stale_bytes;
+    uint64_t shrunk; /* segments with less size or reserved space than was synced */
     char first_missing[WP_NAME_MAX];
+    struct cut_fault {
+        char acknowledged[WP_NAME_MAX], found[WP_NAME_MAX];
+        bool is_of_name, is_of_space; /* else it is of data */
+    } first_fault;
     bool torn_last_write; /* which was never acknowledged */
     bool control_survived, writer_ended;
-    uint64_t
-        rewritten; /* the unit in which a commit writes older commits again; 0 if it never does */
+    uint64_t rewritten; /* the unit in which a commit writes older ones again, or 0 */
     struct cut_device device;
 };
 /* DIR is the test's own directory, or -1 if that is gone. Fails if a file cannot be read. */
 int cut_examine(int dir, const struct cut_receipts *receipts, struct cut_findings *findings);
+/* The same, without the plan file and the control. */
+int cut_examine_log(int dir, const struct cut_receipts *receipts, struct cut_findings *findings);
 /* Does ERROR, from reading the test after a cut, show that the storage damaged it? */
 bool cut_is_damage(int error);
 /* Did the storage break a promise? A caller that made the cut itself need ask no more. */
@@ -139,11 +203,7 @@ cut_writer cut_write_text, cut_write_json, cut_write_tap;
 
 /* Is told of each STEP once it is acknowledged. Any result but 0 ends the log. */
 typedef int cut_witness(void *data, const struct cut_step *step);
-/* Keeps the log in the empty directory DIR. Returns the error that ended it, or WITNESS's result.
- */
+/* Keeps the log in DIR. Returns the error that ended it, or WITNESS's result. */
 int cut_keep_log(int dir, const struct cut_plan *plan, cut_witness *witness, void *data);
-/* Does the control in DIR know of commit TOTAL of that RUN? If so, this syncs it, and is true if
- * the disk took that. No later cut can then pass. */
-bool cut_sync_control(int dir, uint64_t run, uint64_t total);
 
 #endif

@@ -1,4 +1,5 @@
 #include "ending.h"
+#include "control.h"
 
 #include <poll.h>
 #include <signal.h>

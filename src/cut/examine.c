@@ -1,6 +1,8 @@
 /* Comparing what the disk kept with what the receipts acknowledge. Nothing is written. */
 #include "cut.h"
 
+#include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A recycled file may still hold bytes from so many of its earlier uses. */
@@ -13,7 +15,10 @@ struct examination {
     int dir;
     uint64_t first_lost; /* how many commits were checked before it */
     uint64_t segment;
-    unsigned char *bytes; /* of that segment; zeros past its end */
+    char name[WP_NAME_MAX];
+    struct stat status;             /* of that segment; zeroed if it is missing */
+    unsigned char *bytes;           /* of that segment; zeros past its end */
+    unsigned char *right, *earlier; /* room for what it should hold, and for what it once held */
 };
 
 /* The bytes of a range, counted by what they are. */
@@ -27,25 +32,43 @@ static bool was_there_before(const struct examination *exam, uint64_t at)
 
     for (int i = 0; i < EARLIER_USES && cut_is_recycled(exam->plan, segment); i++) {
         segment -= exam->plan->live_segments;
-        if (exam->bytes[at] == cut_byte(exam->plan, segment, at))
+        cut_fill(exam->plan, segment, exam->earlier, at, at + 1);
+        if (exam->bytes[at] == exam->earlier[at])
             return true;
     }
-    return exam->bytes[at] == 0;
+    return false;
+}
+
+static bool is_all_zeros(const unsigned char *bytes, size_t size)
+{
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
 static struct range read_range(const struct examination *exam, uint64_t from, uint64_t to)
 {
     struct range range = {0, 0, 0};
+    size_t size = (size_t)(to - from);
 
+    if (is_all_zeros(exam->bytes + from, size))
+        return (struct range){.earlier = size};
+    cut_fill(exam->plan, exam->segment, exam->right, from, to);
+    if (memcmp(exam->bytes + from, exam->right + from, size) == 0)
+        return (struct range){.right = size};
     for (uint64_t at = from; at < to; at++) {
-        if (exam->bytes[at] == cut_byte(exam->plan, exam->segment, at))
+        if (exam->bytes[at] == exam->right[at])
             range.right++;
-        else if (was_there_before(exam, at))
+        else if (exam->bytes[at] == 0 || was_there_before(exam, at))
             range.earlier++;
         else
             range.foreign++;
     }
     return range;
+}
+
+/* Where to describe a fault that is about to be counted; NULL if it is not the first. */
+static struct cut_fault *first_fault(const struct examination *exam)
+{
+    return cut_found_fault(exam->findings) ? NULL : &exam->findings->first_fault;
 }
 
 /* The page cache writes whole pages, however little a commit changes. */
@@ -74,7 +97,14 @@ static void examine_commit(struct examination *exam, const struct cut_commit *co
 {
     struct range range = read_range(exam, commit->from, commit->to);
     uint64_t shared = commit->to - commit->to % block_of_writes(exam->plan);
+    struct cut_fault *fault = first_fault(exam);
 
+    if (fault != NULL && range.earlier + range.foreign > 0) {
+        WP_SET(fault->acknowledged, "commit %u of %s, %" PRIu64 " bytes at offset %" PRIu64,
+               commit->number, exam->name, commit->to - commit->from, commit->from);
+        WP_SET(fault->found, "%" PRIu64 " of those bytes, in a file of %" PRIu64 " bytes",
+               range.right, (uint64_t)exam->status.st_size);
+    }
     if (range.foreign > 0) {
         exam->findings->damaged++;
         exam->findings->damaged_later +=
@@ -85,6 +115,42 @@ static void examine_commit(struct examination *exam, const struct cut_commit *co
         exam->findings->lost++;
     }
     exam->findings->checked++;
+}
+
+/* COMMIT is the last that was acknowledged. */
+static void examine_space(const struct examination *exam, const struct cut_commit *commit)
+{
+    uint64_t due_size = cut_grows_by_commits(exam->plan) ? 0 : exam->plan->segment_size;
+    uint64_t due_space = cut_reserved_bytes(exam->plan, commit);
+    uint64_t size = (uint64_t)exam->status.st_size;
+    uint64_t space = (uint64_t)exam->status.st_blocks * CUT_SECTOR_BYTES;
+    struct cut_fault *fault = first_fault(exam);
+
+    if (exam->status.st_mode == 0 || (size >= due_size && space >= due_space))
+        return;
+    exam->findings->shrunk++;
+    if (fault == NULL)
+        return;
+    fault->is_of_space = due_space > 0;
+    if (size < due_size) {
+        WP_SET(fault->acknowledged, "a size of %" PRIu64 " bytes for %s", due_size, exam->name);
+        WP_SET(fault->found, "a size of %" PRIu64 " bytes", size);
+    } else {
+        WP_SET(fault->acknowledged, "%" PRIu64 " bytes reserved for %s", due_space, exam->name);
+        WP_SET(fault->found, "%" PRIu64 " bytes of space", space);
+    }
+}
+
+static void examine_zeros(const struct examination *exam, uint64_t from)
+{
+    uint64_t stale = read_range(exam, from, exam->plan->segment_size).foreign;
+    struct cut_fault *fault = first_fault(exam);
+
+    if (fault != NULL && stale > 0) {
+        WP_SET(fault->acknowledged, "zeros from offset %" PRIu64 " of %s", from, exam->name);
+        WP_SET(fault->found, "%" PRIu64 " bytes of other data", stale);
+    }
+    exam->findings->stale_bytes += stale;
 }
 
 /* COMMIT is the last that was acknowledged. Others may follow it whole, whose receipts never
@@ -107,13 +173,25 @@ static void examine_the_rest(const struct examination *exam, struct cut_commit c
         break;
     }
     if (!is_recycled)
-        exam->findings->stale_bytes +=
-            read_range(exam, WP_MIN((commit.to + block - 1) / block * block, size), size).foreign;
+        examine_zeros(exam, WP_MIN((commit.to + block - 1) / block * block, size));
+}
+
+static void note_missing(const struct examination *exam, const char *name)
+{
+    struct cut_fault *fault = first_fault(exam);
+
+    if (fault != NULL) {
+        fault->is_of_name = true;
+        WP_SET(fault->acknowledged, "the name %s", name);
+        WP_SET(fault->found, "no such file");
+    }
+    if (exam->findings->missing_names++ == 0)
+        WP_SET(exam->findings->first_missing, "%s", name);
 }
 
 /* Reads the file NAME into the examination's bytes. One that is not there is noted, and all zeros.
  */
-static int load(const struct examination *exam, const char *name, size_t size)
+static int load(struct examination *exam, const char *name, size_t size)
 {
     int fd = exam->dir < 0 ? -1 : openat(exam->dir, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     size_t done = 0;
@@ -124,23 +202,21 @@ static int load(const struct examination *exam, const char *name, size_t size)
         return -errno;
     memset(exam->bytes, 0, size);
     if (fd < 0) {
-        if (exam->findings->missing_names++ == 0)
-            WP_SET(exam->findings->first_missing, "%s", name);
+        exam->status = (struct stat){0};
+        note_missing(exam, name);
         return 0;
     }
     while (done < size && (count = pread(fd, exam->bytes + done, size - done, (off_t)done)) > 0)
         done += (size_t)count;
-    result = count < 0 ? -errno : 0;
+    result = count < 0 || fstat(fd, &exam->status) < 0 ? -errno : 0;
     close(fd);
     return result;
 }
 
 static int load_segment(struct examination *exam, uint64_t segment)
 {
-    char name[WP_NAME_MAX];
-
     exam->segment = segment;
-    return load(exam, cut_segment_name(name, segment), (size_t)exam->plan->segment_size);
+    return load(exam, cut_segment_name(exam->name, segment), (size_t)exam->plan->segment_size);
 }
 
 static int examine_segment(struct examination *exam, uint64_t segment)
@@ -152,9 +228,11 @@ static int examine_segment(struct examination *exam, uint64_t segment)
     while (result == 0 && (segment < last->segment || commit.number < last->commit) &&
            cut_next_commit(exam->plan, segment, &commit))
         examine_commit(exam, &commit);
-    if (result == 0)
-        examine_the_rest(exam, commit);
-    return result;
+    if (result < 0)
+        return result;
+    examine_space(exam, &commit);
+    examine_the_rest(exam, commit);
+    return 0;
 }
 
 static bool is_whole(const struct examination *exam, const struct cut_commit *commit)
@@ -192,16 +270,6 @@ static int count_unreceipted(struct examination *exam, uint64_t newest)
     return 0;
 }
 
-static int examine_control(const struct examination *exam)
-{
-    int result = load(exam, CUT_CONTROL_FILE, WP_NUMBER_MAX);
-
-    exam->bytes[WP_NUMBER_MAX - 1] = '\0';
-    exam->findings->control_survived =
-        strtoull((const char *)exam->bytes, NULL, 10) >= exam->receipts->last.total;
-    return result;
-}
-
 static void note_newest(void *data, const char *name)
 {
     uint64_t *newest = data;
@@ -229,19 +297,14 @@ static int examine_files(struct examination *exam)
     for (uint64_t segment = WP_MAX(newest, live) - live + 1; result == 0 && segment <= last;
          segment++)
         result = examine_segment(exam, segment);
-    if (result == 0)
-        result = count_unreceipted(exam, newest);
-    if (result == 0)
-        result = examine_control(exam);
-    if (result == 0)
-        result = load(exam, CUT_PLAN_FILE, CUT_RECEIPT_MAX);
-    return result;
+    return result < 0 ? result : count_unreceipted(exam, newest);
 }
 
-int cut_examine(int dir, const struct cut_receipts *receipts, struct cut_findings *findings)
+int cut_examine_log(int dir, const struct cut_receipts *receipts, struct cut_findings *findings)
 {
     struct examination exam = {
         .receipts = receipts, .plan = &receipts->plan, .findings = findings, .dir = dir};
+    size_t size = (size_t)receipts->plan.segment_size;
     int result;
 
     *findings = (struct cut_findings){.plan = receipts->plan,
@@ -250,12 +313,27 @@ int cut_examine(int dir, const struct cut_receipts *receipts, struct cut_finding
                                       .rewritten = rewritten_unit(&receipts->plan)};
     if (receipts->last.segment == 0)
         return 0;
-    exam.bytes = malloc(CUT_MOST_SEGMENT_BYTES);
+    exam.bytes = malloc(3 * size);
     if (exam.bytes == NULL)
         return -ENOMEM;
+    exam.right = exam.bytes + size;
+    exam.earlier = exam.right + size;
     result = examine_files(&exam);
     if (findings->lost > 0)
         findings->lost_ms = age_of_loss(&exam);
     free(exam.bytes);
     return result;
+}
+
+int cut_examine(int dir, const struct cut_receipts *receipts, struct cut_findings *findings)
+{
+    unsigned char text[WP_NUMBER_MAX + 1] = "";
+    struct examination exam = {.findings = findings, .dir = dir, .bytes = text};
+    int result = cut_examine_log(dir, receipts, findings);
+
+    if (result < 0 || receipts->last.segment == 0)
+        return result;
+    result = load(&exam, CUT_CONTROL_FILE, WP_NUMBER_MAX);
+    findings->control_survived = strtoull((const char *)text, NULL, 10) >= receipts->last.total;
+    return result < 0 ? result : load(&exam, CUT_PLAN_FILE, WP_NUMBER_MAX);
 }

@@ -25,28 +25,60 @@ uint64_t cut_checksum(const char *text, size_t length)
     return sum;
 }
 
-bool cut_next_commit(const struct cut_plan *plan, uint64_t segment, struct cut_commit *commit)
+static const struct wp_commit *draw_kind(const struct cut_plan *plan, uint64_t segment,
+                                         unsigned number)
 {
     const struct wp_commit *kind = plan->commits;
     uint64_t weights = 0;
     uint64_t pick;
-    uint64_t bytes;
 
     for (; kind->weight > 0; kind++)
         weights += (uint64_t)kind->weight;
-    pick = draw(plan, segment, ~(uint64_t)commit->number) % WP_MAX(weights, 1);
+    pick = draw(plan, segment, ~(uint64_t)number) % WP_MAX(weights, 1);
     for (kind = plan->commits; kind[1].weight > 0 && pick >= (uint64_t)kind->weight; kind++)
         pick -= (uint64_t)kind->weight;
-    bytes = WP_MIN(kind->bytes, plan->segment_size);
-    if (commit->number == CUT_MOST_COMMITS || commit->to + bytes > plan->segment_size)
+    return kind;
+}
+
+/* A sequence's segment has each kind of commit once, in order. */
+bool cut_next_commit(const struct cut_plan *plan, uint64_t segment, struct cut_commit *commit)
+{
+    const struct wp_commit *kind = cut_is_sequence(plan) ? &plan->commits[commit->number]
+                                                         : draw_kind(plan, segment, commit->number);
+    uint64_t bytes = WP_MIN(kind->bytes, plan->segment_size);
+
+    if (kind->weight <= 0 || commit->number == CUT_MOST_COMMITS ||
+        commit->to + bytes > plan->segment_size)
         return false;
     *commit = (struct cut_commit){commit->number + 1, kind->writes, commit->to, commit->to + bytes};
     return true;
 }
 
-unsigned char cut_byte(const struct cut_plan *plan, uint64_t segment, uint64_t at)
+void cut_fill(const struct cut_plan *plan, uint64_t segment, void *bytes, uint64_t from,
+              uint64_t to)
 {
-    return (unsigned char)(1 + (draw(plan, segment, at / 8) >> at % 8 * 8 & 0xff) % 255);
+    unsigned char *place = bytes;
+    uint64_t word = 0;
+
+    for (uint64_t at = from; at < to; at++) {
+        if (at == from || at % 8 == 0)
+            word = draw(plan, segment, at / 8);
+        place[at] = (unsigned char)(1 + (word >> at % 8 * 8 & 0xff) % 255);
+    }
+}
+
+uint64_t cut_reserved_bytes(const struct cut_plan *plan, const struct cut_commit *commit)
+{
+    switch (plan->space) {
+    case CUT_ZEROS:
+    case CUT_END:
+    case CUT_HOLE:
+        return 0;
+    case CUT_AHEAD:
+        return WP_MIN(commit->to + commit->number * UINT64_C(8192), plan->segment_size);
+    default:
+        return plan->segment_size;
+    }
 }
 
 bool cut_is_recycled(const struct cut_plan *plan, uint64_t segment)

@@ -13,7 +13,7 @@ bool cut_is_damage(int error)
 bool cut_found_fault(const struct cut_findings *findings)
 {
     return findings->lost > 0 || findings->damaged > 0 || findings->missing_names > 0 ||
-           findings->stale_bytes > 0;
+           findings->stale_bytes > 0 || findings->shrunk > 0;
 }
 
 /* A drive that lies loses only its latest writes. So a pass takes a writer that was at work until

@@ -44,7 +44,8 @@ static int enter(struct cut_place *place, int log)
 static bool is_ours(const char *name)
 {
     return cut_segment_number(name) != 0 || strcmp(name, CUT_PLAN_FILE) == 0 ||
-           strcmp(name, CUT_CONTROL_FILE) == 0 || wp_starts_with(name, DRAFT_PREFIX);
+           strcmp(name, CUT_CONTROL_FILE) == 0 || strcmp(name, CUT_DRAFT_FILE) == 0 ||
+           wp_starts_with(name, DRAFT_PREFIX);
 }
 
 static void note_if_ours(void *data, const char *name)

@@ -4,9 +4,6 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Every device's blocks divide this. */
-#define DIRECT_ALIGNMENT (4 * WP_KIB)
-
 static uint64_t round_up(uint64_t size, uint64_t unit)
 {
     return (size + unit - 1) / unit * unit;
@@ -65,9 +62,32 @@ struct cut_plan cut_make_plan(const struct wp_settings *settings)
     if (settings->recycled || plan.prealloc == WALPROBE_PREALLOC_RECYCLE)
         plan.recycling = CUT_ALWAYS;
     if (plan.write == WALPROBE_WRITE_DIRECT && settings->workload == WP_LOG)
-        plan.align = round_up(plan.align, DIRECT_ALIGNMENT);
+        plan.align = round_up(plan.align, CUT_PAGE_BYTES);
     set_segment_size(&plan, WP_MIN(settings->segment_size, CUT_MOST_SEGMENT_BYTES));
     return plan;
+}
+
+/* Buffered commits share a sector, cross into a second block, and span many. Direct ones come as
+ * near to that as whole sectors can. */
+void cut_plan_sequence(struct cut_plan *plan, uint64_t sector)
+{
+    static const struct wp_commit buffered[] = {
+        {100, 1, 1, false}, {300, 1, 1, false}, {4096, 1, 1, false}, {48 * WP_KIB, 2, 1, false}};
+    static const struct wp_commit direct[] = {
+        {512, 1, 1, false}, {3584, 1, 1, false}, {4096, 1, 1, false}, {48 * WP_KIB, 2, 1, false}};
+    bool is_direct = plan->write == WALPROBE_WRITE_DIRECT;
+
+    plan->run = new_run();
+    plan->prealloc = WALPROBE_PREALLOC_NONE;
+    plan->recycling = plan->naming == CUT_RECYCLE ? CUT_ALWAYS : CUT_NEVER;
+    plan->align = is_direct ? sector : 1;
+    plan->segment_size = 96 * WP_KIB;
+    plan->live_segments = CUT_AMPLE_COMMITS / CUT_SEQUENCE_COMMITS + 1;
+    memset(plan->commits, 0, sizeof plan->commits);
+    for (int i = 0; i < CUT_SEQUENCE_COMMITS; i++) {
+        plan->commits[i] = is_direct ? direct[i] : buffered[i];
+        plan->commits[i].bytes = round_up(plan->commits[i].bytes, plan->align);
+    }
 }
 
 /* A new segment is made before the oldest goes. The directory, the plan and the control take a few
@@ -85,7 +105,7 @@ bool cut_fit_plan(struct cut_plan *plan, uint64_t room)
     struct cut_plan smaller = *plan;
 
     while (cut_space_needed(&smaller) > room) {
-        if (smaller.segment_size / 2 < least)
+        if (cut_is_sequence(plan) || smaller.segment_size / 2 < least)
             return false;
         set_segment_size(&smaller, smaller.segment_size / 2);
     }

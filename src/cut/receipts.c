@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #define MARK "wpcut"
-enum { SUM_DIGITS = 8, MOST_FIELDS = 14, LINE_ROOM = 4 * CUT_RECEIPT_MAX };
+enum { SUM_DIGITS = 8, MOST_FIELDS = 15, LINE_ROOM = 4 * CUT_RECEIPT_MAX };
 /* Far more than a run can make, and far enough from overflow for any sum. */
 #define LARGEST_COUNT (UINT64_C(1) << 52)
 
@@ -20,16 +20,19 @@ const char *cut_plan_receipt(char *to, const struct cut_plan *plan)
 {
     struct wp_settings log = {0};
     char commits[WP_LINE_MAX];
+    char sequence[WP_NAME_MAX] = "-";
 
+    if (cut_is_sequence(plan))
+        cut_sequence_name(sequence, plan);
     memcpy(log.commits, plan->commits, sizeof log.commits);
     wp_format(to, CUT_RECEIPT_MAX,
               MARK "%d %016" PRIx64 " plan %s %s %s %" PRIu64 " %" PRIu64 " %d %s %016" PRIx64
-                   " %" PRIu64 " %" PRIu64,
+                   " %" PRIu64 " %" PRIu64 " %s",
               CUT_FORMAT, plan->run, walprobe_method_name(WALPROBE_CHOICE_SYNC, plan->sync),
               walprobe_method_name(WALPROBE_CHOICE_PREALLOC, plan->prealloc),
               walprobe_method_name(WALPROBE_CHOICE_WRITE, plan->write), plan->align,
               plan->segment_size, (int)plan->recycling, wp_describe_commits(commits, &log),
-              plan->place, plan->live_segments, plan->started);
+              plan->place, plan->live_segments, plan->started, sequence);
     return seal(to);
 }
 
@@ -52,14 +55,14 @@ static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_
     return wp_parse_count(text, number) && *number >= least && *number <= most;
 }
 
-/* Format 1 lacks the last two fields. */
+/* Format 1 lacks the last three fields. */
 static bool read_plan(long format, char **fields, int count, uint64_t run, struct cut_plan *plan)
 {
     struct wp_settings log = {0};
     char error[WP_LINE_MAX];
     uint64_t recycling = 0;
 
-    if (count != (format == 1 ? 8 : 10))
+    if (count != (format == 1 ? 8 : 11))
         return false;
     *plan =
         (struct cut_plan){.run = run,
@@ -71,6 +74,8 @@ static bool read_plan(long format, char **fields, int count, uint64_t run, struc
     if (format > 1 && (!read_number(fields[8], CUT_LEAST_LIVE_SEGMENTS, CUT_MOST_LIVE_SEGMENTS,
                                     &plan->live_segments) ||
                        !read_number(fields[9], 0, LARGEST_COUNT, &plan->started)))
+        return false;
+    if (format > 1 && strcmp(fields[10], "-") != 0 && !cut_parse_sequence(fields[10], plan))
         return false;
     if (plan->sync < 0 || plan->prealloc < 0 || plan->write < 0 ||
         !read_number(fields[3], 1, CUT_MOST_SEGMENT_BYTES, &plan->align) ||

@@ -1,25 +1,18 @@
-/* Keeping a log as a host would, and telling a witness of each step that was acknowledged. Once it
- * has begun, it makes no sync but those of its commits and of its segments' names. */
-#include "cut.h"
+/* Keeping a log as a host would, and telling a witness of each step that was acknowledged. It makes
+ * no sync but those of its commits, and of its segments' names and space. */
+#include "calls.h"
+#include "space.h"
 
-#include <inttypes.h>
-#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
-#ifndef O_DIRECT
-#define O_DIRECT 0 /* where it is absent, the options refuse direct writes */
-#endif
-#ifdef F_FULLFSYNC
-#define FULL_SYNC WALPROBE_SYNC_FSYNC_WRITETHROUGH
-#else
-#define FULL_SYNC WALPROBE_SYNC_FSYNC
-#endif
-
 struct log_keeper {
     const struct cut_plan *plan;
-    int dir, lock, control, segment;
-    char *buffer; /* of a segment's size */
+    int dir;
+    struct cut_file file;
+    char name[WP_NAME_MAX];   /* of the segment */
+    char oldest[WP_NAME_MAX]; /* of the one that it replaces */
+    char *buffer;             /* of a segment's size */
     struct cut_step step;
     uint64_t start_ms;
     cut_witness *witness;
@@ -34,160 +27,154 @@ static uint64_t now_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-static void close_file(int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-}
-
-static int write_at(int fd, const char *data, size_t size, uint64_t at)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(fd, data + done, size - done, (off_t)(at + done));
-
-        if (count <= 0)
-            return count < 0 ? -errno : -EIO;
-        done += (size_t)count;
-    }
-    return 0;
-}
-
-/* A filesystem that refuses the platform's fullest sync gets fsync. */
-static int sync_fully(int fd)
-{
-    int result = walprobe_sync(fd, FULL_SYNC);
-
-    if (FULL_SYNC != WALPROBE_SYNC_FSYNC && wp_error_is_refusal(result))
-        return walprobe_sync(fd, WALPROBE_SYNC_FSYNC);
-    return result;
-}
-
-/* PostgreSQL and SQLite also go on where a directory cannot be read or synced. */
-static int sync_directory(int dir, const char *name)
-{
-    int fd = openat(dir, name, O_RDONLY | O_DIRECTORY);
-    int result = fd < 0 ? -errno : sync_fully(fd);
-
-    close_file(&fd);
-    if (result == -EACCES || result == -EBADF || wp_error_is_refusal(result))
-        return 0;
-    return result;
-}
-
 static int acknowledge(struct log_keeper *keeper)
 {
     keeper->step.milliseconds = now_ms() - keeper->start_ms;
     return keeper->witness(keeper->witness_data, &keeper->step);
 }
 
-static int make_file(int dir, const char *name, const char *data, size_t size, int *fd)
+/* Such a segment is a draft until its first commit is made. */
+static bool is_named_late(const struct cut_plan *plan)
 {
-    int result;
-
-    *fd = openat(dir, name, O_RDWR | O_CREAT | O_EXCL, 0600);
-    if (*fd < 0)
-        return -errno;
-    result = write_at(*fd, data, size, 0);
-    return result < 0 ? result : sync_fully(*fd);
-}
-
-/* The control has its block from the start, so that no journal has a reason to write it later. */
-static int set_up(struct log_keeper *keeper)
-{
-    static const char zeros[CUT_CONTROL_BYTES];
-    char plan[CUT_RECEIPT_MAX];
-    int result;
-
-    cut_plan_receipt(plan, keeper->plan);
-    result = make_file(keeper->dir, CUT_PLAN_FILE, plan, strlen(plan), &keeper->lock);
-    if (result == 0) {
-        (void)flock(keeper->lock, LOCK_EX | LOCK_NB);
-        result = make_file(keeper->dir, CUT_CONTROL_FILE, zeros, sizeof zeros, &keeper->control);
-    }
-    if (result == 0)
-        result = sync_directory(keeper->dir, ".");
-    return result < 0 ? result : sync_directory(keeper->dir, "..");
+    return plan->naming == CUT_RENAME || plan->naming == CUT_RENAME_FSYNC ||
+           plan->naming == CUT_LINK;
 }
 
 /* The oldest segment goes only once the new one has its name, so the newest name on the disk says
  * which others must be there. */
-static int name_segment(const struct log_keeper *keeper, const char *name)
+static int retire_oldest(const struct log_keeper *keeper)
 {
-    const struct cut_plan *plan = keeper->plan;
-    uint64_t segment = keeper->step.segment;
-    char oldest[WP_NAME_MAX];
+    if (keeper->step.segment <= keeper->plan->live_segments)
+        return 0;
+    return unlinkat(keeper->dir, keeper->oldest, 0) < 0 ? -errno : 0;
+}
+
+static int recycle_oldest(struct log_keeper *keeper)
+{
     int result;
 
-    cut_segment_name(oldest, segment - plan->live_segments);
-    if (cut_is_recycled(plan, segment)) {
-        if (renameat(keeper->dir, oldest, keeper->dir, name) < 0)
-            return -errno;
-        return sync_directory(keeper->dir, ".");
-    }
-    result =
-        walprobe_segment_create_at(keeper->dir, name, plan->segment_size, 0600, plan->prealloc);
-    if (result < 0)
-        return result;
-    if (segment > plan->live_segments && unlinkat(keeper->dir, oldest, 0) < 0)
+    if (renameat(keeper->dir, keeper->oldest, keeper->dir, keeper->name) < 0)
         return -errno;
-    return 0;
+    result = cut_sync_directory(keeper->dir, ".");
+    return result < 0 ? result : cut_open_file(&keeper->file, keeper->dir, keeper->name, 0);
+}
+
+static int create_by_library(struct log_keeper *keeper)
+{
+    const struct cut_plan *plan = keeper->plan;
+    int result = walprobe_segment_create_at(keeper->dir, keeper->name, plan->segment_size, 0600,
+                                            plan->prealloc);
+
+    return result < 0 ? result : cut_open_file(&keeper->file, keeper->dir, keeper->name, 0);
+}
+
+static int sync_filesystem(int fd)
+{
+#ifdef __linux__
+    return syncfs(fd) < 0 ? -errno : 0;
+#else
+    (void)fd;
+    return -ENOSYS;
+#endif
+}
+
+static int sync_space(const struct log_keeper *keeper)
+{
+    const struct cut_plan *plan = keeper->plan;
+
+    if (plan->space == CUT_RESERVED_BY_FLAG)
+        return 0;
+    if (plan->naming == CUT_SYNCFS)
+        return sync_filesystem(keeper->file.fd);
+    if (plan->naming == CUT_CREATE_FSYNC || !cut_syncs_data_only(plan))
+        return cut_sync_fully(keeper->file.fd);
+    return walprobe_sync(keeper->file.fd, WALPROBE_SYNC_FDATASYNC);
+}
+
+/* The name is synced before the space is made, so that its sync cannot carry the space too. */
+static int create_in_place(struct log_keeper *keeper)
+{
+    const struct cut_plan *plan = keeper->plan;
+    const char *name = is_named_late(plan) ? CUT_DRAFT_FILE : keeper->name;
+    int result = cut_open_file(&keeper->file, keeper->dir, name, O_CREAT | O_EXCL);
+
+    if (result == 0 && !is_named_late(plan) && plan->naming != CUT_CREATE_FSYNC) {
+        result = cut_sync_fully(keeper->file.fd);
+        if (result == 0)
+            result = cut_sync_directory(keeper->dir, ".");
+    }
+    if (result == 0)
+        result = cut_make_space(keeper->file.fd, plan, keeper->buffer);
+    return result < 0 ? result : sync_space(keeper);
+}
+
+static int name_draft(const struct log_keeper *keeper)
+{
+    enum cut_naming naming = keeper->plan->naming;
+    int dir = keeper->dir;
+    int result;
+
+    if (naming == CUT_LINK)
+        result = linkat(dir, CUT_DRAFT_FILE, dir, keeper->name, 0);
+    else
+        result = renameat(dir, CUT_DRAFT_FILE, dir, keeper->name);
+    if (result < 0)
+        return -errno;
+    if (naming == CUT_RENAME_FSYNC)
+        result = cut_sync_fully(keeper->file.fd);
+    else
+        result = cut_sync_directory(dir, ".");
+    if (result == 0 && naming == CUT_LINK && unlinkat(dir, CUT_DRAFT_FILE, 0) < 0)
+        return -errno;
+    return result < 0 ? result : retire_oldest(keeper);
 }
 
 static int begin_segment(struct log_keeper *keeper)
 {
     const struct cut_plan *plan = keeper->plan;
-    int flags = walprobe_sync_open_flags(plan->sync);
-    char name[WP_NAME_MAX];
     int result;
 
-    if (flags < 0)
-        return flags;
-    if (plan->write == WALPROBE_WRITE_DIRECT)
-        flags |= O_DIRECT;
-    close_file(&keeper->segment);
     keeper->step.segment++;
     keeper->step.commit = 0;
-    result = name_segment(keeper, cut_segment_name(name, keeper->step.segment));
-    if (result < 0)
-        return result;
-    keeper->segment = openat(keeper->dir, name, O_WRONLY | O_NOFOLLOW | flags);
-    if (keeper->segment < 0)
-        return -errno;
+    cut_segment_name(keeper->name, keeper->step.segment);
+    cut_segment_name(keeper->oldest, keeper->step.segment - plan->live_segments);
     memset(keeper->buffer, 0, (size_t)plan->segment_size);
-    return acknowledge(keeper);
+    if (cut_is_recycled(plan, keeper->step.segment)) {
+        result = recycle_oldest(keeper);
+        return result < 0 ? result : acknowledge(keeper);
+    }
+    result = cut_is_sequence(plan) ? create_in_place(keeper) : create_by_library(keeper);
+    if (result < 0 || is_named_late(plan))
+        return result;
+    result = retire_oldest(keeper);
+    return result < 0 ? result : acknowledge(keeper);
 }
 
 /* Each write is padded at both ends, so it takes in what older commits put in its first block. */
-static int write_commit(const struct log_keeper *keeper, const struct cut_commit *commit)
+static int write_commit(struct log_keeper *keeper, const struct cut_commit *commit)
 {
     uint64_t align = keeper->plan->align;
     uint64_t at = commit->from;
-    int result = 0;
+    int result = cut_reserve_ahead(keeper->file.fd, keeper->plan, commit);
 
     for (unsigned i = 1; result == 0 && i <= commit->writes; i++) {
         uint64_t end = commit->from + (commit->to - commit->from) * i / commit->writes;
         uint64_t first = at - at % align;
 
-        for (; at < end; at++)
-            keeper->buffer[at] = (char)cut_byte(keeper->plan, keeper->step.segment, at);
-        result = write_at(keeper->segment, keeper->buffer + first,
-                          (size_t)((end + align - 1) / align * align - first), first);
+        cut_fill(keeper->plan, keeper->step.segment, keeper->buffer, at, end);
+        result = cut_write_file(&keeper->file, keeper->buffer + first,
+                                (size_t)((end + align - 1) / align * align - first), first);
+        at = end;
     }
-    return result < 0 ? result : walprobe_sync(keeper->segment, keeper->plan->sync);
+    return result < 0 ? result : cut_sync_file(&keeper->file, commit);
 }
 
-/* The control is told of each commit before it is made, and is never synced. If it knows of the
- * last one afterwards, then the system has had the time to write everything out. */
 static int commit_once(struct log_keeper *keeper, const struct cut_commit *commit)
 {
-    char control[WP_NAME_MAX];
-    int result;
+    int result = write_commit(keeper, commit);
 
-    WP_SET(control, "%020" PRIu64 " %016" PRIx64 "\n", keeper->step.total + 1, keeper->plan->run);
-    result = write_at(keeper->control, control, strlen(control), 0);
-    if (result == 0)
-        result = write_commit(keeper, commit);
+    if (result == 0 && commit->number == 1 && is_named_late(keeper->plan))
+        result = name_draft(keeper);
     if (result < 0)
         return result;
     keeper->step.commit = commit->number;
@@ -197,20 +184,14 @@ static int commit_once(struct log_keeper *keeper, const struct cut_commit *commi
 
 int cut_keep_log(int dir, const struct cut_plan *plan, cut_witness *witness, void *data)
 {
-    struct log_keeper keeper = {.plan = plan,
-                                .dir = dir,
-                                .lock = -1,
-                                .control = -1,
-                                .segment = -1,
-                                .start_ms = now_ms(),
-                                .witness = witness,
-                                .witness_data = data};
+    struct log_keeper keeper = {
+        .plan = plan, .dir = dir, .start_ms = now_ms(), .witness = witness, .witness_data = data};
     void *buffer = NULL;
-    int result = -posix_memalign(&buffer, CUT_PAGE_BYTES, (size_t)plan->segment_size);
+    int result = cut_begin_calls(&keeper.file, plan);
 
-    keeper.buffer = buffer;
     if (result == 0)
-        result = set_up(&keeper);
+        result = -posix_memalign(&buffer, CUT_PAGE_BYTES, (size_t)plan->segment_size);
+    keeper.buffer = buffer;
     while (result == 0) {
         struct cut_commit commit = {0};
 
@@ -218,22 +199,7 @@ int cut_keep_log(int dir, const struct cut_plan *plan, cut_witness *witness, voi
         while (result == 0 && cut_next_commit(plan, keeper.step.segment, &commit))
             result = commit_once(&keeper, &commit);
     }
-    close_file(&keeper.segment);
-    close_file(&keeper.control);
-    close_file(&keeper.lock);
+    cut_end_calls(&keeper.file);
     free(buffer);
     return result;
-}
-
-bool cut_sync_control(int dir, uint64_t run, uint64_t total)
-{
-    int fd = openat(dir, CUT_CONTROL_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    char control[WP_NAME_MAX] = "";
-    char *rest = control;
-    bool is_synced = fd >= 0 && read(fd, control, sizeof control - 1) > 0 &&
-                     strtoull(control, &rest, 10) >= total && strtoull(rest, NULL, 16) == run &&
-                     sync_fully(fd) == 0;
-
-    close_file(&fd);
-    return is_synced;
 }

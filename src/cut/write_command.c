@@ -1,5 +1,6 @@
 /* walprobe cut-write. */
 #include "command.h"
+#include "control.h"
 #include "ending.h"
 
 #include <sys/stat.h>
@@ -12,6 +13,8 @@
 struct writing {
     struct cut_plan plan;
     struct cut_ending ending;
+    struct cut_control control;
+    uint64_t segment;       /* of the last receipt */
     char path[WP_PATH_MAX]; /* of the test's own directory */
     bool to_terminal;
 };
@@ -34,13 +37,15 @@ static int print_step(void *data, const struct cut_step *step)
 {
     struct writing *writing = data;
     char line[CUT_RECEIPT_MAX];
-    int result = 0;
+    int result;
 
     *writing->ending.total = step->total;
+    result = cut_tell_control(&writing->control, writing->plan.run, step->total + 1);
     if (cut_is_told_to_end())
         return -EINTR;
-    if (step->commit == 0)
+    if (result == 0 && step->segment != writing->segment)
         result = print_receipt(cut_plan_receipt(line, &writing->plan));
+    writing->segment = step->segment;
     if (result == 0)
         result = print_receipt(cut_step_receipt(line, writing->plan.run, step));
     if (writing->to_terminal)
@@ -96,6 +101,10 @@ static void say_methods(const struct wp_settings *settings, const struct cut_pla
 {
     char method[WP_NAME_MAX];
 
+    if (cut_is_sequence(plan)) {
+        cli_fail(CLI_OK, "sequence: %s", cut_sequence_name(method, plan));
+        return;
+    }
     cli_fail(CLI_OK, "sync method: %s",
              describe_method(method, settings, WALPROBE_CHOICE_SYNC, plan->sync));
     cli_fail(CLI_OK, "preallocation: %s",
@@ -168,7 +177,10 @@ static int keep_log(struct writing *writing)
     if (dir < 0) {
         result = -errno;
     } else {
-        result = cut_keep_log(dir, &writing->plan, print_step, writing);
+        result = cut_make_control(dir, &writing->plan, &writing->control);
+        if (result == 0)
+            result = cut_keep_log(dir, &writing->plan, print_step, writing);
+        cut_close_control(&writing->control);
         close(dir);
     }
     cut_end(&writing->ending, result);
@@ -188,7 +200,10 @@ static enum cli_status run_cut_write(const struct cli_arguments *arguments)
     status = cli_supervise(&probe, &report);
     if (status != CLI_OK)
         return status;
-    writing.plan = cut_make_plan(&report.settings);
+    if (arguments->sequence != NULL && cut_parse_sequence(arguments->sequence, &writing.plan))
+        cut_plan_sequence(&writing.plan, CUT_PAGE_BYTES);
+    else
+        writing.plan = cut_make_plan(&report.settings);
     status = prepare(&writing, report.system.directory);
     if (status != CLI_OK)
         return status;
@@ -199,6 +214,24 @@ static enum cli_status run_cut_write(const struct cli_arguments *arguments)
                     wp_error_text(keep_log(&writing)));
 }
 
+static enum cli_status take_sequence(struct cli_arguments *arguments, const char *value)
+{
+    struct cut_plan plan = {0};
+
+    arguments->sequence = value;
+    if (cut_parse_sequence(value, &plan))
+        return CLI_OK;
+    return cli_fail(CLI_USAGE,
+                    "invalid --sequence '%s': expected a name such as "
+                    "fdatasync.direct.io_submit.reserved.create; walprobe(1) has the words",
+                    value);
+}
+
+static const struct cli_option write_options[] = {
+    {"sequence", "NAME", "cut-write commits as that crash test does", CLI_SEQUENCE, take_sequence},
+    {0},
+};
+
 const struct cli_command cli_cut_write_command = {
     .name = "cut-write",
     .operands = "DIR",
@@ -206,6 +239,7 @@ const struct cli_command cli_cut_write_command = {
     .formats = "text",
     .least_operands = 1,
     .most_operands = 1,
-    .options = CLI_PROBING,
+    .options = CLI_PROBING | CLI_SEQUENCE,
+    .own_options = write_options,
     .run = run_cut_write,
 };

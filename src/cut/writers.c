@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { FAULTS = 4, JSON_FORMAT = 1 };
+enum { FAULTS = 5, JSON_FORMAT = 1 };
 
 /* What must hold, and if it does not, how it failed. */
 struct point {
@@ -17,6 +17,7 @@ static void list_points(const struct cut_findings *found, struct point points[FA
     points[1] = (struct point){"none is damaged", ""};
     points[2] = (struct point){"no segment or name is missing", ""};
     points[3] = (struct point){"there is no stale data where zeros were promised", ""};
+    points[4] = (struct point){"no segment has lost its size or its reserved space", ""};
     if (found->lost > 0)
         WP_SET(points[0].failure,
                "Lost: %" PRIu64 " acknowledged commit%s, back to %s s before the last receipt.%s",
@@ -36,6 +37,9 @@ static void list_points(const struct cut_findings *found, struct point points[FA
         WP_SET(points[3].failure,
                "Stale: %s of other data where a new segment should read as zeros.",
                WP_SIZE(found->stale_bytes));
+    if (found->shrunk > 0)
+        WP_SET(points[4].failure, "Shrunk: %" PRIu64 " segment%s whose size or space was synced.",
+               found->shrunk, wp_plural(found->shrunk));
 }
 
 /* "all 425 acknowledged commits", or "the last 425 acknowledged commits". */
@@ -105,7 +109,8 @@ static const char *conclusion(const struct cut_findings *found, char *to)
 
 static const char *next_step(const struct cut_findings *found)
 {
-    if (found->lost + found->missing_names > 0 || found->damaged > found->damaged_later)
+    if (found->lost + found->missing_names + found->shrunk > 0 ||
+        found->damaged > found->damaged_later)
         return "Keep no log here yet. Run walprobe on this directory with the same options: if a "
                "sync is fake, it gives the cure. If not, suspect a drive, controller or hypervisor "
                "that ignores flushes. Turn its write cache off, and cut again.";
@@ -144,6 +149,20 @@ static void put_sizes(struct wp_text *out, const struct cut_findings *found)
                        WP_SIZE(found->rewritten));
 }
 
+static const char *describe_methods(const struct cut_plan *plan, char *to)
+{
+    char name[WP_NAME_MAX];
+
+    if (cut_is_sequence(plan))
+        wp_format(to, WP_LINE_MAX, "the sequence %s", cut_sequence_name(name, plan));
+    else
+        wp_format(to, WP_LINE_MAX, "%s, %s and %s writes",
+                  walprobe_method_name(WALPROBE_CHOICE_SYNC, plan->sync),
+                  walprobe_method_name(WALPROBE_CHOICE_PREALLOC, plan->prealloc),
+                  walprobe_method_name(WALPROBE_CHOICE_WRITE, plan->write));
+    return to;
+}
+
 void cut_write_text(struct wp_text *out, const struct cut_findings *found)
 {
     struct point points[FAULTS];
@@ -158,15 +177,12 @@ void cut_write_text(struct wp_text *out, const struct cut_findings *found)
     if (found->plan.run == 0)
         return;
     wp_put(out, "\n");
-    wp_put_wrapped(out, "", "",
-                   "Of %" PRIu64 " acknowledged commits, %" PRIu64
-                   " were checked%s. They were made with %s, %s and %s writes.",
-                   found->acknowledged, found->checked,
-                   found->checked < found->acknowledged ? "; the test keeps only its last segments"
-                                                        : "",
-                   walprobe_method_name(WALPROBE_CHOICE_SYNC, found->plan.sync),
-                   walprobe_method_name(WALPROBE_CHOICE_PREALLOC, found->plan.prealloc),
-                   walprobe_method_name(WALPROBE_CHOICE_WRITE, found->plan.write));
+    wp_put_wrapped(
+        out, "", "",
+        "Of %" PRIu64 " acknowledged commits, %" PRIu64 " were checked%s. They were made with %s.",
+        found->acknowledged, found->checked,
+        found->checked < found->acknowledged ? "; the test keeps only its last segments" : "",
+        describe_methods(&found->plan, words));
     if (cut_outcome(found) == WP_FINE && found->unreceipted > 1)
         wp_put(out,
                "%" PRIu64 " later commits reached the disk, but their receipts did not arrive.\n",
@@ -196,7 +212,9 @@ void cut_write_json(struct wp_text *out, const struct cut_findings *found)
     wp_put_json_member(out, ",\n  ", "conclusion", conclusion(found, words));
     if (cut_found_fault(found))
         wp_put_json_member(out, ",\n  ", "next_step", next_step(found));
-    if (found->plan.run != 0) {
+    if (cut_is_sequence(&found->plan)) {
+        wp_put_json_member(out, ",\n  ", "sequence", cut_sequence_name(words, &found->plan));
+    } else if (found->plan.run != 0) {
         wp_put_json_member(out, ",\n  ", "sync_method",
                            walprobe_method_name(WALPROBE_CHOICE_SYNC, found->plan.sync));
         wp_put_json_member(out, ",\n  ", "prealloc_method",
@@ -212,6 +230,7 @@ void cut_write_json(struct wp_text *out, const struct cut_findings *found)
     put_count(out, "damaged", found->damaged);
     put_count(out, "damaged_by_later_write", found->damaged_later);
     put_count(out, "missing_names", found->missing_names);
+    put_count(out, "shrunk_segments", found->shrunk);
     put_count(out, "stale_bytes", found->stale_bytes);
     wp_put(out, ",\n  \"torn_last_write\": %s,\n  \"control_survived\": %s",
            found->torn_last_write ? "true" : "false", found->control_survived ? "true" : "false");

@@ -78,7 +78,7 @@ static enum cli_status take_bisect(struct cli_arguments *arguments, const char *
 static const struct cli_option cli_options[] = {
     {"format", "NAME", "what to print (default text)", CLI_OUTPUT, take_format},
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
-    {"verbose", NULL, "add the tables to the text", CLI_REPORT, take_verbose},
+    {"verbose", NULL, "add the tables to the text", CLI_REPORT | CLI_CRASH, take_verbose},
     {"engine-version", "X.Y", "advise for that release of the engine", CLI_REPORT, take_release},
     {"expect", "safe|NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT,
      take_expect},
@@ -218,6 +218,8 @@ static enum cli_status take_option(const struct cli_command *command, const char
 static enum cli_status take_operand(const struct cli_command *command, const char *word,
                                     struct cli_arguments *arguments)
 {
+    if (command->most_operands == 0)
+        return cli_fail(CLI_USAGE, "unexpected '%s': '%s' takes only options", word, command->name);
     if (arguments->operand_count == command->most_operands)
         return cli_fail(CLI_USAGE, "unexpected '%s' after '%s': '%s' takes %s", word,
                         arguments->operands[arguments->operand_count - 1], command->name,

@@ -22,11 +22,19 @@ enum cli_option_set {
     CLI_CLIENTS = 1 << 7,
     CLI_REPORT = 1 << 8, /* how one is told */
     CLI_CLEAN_UP = 1 << 9,
+    CLI_SEQUENCE = 1 << 10,
+    CLI_CRASH = 1 << 11,
     CLI_FINDS_LOG = 1 << 15 /* no option: its directory is followed to a database's log */
 };
 
 /* "strace -ff" makes a file for each thread, and few systems let a process open more than this. */
 enum { CLI_MAX_OPERANDS = 1000 };
+
+/* Each is NULL or 0 unless given. */
+struct cli_crash_arguments {
+    const char *filesystems, *mkfs_options, *mount_options, *tests, *disk, *keep;
+    uint64_t seed;
+};
 
 struct cli_arguments {
     struct wp_settings settings;
@@ -40,6 +48,8 @@ struct cli_arguments {
     uint64_t duration, max_p99; /* 0 unless given */
     struct wp_traffic traffic;
     bool fits_checkpoint, awaits_checkpoint; /* as struct wp_tally has them */
+    const char *sequence;                    /* NULL unless given */
+    struct cli_crash_arguments crash;
     struct cli_found_log found;
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];

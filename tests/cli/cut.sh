@@ -117,9 +117,20 @@ run "$walprobe" cut-check moved made
 has "one that was cleaned up has not failed" "$status $err" "3 walprobe: the test is no longer in"
 
 mkdir other
-preloaded PRELOAD_SYNC=nothing PRELOAD_ONLY=fdatasync "$walprobe" cut-write other --log=rocksdb 2>messages | head -n 1 >made
+preloaded PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync "$walprobe" cut-write other --log=rocksdb 2>messages | head -n 1 >made
 has "a broken default is the method tested" "$(cat made)" " plan fdatasync none buffered "
 has "and it says whose that is" "$(cat messages)" "sync method: fdatasync (the default of RocksDB)"
+
+refuses "a sequence that cannot be" "invalid --sequence" "$walprobe" cut-write other --sequence=fsync.direct.mmap.end.create
+start_writer --sequence=fdatasync.buffered.write.hole.rename
+kill $writer
+wait $writer 2>/dev/null
+grep -v ' end ' live >made && lose_control
+run "$walprobe" cut-check other made --format=json
+is "a sequence of crash-test is written and judged" "$status $(json .sequence)" "0 fdatasync.buffered.write.hole.rename"
+dd if=/dev/null of="$(find other -name '*.log' | sort | sed -n 2p)" bs=1k seek=64 2>/dev/null
+run "$walprobe" cut-check other made --format=json
+is "a segment that lost its size fails" "$status $(json .shrunk_segments) $(json .lost)" "1 1 0"
 
 start_writer --commits=8k
 has "receipts on the disk under test draw a warning" "$(cat messages)" "going to the disk under test"

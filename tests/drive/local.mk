@@ -4,7 +4,7 @@ if ON_LINUX
 check_PROGRAMS += tests/bin/drive
 endif
 tests_bin_drive_SOURCES = tests/drive/drive.c
-tests_bin_drive_LDADD =
+tests_bin_drive_LDADD = libdisk.la libinternal.la
 EXTRA_DIST += tests/drive/cuts.sh tests/drive/devices.sh tests/drive/engines.sh tests/drive/guest \
 	tests/drive/journals.sh tests/drive/load.sh tests/drive/machine.sh
 

@@ -1,6 +1,5 @@
 /* The reader of power-cut receipts, on input that is damaged at random. */
 #include "unit.h"
-#include "../../lib/util/random.h"
 #include "../../src/cut/cut.h"
 
 enum { STEPS = 40, TRIES = 4000 };

@@ -1,0 +1,27 @@
+/* Linux's asynchronous calls, io_submit and io_uring, with one request in flight. */
+#ifndef WP_CUT_QUEUE_H
+#define WP_CUT_QUEUE_H
+
+#include "cut.h"
+
+#include <sys/types.h>
+
+enum cut_operation { CUT_DO_WRITE, CUT_DO_FSYNC, CUT_DO_FDATASYNC };
+
+struct cut_request {
+    enum cut_operation operation;
+    int fd;
+    const char *data;
+    size_t size;
+    uint64_t at;
+};
+
+struct cut_queue;
+/* Fails with -ENOSYS if this system or this build lacks that CALL. */
+int cut_open_queue(enum cut_call call, struct cut_queue **queue);
+/* Waits for it. Returns what the plain call would, or a negative errno. */
+ssize_t cut_submit(struct cut_queue *queue, const struct cut_request *request);
+/* QUEUE may be NULL. */
+void cut_close_queue(struct cut_queue *queue);
+
+#endif

@@ -1,0 +1,55 @@
+/* Disks that remember every write, flush and FUA, and so can show what a cut at any moment would
+ * have left. The recording is memory that their servers share with whoever drives them. */
+#ifndef WP_DISK_RECORDING_H
+#define WP_DISK_RECORDING_H
+
+#include "cache.h"
+
+#include <pthread.h>
+
+enum { DISK_MOST_ENTRIES = 1 << 16, DISK_MOST_RECORDED_BYTES = 64 << 20 };
+
+/* A cut after so many requests were done. */
+struct disk_cut {
+    size_t position;
+    uint64_t seed; /* picks the pages of the cache that are kept; with 0, none is */
+};
+
+struct disk_recording {
+    pthread_mutex_t lock;
+    unsigned generation; /* grows whenever the disks must start again, from CUT */
+    struct disk_cut cut;
+    bool is_on, has_overflowed;
+    size_t count, used;
+    struct disk_entry {
+        int disk;
+        struct disk_request request;
+    } entries[DISK_MOST_ENTRIES]; /* in the order in which they were done */
+    char bytes[DISK_MOST_RECORDED_BYTES];
+};
+
+/* Processes that are forked later share it. NULL if there is no memory. */
+struct disk_recording *disk_new_recording(void);
+void disk_free_recording(struct disk_recording *recording);
+/* Both want the disks idle. The first takes them back to their images, and records afresh. After
+ * the second they hold what CUT left, and what is written to them is not recorded. */
+void disk_start_recording(struct disk_recording *recording);
+void disk_show_cut(struct disk_recording *recording, struct disk_cut cut);
+void disk_stop_recording(struct disk_recording *recording);
+/* How many requests are done. */
+size_t disk_position(struct disk_recording *recording);
+
+struct disk_recorder {
+    struct disk_recording *recording;
+    int number; /* among the disks of that recording */
+    int image;  /* a file, which stays as it is */
+    size_t size;
+    bool has_queue; /* its server lets requests overlap */
+    unsigned generation;
+    struct disk_cache cache;
+};
+struct disk_model disk_recorder_model(struct disk_recorder *recorder);
+/* Opens the recorder's cache again, with what the recording's cut leaves on its platter. */
+int disk_replay(struct disk_recorder *recorder);
+
+#endif
