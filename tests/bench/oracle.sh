@@ -37,7 +37,7 @@ take_program() {
 }
 
 writes_json() {
-    "bin/$1" --format=json --no-timing ram 2>/dev/null | jq -e .verdicts >/dev/null 2>&1
+    "bin/$1" --format=json --no-timing ram 2>/dev/null | grep -q '"verdicts"'
 }
 
 # These two turn a reply into lines of QUESTION ANSWER.
