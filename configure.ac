@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 
 dnl The macros that hosts get are made here as they are for hosts, and bring the version with them.
 m4_define([WP_GENERATE],
-[m4_esyscmd([${AWK:-awk} $1 -f m4/rows.awk -f m4/generate.awk m4/autoconf/walprobe.m4.in])dnl
+[m4_esyscmd([${AWK:-awk} $1 -f m4/generate.awk m4/autoconf/walprobe.m4.in])dnl
 m4_if(m4_sysval, [0], [], [m4_fatal([m4/generate.awk failed])])])
 WP_GENERATE
 dnl Autoconf's cache and Automake's rules learn what configure depends on by tracing m4_include,
@@ -65,7 +65,11 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AM_CONDITIONAL([ON_LINUX], [case $host_os in linux*) true ;; *) false ;; esac])
 
 AC_SUBST([GENERATOR_INPUTS], ["WP_INPUTS"])
+dnl The probe is compiled from a copy, which must find the files that it includes.
+wp_saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS -I$srcdir/probes"
 WALPROBE_CHECK([source=probes/walprobe-lean.c])
+CPPFLAGS=$wp_saved_CPPFLAGS
 WALPROBE_HEADER([include/walprobe_config.h])
 
 AC_CONFIG_FILES([Makefile lib/api/walprobe.pc])

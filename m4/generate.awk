@@ -1,40 +1,17 @@
-# Makes a module from its template, with tables from the rows that the probe itself is compiled from.
+# Makes a module from its template, with the rows that the probe itself is compiled from.
 # It runs no compiled program, so walprobe can be cross-built.
-# usage: awk [-v inputs=yes] -f m4/rows.awk -f m4/generate.awk TEMPLATE
+# usage: awk [-v inputs=yes] -f m4/generate.awk TEMPLATE
 #
-#   @include FILE@               that template
-#   @each TABLE [KIND]@TEXT      TEXT for each row of the table, or for those of that kind
-#   @field@                      a field of that row, or else a general one
-#   @field/SEPARATOR@            the same, with SEPARATOR in place of each blank
+#   @include FILE@        that template
+#   @each TABLE@TEXT      TEXT for each row of the table
+#   @field@               a field of that row, or else a general one
+#   @field/SEPARATOR@     the same, with SEPARATOR in place of each blank
 #
 # With inputs=yes it prints the files that it reads instead.
 
-function set(field, value) {
-    if (value ~ /['\[\]]/ && field != "engine" && field != "caveat")
-        fail("a build system could not quote the " field " " value)
-    cell[table, row, field] = value
-}
-
-function get(field, absent) {
-    return (table, row, field) in cell ? cell[table, row, field] "" : absent ""
-}
-
-# Empty if the row does not set it.
-function field_of(name, number, field) {
-    return cell[name, number, field] ""
-}
-
-function add_row(name) {
-    table = name
-    row = ++rows[name]
-}
-
-function go_to(name, number) {
-    table = name
-    row = number
-    if (!(name in rows))
-        fail("no file has the rows of " name "_table")
-    return number <= rows[name]
+function fail(message) {
+    print "generate.awk: " message >"/dev/stderr"
+    exit 1
 }
 
 function replace(text, old, new,    done, found) {
@@ -45,218 +22,241 @@ function replace(text, old, new,    done, found) {
     return done text
 }
 
-function extend(lists, name, word) {
-    lists[name] = lists[name] (lists[name] == "" || word == "" ? "" : " ") word
+function join(list, more) {
+    return list == "" || more == "" ? list more : list " " more
 }
 
-function fill(text, field, value) {
-    return replace(replace(text, "{" field "}", value), "{" toupper(field) "}", toupper(value))
+# ---- Tables. "table" and "row" say which row is meant. ----
+
+function add_row(name) {
+    table = name
+    row = ++rows[name]
 }
 
-# Adds the header's macros of one PART, for one method, verdict, choice or feature.
-function add_defines(part, choice, name, number, answer, if_named,    i, j, text, fields) {
-    split("macro value comment", fields, " ")
-    for (i = 1; i <= rows["line"]; i++) {
-        if (field_of("line", i, "part") != "WP_FOR_" part)
-            continue
-        add_row("define")
-        for (j = 1; j <= 3; j++) {
-            text = fill(fill(field_of("line", i, fields[j]), "name", name), "number", number)
-            set(fields[j], fill(fill(text, "stem", field_of("choice", choice, "stem")), "purpose", field_of("choice", choice, "purpose")))
-        }
-        text = get("value")
-        set("answer", text == "{fast}" ? replace(answer, "verdict_", "fast_") : answer)
-        set("only_if", text == "{fast}" ? "yes" : text == "{real}" ? "real" : "")
-        set("value", get("only_if") == "" ? text : 1)
-        set("choice", answer == "" ? "" : field_of("choice", choice, "name"))
-        set("if_named", if_named)
-    }
+function set(field, value) {
+    if (value ~ /['"\[\]\\]/)
+        fail("a build system could not quote the " field " " value)
+    cell[table, row, field] = value
 }
 
-# Lists the methods of choice number CHOICE in its row, and adds their macros.
-function describe_methods(choice,    i, name, traits, list, number) {
-    for (i = 1; i <= rows["method"]; i++) {
-        if (field_of("method", i, "choice") != "WALPROBE_CHOICE_" field_of("choice", choice, "stem"))
-            continue
-        name = field_of("method", i, "name")
-        traits = field_of("method", i, "traits")
-        extend(list, "methods", name)
-        list["ranking"] = traits ~ /PREFERRED/ ? name " " list["ranking"] : list["ranking"] " " name
-        if (traits !~ /IF_OFFERED/ || traits ~ /EVERY_HEADER/)
-            extend(list, "usual", name)
-        if (traits !~ /IF_OFFERED/ && field_of("method", i, "caveat") == "")
-            extend(list, "unasked", name)
-        if (field_of("method", i, "needs") == "" && list["portable"] == "")
-            list["portable"] = name
-        add_defines("METHOD", choice, name, ++number, "", traits ~ /IF_OFFERED/ && traits !~ /EVERY_HEADER/ ? name : "")
-    }
-    go_to("choice", choice)
-    for (name in list)
-        set(name, list[name])
+function extend(field, more) {
+    general[field] = join(general[field], more)
 }
 
-function describe_choices(    i, j, count, verdicts, short) {
-    for (i = 1; go_to("choice", i); i++) {
-        short = tolower(get("stem"))
-        sub(/_.*/, "", short)
-        extend(general, "shorts", short)
-        extend(general, "choices", get("name"))
-        set("short", short)
-        set("word", replace(get("name"), "_", "-"))
-        set("optional", i == rows["choice"] ? "yes" : "no")
-        set("OPTION", toupper(replace(get("option"), "-", "_")))
-        set("verdict", "")
-        describe_methods(i)
-        add_row("pin")
-        set("option", field_of("choice", i, "option"))
-        set("word", field_of("choice", i, "word"))
-        set("placeholder", "METHOD")
-        set("help", "how to " field_of("choice", i, "purpose") ": " replace(field_of("choice", i, "usual"), " ", ", "))
-    }
-    count = split(defined["verdict"], verdicts, " ")
+function add_option(option, word, placeholder, values, help) {
+    add_row("option")
+    set("option", option)
+    set("option_variable", replace(option, "-", "_"))
+    set("OPTION", toupper(replace(option, "-", "_")))
+    set("word", word)
+    set("variable", replace(word, "-", "_"))
+    set("placeholder", placeholder)
+    set("values", values)
+    set("help", help (values == "" ? "" : ": " replace(values, " ", ", ")))
+}
+
+# The options that pin no choice are a table of their own too.
+function add_setting(option, word, placeholder, values, help,    fields, count, i) {
+    add_option(option, word, placeholder, values, help)
+    add_row("setting")
+    count = split("option word variable placeholder values help", fields, " ")
     for (i = 1; i <= count; i++)
-        add_defines("VERDICT", 0, verdicts[i], i)
+        set(fields[i], cell["option", rows["option"], fields[i]])
+    general[word "s"] = values
+}
+
+function add_choice(stem, name, option, purpose,    short) {
+    short = tolower(stem)
+    sub(/_.*/, "", short)
+    add_row("choice")
+    choice_row[stem] = row
+    set("stem", stem)
+    set("name", name)
+    set("short", short)
+    set("word", replace(name, "_", "-"))
+    set("option", option)
+    set("OPTION", toupper(replace(option, "-", "_")))
+    set("purpose", purpose)
+    extend("shorts", short)
+}
+
+# A choice's "ranking" has its methods with the platform's default first.
+function add_method(stem, constant, name, need, traits,    choice, ranking) {
+    choice = choice_row[stem]
+    ranking = cell["choice", choice, "ranking"]
+    cell["choice", choice, "ranking"] = traits ~ /PREFERRED/ ? join(name, ranking) : join(ranking, name)
+    cell["choice", choice, "methods"] = join(cell["choice", choice, "methods"], name)
+    if (traits ~ /PREFERRED/)
+        extend("preferred", name)
+    if (traits ~ /IF_OFFERED|RISKY/)
+        extend("on_request", name)
+    add_row("method")
+    set("macro", "WALPROBE_" stem "_" constant)
+    set("number", ++methods_of[stem])
+    if (need == "WP_ALWAYS" || name in has_symbol)
+        return
+    if (!(need in symbol_of))
+        fail("m4/options.def has no symbol for " need)
+    has_symbol[name] = 1
+    add_row("symbol")
+    set("name", name)
+    set("symbol", symbol_of[need])
+}
+
+function add_log(name, target, words) {
+    add_row("log")
+    set("name", name)
+    set("system", target)
+    set("words", words)
+    if (words ~ /write-methods=/ && index(" " general["write_logs"] " ", " " name " ") == 0)
+        extend("write_logs", name)
+}
+
+function add_words(use, words) {
+    extend(use "_words", words)
+    extend("host_words", words)
+}
+
+# Adds the words about the methods of each of the choices SHORTS.
+function add_method_words(use, shorts,    list, i) {
+    general[use] = shorts
+    for (i = 1; i <= split(shorts, list); i++)
+        if (use == "defaulted")
+            extend("host_words", "default-" list[i] "-method")
+        else
+            extend("host_words", list[i] "-method " list[i] "-methods")
+}
+
+function add_verdict(name) {
+    add_row("verdict")
+    set("macro", "WALPROBE_VERDICT_" toupper(name))
+    set("number", row)
+    extend("verdicts", name)
+}
+
+function add_feature(name, choice, method) {
+    add_row("feature")
+    set("name", name)
+    set("NAME", toupper(name))
+    set("choice", choice)
+    set("method", method)
+    extend("featured", method)
+}
+
+# Fills CELLS from a line such as WP_KIND(A, "b, c").
+function split_row(line, cells,    count) {
+    sub(/^[A-Z_]*\(/, "", line)
+    while (match(line, /^"[^"]*"/) || match(line, /^[^,)"]+/)) {
+        cells[++count] = replace(substr(line, 1, RLENGTH), "\"", "")
+        line = substr(line, RLENGTH + 1)
+        sub(/^, */, "", line)
+    }
+    if (line !~ /^\)/)
+        fail("a row must be on one line: " cells[1])
+}
+
+function take_row(line,    kind, cells) {
+    kind = substr(line, 1, index(line, "(") - 1)
+    split_row(line, cells)
+    if (kind == "WP_CHOICE")
+        add_choice(cells[1], cells[2], cells[3], cells[4])
+    else if (kind == "WP_METHOD")
+        add_method(cells[1], cells[2], cells[3], cells[4], cells[5])
+    else if (kind == "WP_LOG")
+        add_log(cells[1], cells[2], cells[3])
+    else if (kind == "WP_OPTION")
+        add_setting(cells[1], cells[2], cells[3], cells[4], cells[5])
+    else if (kind == "WP_WORDS")
+        add_words(cells[1], cells[2])
+    else if (kind == "WP_CHOICE_WORDS")
+        add_method_words(cells[1], cells[2])
+    else if (kind == "WP_VERDICT")
+        add_verdict(cells[1])
+    else if (kind == "WP_CHECK")
+        extend("checks", cells[1])
+    else if (kind == "WP_FEATURE")
+        add_feature(cells[1], cells[2], cells[3])
+    else if (kind == "WP_NEED")
+        symbol_of[cells[1]] = cells[2]
+}
+
+function read_rows(file,    line, status, words) {
+    while ((status = (getline line <file)) > 0) {
+        split(line, words, " ")
+        if (line ~ /^WP_[A-Z_]*\(/)
+            take_row(line)
+        else if (line ~ /^#define WALPROBE_VERSION /)
+            general["version"] = replace(words[3], "\"", "")
+        else if (line ~ /^#define WALPROBE_PROTOCOL /)
+            general["protocol"] = words[3]
+    }
+    if (status < 0)
+        fail("cannot read " file)
+    close(file)
+}
+
+function add_pins(    i) {
     for (i = 1; i <= rows["choice"]; i++)
-        add_defines("CHOICE", i, "", "", field_of("choice", i, "name"))
-    for (i = 1; go_to("feature", i); i++) {
-        for (j = 1; "WALPROBE_CHOICE_" field_of("choice", j, "stem") != get("choice");)
-            j++
-        extend(general, "featured", get("method"))
-        cell["choice", j, "verdict"] = "verdict_" get("method")
-        add_defines("FEATURE", j, get("name"), "", "verdict_" get("method"))
-    }
+        add_option(cell["choice", i, "option"], cell["choice", i, "word"], "METHOD",
+                   cell["choice", i, "methods"], "how to " cell["choice", i, "purpose"])
 }
 
-# The table "method" becomes that of the methods which not every target has, each once.
-function describe_symbols(    i, j, count, name, seen) {
-    for (j = 1; go_to("symbol", j); j++) {
-        set("presumed", get("presumed", "present"))
-        extend(general, "presumptions", get("symbol") ":" get("presumed"))
-    }
-    count = rows["method"]
-    rows["method"] = 0
-    for (i = 1; i <= count; i++)
-        for (j = 1; j <= rows["symbol"]; j++) {
-            name = field_of("method", i, "name")
-            if (field_of("symbol", j, "needs") != field_of("method", i, "needs") || name in seen)
-                continue
-            seen[name] = 1
-            add_row("method")
-            set("name", name)
-            set("symbol", field_of("symbol", j, "symbol"))
-            set("presumed", field_of("symbol", j, "presumed"))
-        }
+# ---- Templates ----
+
+function field_text(field) {
+    if ((table, row, field) in cell)
+        return cell[table, row, field]
+    if (!(field in general))
+        fail("there is no field @" field "@")
+    return general[field]
 }
 
-function describe_words(    i, kind, values, expected, word) {
-    for (i = 1; go_to("workload", i); i++)
-        extend(values, "workload", get("nameable") == "true" ? get("name") : "")
-    for (i = 1; go_to("log", i); i++) {
-        extend(values, "log", get("name"))
-        set("macos_words", get("macos_words"))
-        set("bsd_words", get("bsd_words"))
-        logs_words = logs_words " " get("words")
-    }
-    for (i = 1; go_to("quantity", i); i++) {
-        set("step", get("step", 1))
-        expected[get("kind")] = get("expected")
-    }
-    values["effort"] = defined["effort"]
-    values["switch"] = "yes no"
-    expected["commits"] = defined["COMMITS_EXPECTED"]
-    expected["choices"] = "some of " general["shorts"] ", with commas between"
-    expected["methods"] = "names of methods, with commas between"
-    for (i = 1; go_to("word", i); i++) {
-        kind = kind_of[word = get("word")] = get("kind")
-        values_of[word] = values[kind]
-        set("variable", replace(word, "-", "_"))
-        set("use", get("use", "probe"))
-        set("if_wrong", get("if_wrong", "stop"))
-        set("values", values[kind] "")
-        set("expected", values[kind] != "" ? "one of " values[kind] : kind in expected ? expected[kind] : "a value")
-        extend(general, "words", word)
-        extend(general, "host_words", get("use") == "limit" ? "" : word)
-        extend(general, "variables", get("variable"))
-        if (logs_words " " ~ " " word "[= ]")
-            extend(general, "logged_words", word)
-    }
-    general["logged"] = replace(general["logged_words"], "-", "_")
-}
-
-# The table "option" gains those that pin a choice.
-function describe_options(    i, j, fields) {
-    split("option word placeholder help", fields, " ")
-    for (i = 1; i <= rows["pin"]; i++) {
-        add_row("option")
-        for (j = 1; j <= 4; j++)
-            set(fields[j], field_of("pin", i, fields[j]))
-    }
-    for (i = 1; go_to("option", i); i++) {
-        set("kind", get("word") in kind_of ? kind_of[get("word")] : "method")
-        set("values", values_of[get("word")] "")
-        set("help", replace(get("help"), "{values}", replace(get("values"), " ", ", ")))
-        set("variable", replace(get("word"), "-", "_"))
-        set("option_variable", replace(get("option"), "-", "_"))
-        set("OPTION", toupper(get("option_variable")))
-        if (!(get("word") in kind_of))
-            extend(general, "variables", get("variable"))
-    }
-}
-
-function describe_all(    i) {
-    describe_choices()
-    general["checks"] = field_of("choice", 1, "methods")
-    for (i = 1; go_to("check", i); i++)
-        extend(general, "checks", get("name"))
-    describe_symbols()
-    describe_words()
-    describe_options()
-    general["verdicts"] = defined["verdict"]
-    general["version"] = defined["WALPROBE_VERSION"]
-    general["protocol"] = defined["WALPROBE_PROTOCOL"]
-    general["block_size"] = defined["WP_DEFAULT_BLOCK_SIZE"]
-    general["segment_size"] = defined["WP_DEFAULT_SEGMENT_SIZE"]
-    general["most_commits"] = defined["MOST_COMMITS"]
-    general["title"] = defined["WP_HEADER_TITLE"]
-    general["guard"] = defined["WP_HEADER_GUARD"]
-    general["guard_comment"] = defined["WP_HEADER_GUARD_COMMENT"]
-}
-
-function expand(text,    done, field, separator, value, end) {
+function expand(text,    done, field, separator, slash) {
     while (match(text, /@[A-Za-z_][A-Za-z_]+(\/[^@]*)?@/)) {
         field = substr(text, RSTART + 1, RLENGTH - 2)
         done = done substr(text, 1, RSTART - 1)
         text = substr(text, RSTART + RLENGTH)
         separator = " "
-        if ((end = index(field, "/")) > 0) {
-            separator = substr(field, end + 1)
-            field = substr(field, 1, end - 1)
+        if ((slash = index(field, "/")) > 0) {
+            separator = substr(field, slash + 1)
+            field = substr(field, 1, slash - 1)
         }
-        if (!((table, row, field) in cell) && !(field in general))
-            fail("there is no field @" field "@")
-        done = done replace(get(field, field in general ? general[field] : ""), " ", separator)
+        done = done replace(field_text(field), " ", separator)
     }
     return done text
 }
 
-function put_template(file,    line, status, words, i) {
+# A call that is wider than 100 columns goes on in the next line, before a quoted argument.
+function put_row(text,    head) {
+    head = substr(text, 1, 100)
+    if (length(text) > 100 && match(head, /^.*[]"], ["[]/)) {
+        print substr(text, 1, RLENGTH - 2)
+        text = "        " substr(text, RLENGTH)
+    }
+    print text
+}
+
+function put_rows(name, text) {
+    if (!(name in rows))
+        fail("there are no rows of " name)
+    table = name
+    for (row = 1; row <= rows[name]; row++)
+        put_row(expand(text))
+    table = ""
+}
+
+function put_template(file,    line, status) {
     if (inputs)
         print file
-    while ((status = (getline line < file)) > 0) {
-        table = ""
-        if (line ~ /^@include /) {
+    while ((status = (getline line <file)) > 0) {
+        if (line ~ /^@include /)
             put_template(substr(line, 10, length(line) - 10))
-        } else if (inputs) {
+        else if (inputs)
             continue
-        } else if (match(line, /^@each [a-z ]+@/)) {
-            split(substr(line, 7, RLENGTH - 7), words, " ")
-            line = substr(line, RLENGTH + 1)
-            for (i = 1; go_to(words[1], i); i++)
-                if (words[2] == "" || get("kind") == words[2])
-                    print expand(line)
-        } else {
+        else if (match(line, /^@each [a-z]+@/))
+            put_rows(substr(line, 7, RLENGTH - 7), substr(line, RLENGTH + 1))
+        else
             print expand(line)
-        }
     }
     if (status < 0)
         fail("cannot read " file)
@@ -264,17 +264,16 @@ function put_template(file,    line, status, words, i) {
 }
 
 BEGIN {
-    count = split("include/walprobe.h probes/walprobe-lean.c lib/model/methods.c lib/model/workloads.c " \
-        "lib/model/logs.c lib/model/names.c lib/model/settings.h lib/format/header_rows.h " \
-        "lib/format/header_rows.c m4/options.def", sources, " ")
-    for (source = 1; source <= count; source++)
-        if (inputs)
-            print sources[source]
-        else
-            read_rows(sources[source])
+    sources = "include/walprobe.h probes/walprobe-lean.c m4/options.def"
+    sources = sources " probes/choices.def probes/methods.def probes/logs.def"
+    count = split(sources, files, " ")
+    for (number = 1; number <= count; number++)
+        read_rows(files[number])
+    add_pins()
+    general["copyright"] = "Copyright (c) 2026 The walprobe authors"
+    general["licence"] = "SPDX-License-Identifier: MIT"
+    table = ""
     if (inputs)
-        print "m4/rows.awk m4/generate.awk"
-    else
-        describe_all()
+        print sources, "m4/generate.awk"
     put_template(ARGV[1])
 }

@@ -28,7 +28,7 @@ stamped-walprobe.h: include/walprobe.h
 	$(AM_V_GEN)cat $(srcdir)/include/walprobe.h >$@.tmp && $(stamp)
 
 walprobe.m4 $(other_modules): $(GENERATOR_INPUTS) $(templates)
-	$(AM_V_GEN)(cd $(srcdir) && $(AWK) -f m4/rows.awk -f m4/generate.awk m4/*/$@.in) >$@.tmp && $(stamp)
+	$(AM_V_GEN)(cd $(srcdir) && $(AWK) -f m4/generate.awk m4/*/$@.in) >$@.tmp && $(stamp)
 
 # Each directory goes in as text within single quotes, whatever it holds.
 walprobize: m4/walprobize.in Makefile

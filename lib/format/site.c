@@ -5,6 +5,14 @@
 
 #include <inttypes.h>
 
+/* What the method had to beat. A build warns if its host has another default. */
+static const char *default_name(const struct wp_report *report, int choice)
+{
+    if (report->choices[choice].origin == WALPROBE_ORIGIN_PINNED)
+        return "pinned";
+    return wp_method(choice, report->settings.preferences[choice].default_method)->name;
+}
+
 void wp_write_site(struct wp_text *out, const struct wp_report *report,
                    const struct wp_style *style)
 {
@@ -24,6 +32,8 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
                        report->choices[choice].reason);
         wp_put(out, ": ${walprobe_cv_%s=%s}\n", wp_choice(choice)->name,
                wp_chosen_name(report, choice));
+        wp_put(out, ": ${walprobe_default_%s=%s}\n", wp_choice(choice)->name,
+               default_name(report, choice));
     }
     wp_put(out, "\n");
     for (int check = 1; check < WP_CHECKS_END; check++)

@@ -11,7 +11,8 @@ header_changes() {
     "$walprobe" show "$1.json" --format=header | diff "$1.h" - | grep '^<\|^> #' | grep -v '^> #define WALPROBE_[PW].* [1-9]$'
 }
 is "as the stored header" "$(header_changes "$stored")" ""
-is "as the stored site file" "$("$walprobe" show "$stored.json" --format=site | grep '^:')" "$(grep '^:' "$stored.site")"
+is "as the stored site file" "$("$walprobe" show "$stored.json" --format=site | grep '^:' | grep -v walprobe_default_)" \
+    "$(grep '^:' "$stored.site")"
 later=$stored-0.2.0
 is "so does that of 0.2.0" "$("$walprobe" show "$later.json" --format=json | jq -S .)" "$(jq -S . "$later.json")"
 is "as its header" "$(header_changes "$later")" ""

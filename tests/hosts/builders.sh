@@ -77,8 +77,12 @@ measured='0 1 "open_sync"' kept='0 0 "open_sync"' defaults='0 0 "fdatasync"'
     printf '\357\273\277walprobe_cv_sync_method=fsync\n# caf\351\n'
     "$walprobe" --no-timing --format=site
 } | awk '{ printf "%s\r\n", $0 }' >'the server.site'
-mkdir old && ln -s . place
-printf '#!/bin/sh\necho walprobize 0.0.9\n' >old/walprobize && chmod +x old/walprobize
+mkdir old new && ln -s . place
+printf '#!/bin/sh\necho walprobe 0.0.9\n' >old/walprobe
+cc -o stand-in "$prefix/share/walprobe/walprobe-lean.c"
+# shellcheck disable=SC2016
+printf '#!/bin/sh\n[ "$1" = --version ] || exec "%s/stand-in"\necho walprobe 10.0.0\n' "$work" >new/walprobe
+chmod +x old/walprobe new/walprobe
 
 for system in autoconf meson cmake make; do
     can $system $system || continue
@@ -88,6 +92,9 @@ for system in autoconf meson cmake make; do
     is "$system: a host in C90" "$result" "$measured"
     configure CFLAGS='-std=c89 -pedantic-errors'
     is "$system: the answers are kept" "$result" "$kept"
+    case $system in
+    meson | cmake) check "$system: and so is the evidence" grep 'running with' "$header.log" ;;
+    esac
     rm place && ln -s /dev place
     configure CFLAGS='-std=c89 -pedantic-errors'
     is "$system: but not once the directory is on another filesystem" "$result" "$measured"
@@ -112,19 +119,19 @@ for system in autoconf meson cmake make; do
     is "$system: installed, so walprobize copies no C file" "$source$(walprobize --check host | grep -v current)" ""
     configure PATH="$work/old:$plain_path"
     is "$system: installed, but too old" "$result $(cat stdout stderr | grep -c 'or later is not installed')" "$defaults 1"
-    if [ -z "$(PATH=$plain_path command -v walprobize)" ]; then
+    if [ -z "$(PATH=$plain_path command -v walprobe)" ]; then
         rm -rf build && mkdir build
         configure PATH="$plain_path"
         is "$system: not installed" "$result $(cat stdout stderr | grep -c 'or later is not installed')" "$defaults 1"
     fi
     [ $system != make ] || rm build/walprobe_config.h
-    configure
-    is "$system: installed" "$result" "$measured"
+    configure PATH="$work/new:$plain_path"
+    is "$system: the installed command is run" "$result" "$measured"
 
     if [ $system = autoconf ]; then
         cp 'the server.site' server.site
         configure CONFIG_SITE="$work/server.site"
-        is "$system: a site file with a byte order mark is replayed" "$result$(find build -name 'conf*.site*')" "$kept"
+        is "$system: a site file with a byte order mark is replayed" "$result$(find build -name 'conf*.site*')" '0 0 "fsync"'
         continue
     fi
     configure CONFIG_SITE="$work/the server.site"

@@ -31,7 +31,7 @@ warning \`touch pwned\` \$(touch pwned)
 end"
 configure --with-wal-probe-time=2s --with-wal-probe-effort=quick
 is "the OPTIONS reach the probe" "$(cat host/arguments)" \
-    "--format=configure --sync-methods=open_sync,fsync --default-sync-method=open_sync --prealloc-methods=write_zeros,sparse --default-prealloc-method=sparse --direct=yes --block-size=16k --segment-size=1GiB --workload=bulk --effort=quick --max-time=2s -- ."
+    "--format=configure --block-size=16k --segment-size=1GiB --workload=bulk --direct=yes --effort=quick --max-time=2s --sync-methods=open_sync,fsync --default-sync-method=open_sync --prealloc-methods=write_zeros,sparse --default-prealloc-method=sparse -- ."
 has "IF-MEASURED runs" "$out" "ACTION measured"
 is "the probe's text stays text" "$status $(macro host DEFAULT_PREALLOC_METHOD_NAME)$(ls host/pwned 2>/dev/null)" '0 "sparse"'
 configure --disable-wal-probe
@@ -56,12 +56,29 @@ rm host/arguments
 fake_probe host "answer verdict_open_datasync real measured
 answer verdict_posix_fallocate emulated measured
 end"
-configure
-is "the FUNC macros run the probe once, without timing" "$(cat host/arguments)" "--format=configure --no-timing -- ."
+configure --with-wal-probe-dir=.
+is "the FUNC macros run the probe once, without timing" "$(cat host/arguments)" "--format=configure --no-timing=yes -- ."
 is "and take their branches" "$(grep '^DSYNC\|^FALLOCATE' stdout | tr '\n' ' ')" "DSYNC real FALLOCATE not "
 is "and define what is real" "$(grep -c 'define WALPROBE_HAVE_REAL_O_DSYNC\|undef WALPROBE_HAVE_REAL_POSIX' host/config.h)" 2
 configure --disable-wal-probe
 has "or IF-UNKNOWN" "$out" "DSYNC unknown"
+
+# branches FSYNC'S-VERDICT [ARGUMENT]: those taken where O_DSYNC and posix_fallocate are fake.
+branches() {
+    fake_probe host "answer verdict_fsync $1 measured
+answer verdict_open_datasync fake measured
+answer verdict_posix_fallocate fake measured
+end"
+    shift
+    configure "$@"
+    grep '^DSYNC\|^FALLOCATE' stdout | xargs
+}
+is "a fault of the build's own disk is not the target's" "$(branches fake)" "DSYNC unknown FALLOCATE unknown"
+has "but configure says what it saw" "$(cat stdout)" "open_datasync is real... unverified (default: fake here"
+is "a named directory stands for the server" "$(branches fake --with-wal-probe-dir=.)" "DSYNC not FALLOCATE not"
+is "and O_DSYNC is at fault where another sync works" "$(branches real)" "DSYNC not FALLOCATE unknown"
+branches fake --enable-wal-probe=required >/dev/null
+has "a required measurement fails there" "$(cat stderr)" "error: walprobe: a measurement is required"
 
 make_plain_host host 'WALPROBE_FUNC_O_DSYNC
 WALPROBE_HEADER([deep/down.h])
@@ -70,7 +87,7 @@ mv host/walprobe-probe.c host/elsewhere.c
 configure
 has "opt-in waits to be asked" "$out" "fdatasync (default: --enable-wal-probe was not given)"
 configure --enable-wal-probe --with-wal-probe-effort=quick
-is "source= and a header in a directory" "$(grep -c 'with walprobe... done' stdout) $(grep -c DEFAULT_SYNC host/deep/down.h)" "2 2"
+is "source= and a header in a directory" "$(grep -c 'with walprobe... done' stdout) $(grep -c DEFAULT_SYNC host/deep/down.h)" "1 2"
 
 make_plain_host host 'if false; then
   WALPROBE_FUNC_O_DSYNC
@@ -87,9 +104,9 @@ answer sync_method $2
 end"
 }
 answer_with fake "fdatasync default"
-configure -C
+configure -C --with-wal-probe-dir=.
 answer_with real "open_datasync measured"
-configure -C
+configure -C --with-wal-probe-dir=.
 is "a new run replaces cached verdicts" "$(macro host O_DSYNC_VERDICT) $(macro host DEFAULT_SYNC_METHOD_NAME)" 'WALPROBE_VERDICT_REAL "open_datasync"'
 answer_with fake "fsync measured"
 mv host moved && in_directory moved sh -c './config.status --recheck && ./config.status' >/dev/null && mv moved host
@@ -127,7 +144,7 @@ rm host/arguments
 sed -i.old 's/prealloc_method posix_fallocate/prealloc_method write_zeros/' host/reply
 configure -C walprobe_cv_verdict_fdatasync=fake walprobe_cv_verdict_posix_fallocate=unsupported
 is "the probe runs again, and is offered no method that is preset as bad" "$(sed 's/,open_sync[^ ]*/,.../' host/arguments)" \
-    "--format=configure --sync-methods=fsync,open_datasync,... --default-sync-method=fsync --prealloc-methods=write_zeros --default-prealloc-method=write_zeros --extend-method=write_zeros -- ."
+    "--format=configure --sync-methods=fsync,open_datasync,... --default-sync-method=fsync --prealloc-methods=write_zeros --default-prealloc-method=write_zeros --extend-methods=write_zeros --default-extend-method=write_zeros -- ."
 is "and cannot bring it back" "$(macro host POSIX_FALLOCATE_VERDICT) $(macro host DEFAULT_EXTEND_METHOD_NAME)$(macro host HAVE_FAST_POSIX_FALLOCATE)" \
     'WALPROBE_VERDICT_UNSUPPORTED "write_zeros"'
 
@@ -145,15 +162,21 @@ WALPROBE_CHECK([choices=sync,prealloc log=postgresql sync-methods=fsync,open_syn
 rm host/arguments
 fake_probe host end
 configure
-has "shell variables are read when configure runs" "$(cat host/arguments)" "--default-sync-method=open_sync --extend-method=write_zeros --tree-sync-method=hinted --write-method=buffered --block-size=32k"
+has "shell variables are read when configure runs" "$(cat host/arguments)" "--block-size=32k --sync-methods=fsync,open_sync --default-sync-method=open_sync --extend-method=write_zeros --tree-sync-method=hinted --write-method=buffered"
 is "choices= leaves no line or default of another choice" \
     "$status $(grep '^#define WALPROBE_DEFAULT' host/config.h | cat - stdout | grep -ci 'extend\|tree\|write_method')" "0 0"
 is "nor an option, and the help lists what is offered" \
     "$(in_directory host ./configure --help | tr -s ' \n' ' ' | grep -o -e '--with-[a-z-]*=METHOD[^(]*' | sed 's/=.*:/:/; s/ $//')" \
     "--with-wal-sync-method: fsync open_sync
---with-wal-prealloc-method: write_zeros sparse"
+--with-wal-prealloc-method: write_zeros posix_fallocate fallocate_zeroes sparse none recycle"
+has "and the command for a server" "$(in_directory host ./configure --help)" \
+    "walprobe DIR --format=site --output=FILE --choices=sync,prealloc --log=postgresql --sync-methods=fsync,open_sync"
 
-for wrong in "WALPROBE_PREREQ([99])|99 is needed" "WALPROBE_CHECK([fast])|'fast'" "WALPROBE_CHECKS|WALPROBE_CHECKS"; do
+make_plain_host host 'WALPROBE_CHECK([choices=extend default-extend-method=write_zeros]) WALPROBE_HEADER'
+configure --disable-wal-probe
+is "a host keeps its own way to extend a file" "$(macro host DEFAULT_EXTEND_METHOD_NAME)" '"write_zeros"'
+
+for wrong in "WALPROBE_PREREQ([99])|99 is needed" "WALPROBE_CHECKS|WALPROBE_CHECKS"; do
     run make_plain_host host "${wrong%|*}"
     has "autoconf refuses ${wrong%|*}" "$([ "$status" -eq 0 ] || echo "$err")" "${wrong#*|}"
 done

@@ -60,11 +60,11 @@ is "make -n leaves the header" "$(macro . O_DSYNC_VERDICT)" WALPROBE_VERDICT_FAK
 is "other options rebuild the host" "$(./show)" "open_datasync write_zeros"
 
 keeps_defaults SOURCE_DATE_EPOCH "SOURCE_DATE_EPOCH is set" SOURCE_DATE_EPOCH=1
-keeps_defaults "switched off" "WAL_PROBE is OFF" WAL_PROBE=OFF
+keeps_defaults "switched off" "WAL_PROBE is off" WAL_PROBE=OFF
 keeps_defaults "a failing compiler" "did not compile" CC=false
 keeps_defaults "no compiler" "did not compile" CC=no-such-compiler
 can "a cross build" aarch64-linux-gnu-gcc && [ "$(uname -m)" != aarch64 ] &&
-    keeps_defaults "a cross build" "cross-compiling for aarch64" CC=aarch64-linux-gnu-gcc WAL_PROBE=yes
+    keeps_defaults "a cross build" cross-compiling CC=aarch64-linux-gnu-gcc WAL_PROBE=yes
 fake_probe 'puts("answer verdict_open_datasync real measured"); return 3'
 keeps_defaults "a probe that fails halfway" "failed with status 3"
 fake_probe 'for (int i = 0; i < 1; i++) puts("answer sync_method fsync measured\nend"); return 0'

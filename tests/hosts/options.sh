@@ -41,7 +41,10 @@ for dir; do :; done
 case $2 in --log=*) log=$2 && shift ;; *) log= ;; esac
 arguments=$(echo $log $(printf '%s\n' "$@" | sed '1d; /^--$/,$d' | sort))
 echo "${arguments:--}" >"$dir/arguments"
-cat "${PLAY%/*}/$(cksum <"$dir/arguments").reply"
+cat "${PLAY%/*}/$(cksum <"$dir/arguments").reply" 2>/dev/null && exit
+# Arguments that have no reply are for the command to refuse.
+rm "$dir/arguments"
+exec "$BUILD/walprobe" $log "$@"
 END
     chmod +x play
     PLAY=$work/play
@@ -49,7 +52,7 @@ END
 }
 
 copy_probe() {
-    cp walprobe-probe.c postgresql.site redis.site own.site bad.site "$1"
+    cp walprobe-probe.c postgresql.site redis.site plain.site own.site bad.site "$1"
     cp walprobe-probe.c "$1/it's,\$a.c"
     sed 's/PROTOCOL .*/&0/' walprobe-probe.c >"$1/protocol-10.c"
 }
@@ -248,6 +251,7 @@ make_probe
 "$walprobe" --no-timing --sync-method=fdatasync --prealloc-method=write_zeros --extend-method=posix_fallocate --format=header |
     without_verdicts >unmeasured.h
 make_site postgresql --log=postgresql --sync-method=open_sync --prealloc-method=sparse --write-method=direct
+make_site plain
 make_site redis --log=redis-aof
 make_site own --commits=400:90,6kx2:9 --recycled --sync-method=fsync
 printf '%s\r\n' "export walprobe_cv_verdict_fdatasync='fake' # seen on the server" '#walprobe_cv_sync_method=open_sync' \

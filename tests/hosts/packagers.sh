@@ -45,9 +45,14 @@ syncfs (preset: from walprobe_cv_tree_sync_method)"
 
 configure --disable-wal-probe --without-wal-sync-method WALPROBE_CV_SYNC_METHOD=fsync walprobe_cv_sync_metod=fsync
 is "--without pins nothing, and a misspelt variable is named" \
-    "$status $(macro host DEFAULT_SYNC_METHOD) $(grep -c 'no capitals\|does not know' stderr)" "0 WALPROBE_SYNC_FDATASYNC 2"
+    "$status $(macro host DEFAULT_SYNC_METHOD) $(grep -c 'does not know' stderr)" "0 WALPROBE_SYNC_FDATASYNC 2"
 configure --host="$(uname -m)-poky-linux"
 has "--host alone measures nothing" "$out" "fdatasync (default: cross-compiling)"
+
+stops "a required measurement in a cross build" "required, but cross-compiling" --enable-wal-probe=required --host="$(uname -m)-poky-linux"
+printf '%s\n' walprobe_cv_basis_sync_method=123:fsync walprobe_cv_sync_method=fsync >host/old.cache
+configure --cache-file=old.cache --disable-wal-probe
+is "what an older release cached is no preset" "$err$(macro host DEFAULT_SYNC_METHOD)" WALPROBE_SYNC_FDATASYNC
 
 configure --disable-wal-probe CPPFLAGS=-DF_FULLFSYNC=51
 is "a target with F_FULLFSYNC gets it by default" "$(macro host DEFAULT_SYNC_METHOD)" WALPROBE_SYNC_FSYNC_WRITETHROUGH
@@ -122,7 +127,7 @@ make_plain_host logged 'WALPROBE_CHECK([log=postgresql]) WALPROBE_HEADER'
 run in_directory logged env CONFIG_SITE="$SRC/tests/fixtures/format-1-0.2.0.site" ./configure
 is "so does that of 0.2.0" "$err$(changes_since format-1-0.2.0.h logged)" ""
 run in_directory host env CONFIG_SITE="$SRC/tests/fixtures/format-1.site" ./configure --with-wal-workload=bulk
-has "and a warning if the settings differ" "$err" "workload=any direct=no, but this build has"
+has "and a warning if the settings differ" "$err" "workload=any, but this build has bulk"
 
 out=$("$walprobe" --no-timing --format=json)
 if [ "$(verdicts fdatasync open_datasync posix_fallocate | sed 's|/[a-z_]*||g')" != "real real real" ]; then
@@ -142,14 +147,17 @@ done
 
 configure -C --with-wal-sync-method=open_sync
 has "with one method pinned, the rest are measured with it" "$(cat host/config.log)" "--sync-method=open_sync"
-is "only measured values are cached" "$(sed -n 's/^walprobe_cv_\([a-z_]*_method\)=.*/\1/p' host/config.cache | grep -v '^basis\|^prealloc')" extend_method
 # Pinned, since a race on a busy machine may end undecided, and that is not cached.
-set -- -C --with-wal-sync-method=fsync --with-wal-prealloc-method=sparse
+set -- -C --with-wal-sync-method=fsync --with-wal-prealloc-method=sparse --with-file-extend-method=write_zeros
 configure "$@"
 configure "$@"
-has "-C reuses measured answers" "$(probe_runs)$(grep 'extend_method to' stdout)" "0checking which extend_method to use... posix_fallocate (measured: cached)"
+has "-C reuses measured answers" "$(probe_runs)$(grep ' fsync is' stdout)" "0checking whether fsync is real... real (measured: cached)"
+configure "$@" --disable-wal-probe
+is "--disable-wal-probe holds against the cache" "$(macro host O_DSYNC_VERDICT)" WALPROBE_VERDICT_UNVERIFIED
+run in_directory host env SOURCE_DATE_EPOCH=1 ./configure "$@"
+is "and so does SOURCE_DATE_EPOCH" "$(macro host O_DSYNC_VERDICT)" WALPROBE_VERDICT_UNVERIFIED
 configure "$@" --with-wal-probe-dir=../other
 is "but not for another directory" "$(probe_runs) $(grep -c 'measured: cached' stdout)" "1 0"
 configure "$@" --with-wal-probe-dir=../other --with-wal-workload=bulk
-is "or another workload" "$(probe_runs) $(grep -c 'to use.*cached' stdout)" "1 0"
+is "or another workload" "$(probe_runs) $(grep -c 'measured: cached' stdout)" "1 0"
 finish
