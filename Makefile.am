@@ -61,7 +61,7 @@ endif
 
 front_sources = \
 	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/find_log.c \
-	src/front/find_log.h src/front/follow.c src/front/output.c \
+	src/front/find_log.h src/front/follow.c src/front/host.c src/front/output.c \
 	src/front/run_command.c src/front/status.c src/front/supervise.c \
 	src/front/supervise.h
 
@@ -128,7 +128,7 @@ dist_man_MANS = doc/walprobe.1 doc/walprobe-guest.1 doc/walprobe.3 doc/walprobiz
 dist_doc_DATA = doc/developers.md doc/embedding.md doc/measurements.md doc/packagers.md doc/power-cuts.md \
 	doc/report-format.md doc/sweep.svg doc/using.md doc/verdicts.md
 exampledir = $(docdir)/examples
-dist_example_DATA = examples/append-log.c examples/dqlite.sh examples/leveldb.sh examples/lmdb.sh \
+dist_example_DATA = examples/append-log.c examples/dqlite.sh examples/gdbm.sh examples/leveldb.sh examples/lmdb.sh \
 	examples/postgresql.sh examples/postgresql-autoconf.sh examples/postgresql-meson.sh
 
 include m4/local.mk

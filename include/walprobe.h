@@ -1,4 +1,5 @@
 /* walprobe: which sync and preallocation methods are real and fast here?
+ * Copyright (c) 2026 The walprobe authors
  * SPDX-License-Identifier: MIT
  *
  * A function that returns int gives a negative errno value on failure. The library has no global

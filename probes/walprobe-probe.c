@@ -54,6 +54,7 @@
 #include "../src/front/fail.c"
 #include "../src/front/find_log.c"
 #include "../src/front/follow.c"
+#include "../src/front/host.c"
 #include "../src/front/output.c"
 #include "../src/front/status.c"
 #include "../src/front/supervise.c"

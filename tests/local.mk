@@ -102,7 +102,7 @@ cli_tests = tests/cli/advice.sh tests/cli/clients.sh \
 host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embedding.sh \
 	tests/hosts/builders.sh tests/hosts/macros.sh tests/hosts/library.sh tests/hosts/make.sh \
 	tests/hosts/tables.sh tests/hosts/targets.sh tests/hosts/walprobize.sh \
-	tests/hosts/header.sh tests/hosts/site-files.sh
+	tests/hosts/header.sh tests/hosts/site-files.sh tests/hosts/command.sh tests/hosts/subproject.sh
 lab_tests = tests/lab/busy.sh tests/lab/crash.sh tests/lab/combinations.sh tests/lab/doubts.sh \
 	tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
@@ -111,7 +111,7 @@ lab_tests = tests/lab/busy.sh tests/lab/crash.sh tests/lab/combinations.sh tests
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \
-	tests/hosts/host.sh tests/hosts/options.table tests/hosts/postgres.sh tests/hosts/projects \
+	tests/hosts/debian.sh tests/hosts/host.sh tests/hosts/options.table tests/hosts/postgres.sh tests/hosts/projects \
 	tests/hosts/trees.sh tests/hosts/upgrade.sh tests/lab/guest.sh tests/lab/lab.sh \
 	tests/lab/crowd.sh tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
@@ -126,7 +126,11 @@ check-postgres: all $(check_DATA)
 
 check-trees: all
 	@$(test_environment) LMDB_SOURCE="$(LMDB_SOURCE)" LEVELDB_SOURCE="$(LEVELDB_SOURCE)" \
-	    DQLITE_SOURCE="$(DQLITE_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/trees.sh
+	    DQLITE_SOURCE="$(DQLITE_SOURCE)" GDBM_SOURCE="$(GDBM_SOURCE)" \
+	    $(SHELL) $(srcdir)/tests/hosts/trees.sh
+
+check-debian: all
+	@$(test_environment) GDBM_SOURCE="$(GDBM_SOURCE)" ONLY="$(ONLY)" $(SHELL) $(srcdir)/tests/hosts/debian.sh
 
 check-upgrade: all
 	@$(test_environment) OLD_SOURCE="$(OLD_SOURCE)" $(SHELL) $(srcdir)/tests/hosts/upgrade.sh
@@ -155,7 +159,7 @@ bench: all $(check_PROGRAMS) $(check_DATA)
 clean-local:
 	rm -rf matrix oracle bench-results stacks
 
-.PHONY: bench check-cuts check-lab check-matrix check-mutants check-oracle check-postgres check-trees check-upgrade
+.PHONY: bench check-cuts check-debian check-lab check-matrix check-mutants check-oracle check-postgres check-trees check-upgrade
 
 include tests/stacks/local.mk
 include tests/drive/local.mk

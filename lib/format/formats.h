@@ -33,6 +33,8 @@ const char *wp_describe_storage(char *to, const struct wp_system *system);
 void wp_put_origin(struct wp_text *out, const struct wp_report *report, const char *comment);
 /* Begins a file for a server with its origin; false if that is all it may hold. */
 bool wp_begin_advice(struct wp_text *out, const struct wp_report *report, const char *comment);
+/* May a server take its methods from this report? */
+bool wp_can_advise(const struct wp_report *report);
 /* Passes all that the report knows to LOG, a printable line at a time. */
 void wp_tell_evidence(const struct wp_report *report, walprobe_log_fn *log, void *data);
 

@@ -17,6 +17,10 @@ void wp_put_origin(struct wp_text *out, const struct wp_report *report, const ch
     const struct wp_system *system = &report->system;
     char storage[WP_LINE_MAX];
 
+    if (report->probe_declined) {
+        wp_put(out, "%swalprobe %s probed nothing.\n", comment, report->version);
+        return;
+    }
     wp_put_wrapped(out, comment, comment, "walprobe %s probed %s: %s, %s, %s.", report->version,
                    system->directory, wp_describe_storage(storage, system), system->identity.kernel,
                    system->identity.libc);
@@ -24,9 +28,14 @@ void wp_put_origin(struct wp_text *out, const struct wp_report *report, const ch
         wp_put_wrapped(out, comment, comment, "Warning: %s", report->warnings.lines[i]);
 }
 
+bool wp_can_advise(const struct wp_report *report)
+{
+    return report->probe_declined || wp_report_status(report) == WALPROBE_RUN_OK;
+}
+
 bool wp_begin_advice(struct wp_text *out, const struct wp_report *report, const char *comment)
 {
-    bool sound = wp_report_status(report) == WALPROBE_RUN_OK;
+    bool sound = wp_can_advise(report);
 
     wp_put_origin(out, report, comment);
     if (!sound)

@@ -90,7 +90,9 @@ struct wp_report {
     unsigned device_count;
     struct wp_device_line devices[WP_MAX_DEVICES];
     struct wp_settings settings;
-    bool probed; /* at least one method was put to the test */
+    bool probed;             /* at least one method was put to the test */
+    bool probe_declined;     /* by --no-probe; not stored */
+    unsigned unused_choices; /* bit N is set if --choices leaves out choice N; not stored */
     struct wp_verdict verdicts[WP_CHECKS_END];
     struct wp_verdict second_descriptor; /* does fsync flush what another descriptor wrote? */
     struct wp_verdict

@@ -75,6 +75,20 @@ static enum cli_status take_bisect(struct cli_arguments *arguments, const char *
     return CLI_OK;
 }
 
+static enum cli_status take_no_probe(struct cli_arguments *arguments, const char *value)
+{
+    (void)value;
+    arguments->no_probe = true;
+    return CLI_OK;
+}
+
+/* A word that only a host's build reads. It is taken so that all the host's words can be given. */
+static enum cli_status take_build_word(struct cli_arguments *arguments, const char *value)
+{
+    (void)arguments, (void)value;
+    return CLI_OK;
+}
+
 static const struct cli_option cli_options[] = {
     {"format", "NAME", "what to print (default text)", CLI_OUTPUT, take_format},
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
@@ -84,6 +98,11 @@ static const struct cli_option cli_options[] = {
      take_expect},
     {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
     {"bisect", NULL, "exit with 125 for 3, and 128 for 2", CLI_OUTPUT, take_bisect},
+    {"no-probe", NULL, "touch no disk; give the pins and the defaults", CLI_HOST, take_no_probe},
+    {"choices", "A,B", "make only these choices", CLI_HOST, cli_take_choices},
+    {"installed", NULL, "a word of a host's build; no effect", CLI_HOST, take_build_word},
+    {"opt-in", NULL, "the same", CLI_HOST, take_build_word},
+    {"source", "FILE", "the same", CLI_HOST, take_build_word},
 };
 
 static const char *format_names(char *to, const struct cli_command *command)
@@ -169,7 +188,7 @@ static enum cli_status print_version(void)
 }
 
 /* Every option of a program, for getopt_long. One of the library's has no row of ours. */
-enum { MOST_OPTIONS = 64, FIRST_OPTION = 256, OPERAND = 1 };
+enum { MOST_OPTIONS = 96, FIRST_OPTION = 256, OPERAND = 1 };
 struct option_list {
     struct option longs[MOST_OPTIONS + 1];
     const struct cli_option *rows[MOST_OPTIONS];
@@ -206,7 +225,7 @@ static enum cli_status take_option(const struct cli_command *command, const char
 
     if ((command->options & (row != NULL ? row->set : CLI_PROBING)) == 0)
         return cli_fail(CLI_USAGE, "--%s does not apply to '%s'; try --help", name, command->name);
-    if (row != NULL && row->argument == NULL && optarg != NULL)
+    if (row != NULL && row->argument == NULL && optarg != NULL && row->take != take_build_word)
         return cli_fail(CLI_USAGE, "--%s takes no value", name);
     if (row != NULL)
         return row->take(arguments, optarg);
@@ -261,8 +280,12 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
     if (!has_format(command, arguments.format))
         return cli_fail(CLI_USAGE, "invalid --format '%s': expected one of %s", arguments.format,
                         format_names(names, command));
+    if (arguments.no_probe)
+        return cli_report_defaults(&arguments);
     if (command->options & CLI_FINDS_LOG)
         cli_follow_to_log(&arguments, command->options & CLI_REPORT);
+    if (arguments.unused_choices != 0 && cli_pin_unused_choices(&arguments) != CLI_OK)
+        return CLI_USAGE;
     return command->run(&arguments);
 }
 

@@ -24,6 +24,7 @@ enum cli_option_set {
     CLI_CLEAN_UP = 1 << 9,
     CLI_SEQUENCE = 1 << 10,
     CLI_CRASH = 1 << 11,
+    CLI_HOST = 1 << 14,     /* what a host's build asks for */
     CLI_FINDS_LOG = 1 << 15 /* no option: its directory is followed to a database's log */
 };
 
@@ -50,6 +51,8 @@ struct cli_arguments {
     bool fits_checkpoint, awaits_checkpoint; /* as struct wp_tally has them */
     const char *sequence;                    /* NULL unless given */
     struct cli_crash_arguments crash;
+    unsigned unused_choices; /* as a report has them */
+    bool no_probe;
     struct cli_found_log found;
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];
@@ -98,6 +101,12 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct
 void cli_follow_to_log(struct cli_arguments *arguments, bool as_engine);
 /* Adds to a new REPORT what that found. */
 void cli_note_log(const struct cli_arguments *arguments, struct wp_report *report);
+
+enum cli_status cli_take_choices(struct cli_arguments *arguments, const char *value);
+/* Pins each choice that the host does not use to its default, so that it is not timed. */
+enum cli_status cli_pin_unused_choices(struct cli_arguments *arguments);
+/* Delivers the pins and the defaults, and touches no disk. */
+enum cli_status cli_report_defaults(const struct cli_arguments *arguments);
 
 /* The probe that the arguments ask for. With --duration its caller outlives a signal. */
 struct cli_probe cli_probe_of(const struct cli_arguments *arguments, wp_timing_stage *timing);

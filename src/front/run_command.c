@@ -55,6 +55,7 @@ const struct cli_command cli_run_command = {
     .operands = "[DIR]",
     .summary = "probe DIR, by default the current directory",
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_REPORT | CLI_FINDS_LOG,
+    .options =
+        CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_REPORT | CLI_FINDS_LOG | CLI_HOST,
     .run = run_probes,
 };

@@ -49,14 +49,14 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct
     const struct wp_format *format = wp_format_named(arguments->format);
     struct wp_style style = {cli_wants_colour(arguments), arguments->verbose,
                              .expectations = arguments->expectations};
-    bool lacks_advice =
-        format != NULL && format->advises_server && wp_report_status(report) != WALPROBE_RUN_OK;
+    bool lacks_advice = format != NULL && format->advises_server && !wp_can_advise(report);
     enum cli_placing placing = lacks_advice ? CLI_KEEP_EXISTING : CLI_REPLACE;
     struct wp_text out = {0};
     enum wp_outcome worst;
     enum cli_status status;
 
     cli_note_log(arguments, report);
+    report->unused_choices = arguments->unused_choices;
     if (arguments->settings.engine_version != 0)
         report->settings.engine_version = arguments->settings.engine_version;
     if (arguments->settings.engine_version != 0 || report->advice.count == 0)

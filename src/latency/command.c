@@ -292,7 +292,7 @@ const struct cli_command cli_latency_command = {
     .formats = "text, json, header, site, conf, tap, svg",
     .most_operands = 1,
     .options = CLI_PROBING | CLI_OUTPUT | CLI_EXPECT | CLI_REPEAT | CLI_LATENCY | CLI_CLIENTS |
-               CLI_REPORT | CLI_FINDS_LOG,
+               CLI_REPORT | CLI_FINDS_LOG | CLI_HOST,
     .own_options = latency_options,
     .run = run_with_latency,
 };

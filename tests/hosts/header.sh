@@ -49,8 +49,8 @@ build_cmake() {
 build_meson() {
     header=meson/build/walprobe_config.h
     mkdir -p meson
-    cp "$BUILD/meson_options.txt" meson
-    sed "s/find_program('sh'/find_program('no-such-shell'/" "$BUILD/meson.build" >meson/meson.build
+    cp "$BUILD/meson/meson_options.txt" meson
+    sed "s/find_program('sh'/find_program('no-such-shell'/" "$BUILD/meson/meson.build" >meson/meson.build
     if [ -d meson/build ]; then set -- --reconfigure; fi
     meson setup "$@" meson/build meson -Doptions="$words"
 }

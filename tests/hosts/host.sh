@@ -37,6 +37,18 @@ install_walprobe() {
     PATH=$prefix/bin:$PATH
 }
 
+# Makes a release tarball in $work. Sets $tarball, and $release to the name of its directory.
+make_tarball() {
+    release=walprobe-$("$BUILD/walprobize" --version | sed 's/.* //')
+    tarball=$work/$release.tar.gz
+    mkdir -p "$work/dist"
+    if ! "$MAKE" -C "$BUILD" distdir distdir="$work/dist/$release" >"$work/dist.log" 2>&1; then
+        echo "Bail out! make distdir failed: $(tail -n 3 "$work/dist.log")"
+        exit 1
+    fi
+    tar -C "$work/dist" -cf - "$release" | gzip -1 >"$tarball"
+}
+
 # Makes the locale $comma_locale, whose decimal point is a comma, under $LOCPATH.
 make_comma_locale() {
     comma_locale=de_DE.ISO-8859-1

@@ -133,7 +133,7 @@ build_autoconf() {
 # Meson is slow to start, so every row is an optional subproject of one host.
 add_subproject() {
     mkdir -p meson/subprojects/row$row
-    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" "$BUILD/walprobe-header.sh" walprobe-probe.c meson/subprojects/row$row
+    cp "$BUILD/meson/meson.build" "$BUILD/meson/meson_options.txt" "$BUILD/walprobe-header.sh" walprobe-probe.c meson/subprojects/row$row
     echo "subproject('row$row', required: false)" >>meson/meson.build
     echo "-Drow$row:options=$words" >>meson/rows
     for option in $options; do echo "-Drow$row:$option"; done >>meson/rows

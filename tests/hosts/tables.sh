@@ -13,7 +13,8 @@ for awk in mawk gawk 'busybox awk'; do
     can "$awk" "${awk% *}" || continue
     is "$awk makes the same modules" "$(for template in $templates; do
         $awk $generator "m4/$template.in" >made
-        sed '$d' "$BUILD/${template#*/}" | cmp - made 2>&1
+        case $template in meson/*) built=$template ;; *) built=${template#*/} ;; esac
+        sed '$d' "$BUILD/$built" | cmp - made 2>&1
     done)" ""
     mkdir "${awk% *}.bin"
     printf '#!/bin/sh\nexec %s "$@"\n' "$awk" >"${awk% *}.bin/awk" && chmod +x "${awk% *}.bin/awk"

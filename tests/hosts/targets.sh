@@ -42,7 +42,7 @@ WALPROBE_HEADER"
 
 build_meson() {
     mkdir -p meson
-    cp "$BUILD/meson.build" "$BUILD/meson_options.txt" "$BUILD/walprobe-header.sh" meson
+    cp "$BUILD/meson/meson.build" "$BUILD/meson/meson_options.txt" "$BUILD/walprobe-header.sh" meson
     meson setup "$result" meson -Dwal-probe=disabled -Doptions="$words" -Dc_args="-I$work/$target"
 }
 

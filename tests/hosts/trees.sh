@@ -1,6 +1,6 @@
 #!/bin/sh
-# Embeds walprobe in copies of $LMDB_SOURCE, $LEVELDB_SOURCE and $DQLITE_SOURCE, by the scripts in
-# examples/, and watches the system calls of what they build. A tree that is not named is skipped.
+# Embeds walprobe in copies of $LMDB_SOURCE, $LEVELDB_SOURCE, $DQLITE_SOURCE and $GDBM_SOURCE, by the
+# scripts in examples/, and watches the system calls of what they build. A tree that is not named is skipped.
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 
@@ -15,10 +15,11 @@ tree_with() {
     [ -z "$1" ] || (cd "$1" && pwd)
 }
 
-[ -n "$LMDB_SOURCE$LEVELDB_SOURCE$DQLITE_SOURCE" ] || give_up "give LMDB_SOURCE, LEVELDB_SOURCE or DQLITE_SOURCE"
+[ -n "$LMDB_SOURCE$LEVELDB_SOURCE$DQLITE_SOURCE$GDBM_SOURCE" ] ||
+    give_up "give LMDB_SOURCE, LEVELDB_SOURCE, DQLITE_SOURCE or GDBM_SOURCE"
 command -v strace >/dev/null || give_up "needs strace"
 lmdb=$(tree_with "$LMDB_SOURCE" libraries/liblmdb/mdb.c) && leveldb=$(tree_with "$LEVELDB_SOURCE" util/env_posix.cc) &&
-    dqlite=$(tree_with "$DQLITE_SOURCE" src/raft/uv_prepare.c) || exit
+    dqlite=$(tree_with "$DQLITE_SOURCE" src/raft/uv_prepare.c) && gdbm=$(tree_with "$GDBM_SOURCE" src/fullio.c) || exit
 enter_work "$BUILD"
 install_walprobe
 jobs=$(getconf _NPROCESSORS_ONLN)
@@ -68,6 +69,16 @@ leveldb_syncs() {
     rm -rf data && calls fsync,fdatasync build/put
 }
 
+# The same lines as the example's, but with the release tarball in place of the copies.
+fetch_into_leveldb() {
+    make_tarball
+    rm -rf cmake/walprobe
+    sed -i "s|^include(cmake/walprobe.*|include(FetchContent)\\nFetchContent_Declare(walprobe URL \"$tarball\")\\nFetchContent_MakeAvailable(walprobe)|" \
+        CMakeLists.txt
+    is "LevelDB: by FetchContent, pinned to fsync" "$(leveldb_syncs -DWAL_SYNC_METHOD=fsync -DWAL_PROBE=ON) $(macro build O_DSYNC_VERDICT)" \
+        "fsync WALPROBE_VERDICT_REAL"
+}
+
 prove_leveldb() {
     embed LevelDB
     cat >put.cc <<'END'
@@ -88,6 +99,28 @@ END
     is "LevelDB: pinned to fsync" "$(leveldb_syncs -DWAL_SYNC_METHOD=fsync)" fsync
     is "LevelDB: with the probe off" "$(leveldb_syncs -DWAL_SYNC_METHOD= -DWAL_PROBE=OFF) $(macro build O_DSYNC_VERDICT)" \
         "fdatasync WALPROBE_VERDICT_UNVERIFIED"
+    fetch_into_leveldb
+}
+
+# gdbm_fallocates [VARIABLE=VALUE]...: the call, if it makes it, and what it then reads back.
+gdbm_fallocates() {
+    quietly env "$@" ./configure CFLAGS=-O0 --disable-shared --disable-nls --without-readline
+    cp build.log configure.log
+    quietly "$MAKE" -j"$jobs" -C src
+    quietly "$MAKE" -j"$jobs" -C tools
+    echo "$(calls fallocate tools/gdbmtool -n test.db store key kept):$(tools/gdbmtool test.db fetch key)"
+}
+
+prove_gdbm() {
+    embed GDBM
+    size=$({ cat m4/walprobe-command.m4 src/walprobe_config.h.default
+        for file in configure.ac src/Makefile.am src/fullio.c; do diff "$gdbm/$file" $file | grep '^>'; done; } | wc -l)
+    check "GDBM: the patch has $size lines, fewer than 150" test "$size" -lt 150
+    is "GDBM: a reproducible build writes zeros" "$(gdbm_fallocates SOURCE_DATE_EPOCH=1)" :kept
+    is "GDBM: a pin changes its calls" "$(gdbm_fallocates SOURCE_DATE_EPOCH=1 WALPROBE_FLAGS=--extend-method=posix_fallocate)" fallocate:kept
+    found=$(gdbm_fallocates)
+    has "GDBM: the command ran" "$(cat configure.log)" "walprobe_config.h... measured"
+    is "GDBM: it extends by the method found on this disk" "$found" "$(macro src DEFAULT_EXTEND_METHOD_NAME | grep -o fallocate):kept"
 }
 
 # dqlite_results [CONFIGURE-ARGUMENT]: the outcome of each of its tests of the log.
@@ -132,4 +165,5 @@ prove() {
 prove lmdb "$lmdb"
 prove leveldb "$leveldb"
 prove dqlite "$dqlite"
+prove gdbm "$gdbm"
 finish

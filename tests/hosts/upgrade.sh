@@ -14,7 +14,7 @@ cp -Rp "$OLD_SOURCE" old && chmod -R u+w old
 # shellcheck disable=SC2016
 check "the old release makes its files" in_directory old sh -ec '[ -f configure ] || autoreconf -i
     ./configure --disable-command --disable-wal-probe
-    $MAKE walprobize walprobe.m4 walprobe-probe.c meson.build meson_options.txt walprobe-config.cmake'
+    $MAKE'
 
 # Each ends by running the host's program. The first call configures; later ones leave that to the build.
 build_automake() {

@@ -1,0 +1,133 @@
+#!/bin/sh
+# Hosts that run the installed command: its options for them, WALPROBE_COMMAND, and the manual's lines
+# for the other build systems.
+# shellcheck disable=SC2016
+. "$SRC/tests/tap.sh"
+. "$SRC/tests/hosts/host.sh"
+need "$walprobe" autoconf
+enter_work "$BUILD"
+
+for words in '' 'choices=sync,extend default-extend-method=write_zeros opt-in installed=no source=x.c' \
+    'log=innodb prealloc-methods=sparse,none sync-method=fsync choices=prealloc,write'; do
+    walprobe_system=make walprobe_header=script.h walprobe_options=$words walprobe_probe=no sh "$BUILD/walprobe-header.sh" >/dev/null
+    # shellcheck disable=SC2046
+    run "$walprobe" /nowhere --no-probe --format=header $(for word in $words; do echo "--$word"; done)
+    is "--no-probe gives the script's header: $words" "$status $out" "0 $(cat script.h)"
+done
+for format in text json site conf tap; do
+    run "$walprobe" --no-probe --sync-method=open_sync --format=$format
+    has "--no-probe gives the pin as $format" "$status $(echo "$out" | grep -v '^# *walprobe' | grep -o open_sync | head -n 1)" "0 open_sync"
+done
+"$walprobe" --no-probe --format=json >declined.json
+is "its report can be shown" "$("$walprobe" show declined.json --format=header)" "$("$walprobe" --no-probe --format=header)"
+run "$walprobe" --no-probe --expect=safe
+is "it cannot tell whether commits are safe" "$status" 3
+refuses "it times nothing" "--no-probe" "$walprobe" --no-probe --max-p99=1ms
+refuses "an unknown choice" "invalid --choices 'sync,colour'" "$walprobe" --choices=sync,colour
+run "$walprobe" --choices=prealloc --default-sync-method=fsync --no-timing --format=configure
+has "a choice that is not used keeps its default" "$out" "answer sync_method fsync pinned"
+
+# In place of a measurement, this finds open_sync unless there is a pin, and exits with $FINDING.
+mkdir bin
+cat >bin/walprobe <<END
+#!/bin/sh
+case " \$* " in *' --no-probe '*) exec "$walprobe" "\$@" ;; esac
+for word; do
+    shift
+    [ "\$word" = --expect=safe ] || set -- "\$@" "\$word"
+done
+"$walprobe" --no-probe --sync-method=open_sync "\$@" && exit "\${FINDING:-0}"
+END
+chmod +x bin/walprobe
+PATH=$work/bin:$PATH
+
+mkdir host
+printf '%s\n' 'AC_INIT([host], [1])' 'm4_include([m4/walprobe-command.m4])' 'kilobytes=16' \
+    'WALPROBE_COMMAND([include/wal.h], [choices=sync,extend block-size=${kilobytes}k])' AC_OUTPUT >host/configure.ac
+"$BUILD/walprobize" host >/dev/null
+is "walprobize copies one file for the thin macro" "$(cd host && find . -name 'walprobe*')" ./m4/walprobe-command.m4
+check "autoconf has no complaint" in_directory host autoconf -Wall -Werror
+mkdir host/include
+"$walprobe" --no-probe --format=header --default-sync-method=fsync --output=host/include/wal.h.default
+"$walprobe" --no-probe --format=header --sync-method=open_datasync --output="the server's.h"
+
+# Each configures in ./build with the variables given, and sets $header.
+build_autoconf() {
+    header=build/include/wal.h
+    in_directory build ../host/configure "$@"
+}
+
+# gives NAME METHOD ARGUMENT...: "stop" for a build that must fail.
+gives() {
+    name=$1 wanted=$2
+    shift 2
+    rm -f build/include/wal.h build/walprobe_config.h
+    mkdir -p build
+    run "build_$system" "$@"
+    got=stop
+    [ "$status" != 0 ] || got=$(sed -n 's/.*DEFAULT_SYNC_METHOD_NAME "\(.*\)"/\1/p' "$header")
+    is "$system: $name" "$got" "$wanted"
+}
+
+# common_cases: what every build system's lines must do.
+common_cases() {
+    gives "it measures" open_sync WALPROBE=walprobe WALPROBE_FLAGS=
+    gives "without the command, the checked-in header" fsync WALPROBE=no WALPROBE_FLAGS=
+    gives "but then a pin stops the build" stop WALPROBE=no WALPROBE_FLAGS=--sync-method=fdatasync
+    gives "a misspelt pin stops the build" stop WALPROBE=walprobe WALPROBE_FLAGS=--sync-method=sink
+    export FINDING=1
+    gives "on a disk that loses commits, the checked-in header" fsync WALPROBE=walprobe WALPROBE_FLAGS=
+    unset FINDING
+    export SOURCE_DATE_EPOCH=1
+    gives "in a reproducible build too" fsync WALPROBE=walprobe WALPROBE_FLAGS=
+    gives "where a pin holds" fdatasync WALPROBE=walprobe WALPROBE_FLAGS=--sync-method=fdatasync
+    unset SOURCE_DATE_EPOCH
+}
+
+system=autoconf
+common_cases
+gives "a cross build" fsync --build=x86_64-pc-linux-gnu --host=aarch64-linux-gnu
+has "it says why" "$out" "include/wal.h.default (a cross or reproducible build)"
+gives "a pin that the checked-in header holds needs no command" fsync WALPROBE=no WALPROBE_FLAGS=--sync-method=fsync
+gives "a pin of a choice that the host does not use" stop WALPROBE_FLAGS=--prealloc-method=sparse
+gives "the server's header" open_datasync --with-wal-header="$work/the server's.h"
+gives "with a pin that it lacks" stop --with-wal-header="$work/the server's.h" WALPROBE_FLAGS=--sync-method=fsync
+gives "a file that is no header" stop --with-wal-header="$work/declined.json"
+has "the help has the command for a server" "$(host/configure --help)" "walprobe DIR --format=header --choices=sync,extend"
+
+# lines_for LANGUAGE: the manual's first example in it.
+lines_for() {
+    awk -v fence="\`\`\`$1" '$0 == fence && !seen++ { inside = 1; next } /^```/ { inside = 0 } inside' "$SRC/doc/embedding.md"
+}
+
+build_make() {
+    cp host/Makefile host/walprobe_config.h.default build
+    in_directory build "$MAKE" "$@"
+}
+
+build_bmake() {
+    cp host/Makefile host/walprobe_config.h.default build
+    in_directory build bmake "$@"
+}
+
+build_cmake() {
+    cmake -S host -B build "-D$1" "-D$2"
+}
+
+build_meson() {
+    [ ! -f build/build.ninja ] || set -- "$@" --reconfigure
+    meson setup ${3:+"$3"} build host "-Dwalprobe=${1#*=}" "-Dwalprobe-flags=${2#*=}"
+}
+
+cp host/include/wal.h.default host/walprobe_config.h.default
+lines_for make >host/Makefile
+{ printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host NONE)' && lines_for cmake; } >host/CMakeLists.txt
+{ echo "project('host')" && lines_for meson; } >host/meson.build
+printf '%s\n' "option('walprobe', type: 'string', value: 'walprobe')" "option('walprobe-flags', type: 'string')" >host/meson_options.txt
+header=build/walprobe_config.h
+for system in make bmake cmake meson; do
+    can $system $system || continue
+    rm -rf build
+    common_cases
+done
+finish
