@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir)/include $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=c99 -Wall -Wextra
 
-EXTRA_DIST = LICENSE README.md bootstrap lib/api/walprobe.map probes/choices.def probes/logs.def probes/methods.def
+EXTRA_DIST = LICENSE README.md bootstrap lib/api/walprobe.map
 DISTCLEANFILES = include/walprobe_config.h
 
 # The library. The programs and the tests link with its uninstalled twin, which hides nothing.
@@ -12,40 +12,30 @@ pkgconfig_DATA = lib/api/walprobe.pc
 lib_LTLIBRARIES = libwalprobe.la
 noinst_LTLIBRARIES = libinternal.la
 
+core_sources = \
+	probes/background.c probes/base.h probes/baseline.c probes/caches.c probes/choices.c \
+	probes/choices.def probes/commits.c probes/counters.c probes/direct.c probes/disks.c \
+	probes/entries.c probes/evidence.c probes/fast.c probes/imitation.c probes/logs.def \
+	probes/methods.c probes/methods.def probes/mounts.c probes/names.c probes/numbers.c \
+	probes/options.c probes/real.c probes/reasons.c probes/reasons.def probes/reasons.h \
+	probes/run.c probes/run.h probes/samples.c probes/scratch.c probes/search.c probes/segment.c \
+	probes/settings.c probes/settings.h probes/space.c probes/steps.c probes/storage.h \
+	probes/system.c probes/system.h probes/text.c
 libinternal_la_SOURCES = \
-	lib/util/base.h lib/util/errors.c lib/util/errors.h lib/util/escape.c lib/util/escape.h \
-	lib/util/features.h lib/util/quantity.c lib/util/quantity.h lib/util/random.c \
-	lib/util/random.h lib/util/stats.c lib/util/stats.h lib/util/text.c lib/util/text.h \
-	lib/os/any_storage.c lib/os/bsd/calls.c lib/os/interceptor.c lib/os/io.c \
-	lib/os/linux/calls.c lib/os/linux/counters.c lib/os/linux/devices.c lib/os/linux/limits.c \
-	lib/os/linux/linux.h lib/os/linux/lossy_features.c \
-	lib/os/linux/mounts.c lib/os/linux/tables.c lib/os/os.h \
-	lib/os/platform.h lib/os/posix.c lib/os/storage.h lib/model/answers.c lib/model/complete.c \
-	lib/model/evidence.h lib/model/latency.h lib/model/logs.c lib/model/logs.h \
-	lib/model/methods.c lib/model/methods.h lib/model/names.c lib/model/names.h \
-	lib/model/options.c lib/model/reasons.h lib/model/record.h lib/model/report.c \
-	lib/model/report.h lib/model/samples.c lib/model/samples.h lib/model/settings.c \
-	lib/model/settings.h lib/model/whole_report.c lib/model/whole_report.h lib/model/workloads.c \
-	lib/model/workloads.h lib/method/draft.c lib/method/method.h lib/method/prealloc.c \
-	lib/method/sync.c lib/method/tree.c lib/observe/how_fine_is_the_clock.c \
-	lib/observe/is_direct_honoured.c lib/observe/observe.h lib/observe/what_did_the_disks_do.c \
-	lib/observe/what_does_directory_sync_do.c lib/observe/what_does_prealloc_do.c \
-	lib/observe/what_does_sync_do.c lib/observe/which_disks_move.c \
-	lib/observe/which_filesystem.c lib/observe/whose_work_is_it.c lib/observe/workspace.c \
-	lib/observe/workspace.h lib/measure/background.c lib/measure/commits.c lib/measure/measure.h \
-	lib/measure/plan.c lib/measure/rounds.c lib/measure/segment.c lib/measure/stopwatch.c \
-	lib/measure/trees.c lib/decide/attempt.c lib/decide/choices.c lib/decide/combinations.c \
-	lib/decide/decide.c lib/decide/decide.h lib/decide/entries.c lib/decide/expect.c \
-	lib/decide/expect.h lib/decide/flush.c lib/decide/race.c lib/decide/ratios.c \
-	lib/decide/remarks.c lib/decide/space_verdict.c lib/decide/stalls.c \
-	lib/decide/sync_verdict.c lib/decide/system.c lib/decide/whose_work.c lib/format/advice.c \
-	lib/format/conf.c lib/format/configure.c lib/format/engines.c lib/format/engines.h \
-	lib/format/evidence.c lib/format/explain.c lib/format/formats.h lib/format/header.c \
-	lib/format/header_rows.c lib/format/header_rows.h lib/format/json.c lib/format/log.c \
-	lib/format/origin.c lib/format/safety.c lib/format/shown.c lib/format/site.c lib/format/summary.c \
-	lib/format/tables.c lib/format/tap.c lib/format/whole.c lib/format/whole.h \
-	lib/format/words.c lib/run/place.c lib/run/run.c lib/run/run.h lib/run/scratch.c \
-	lib/api/context.c lib/api/methods.c
+	$(core_sources) lib/api/context.c lib/api/methods.c lib/format/advice.c lib/format/conf.c \
+	lib/format/configure.c lib/format/engines.c lib/format/engines.h lib/format/formats.h \
+	lib/format/header.c lib/format/header_rows.c lib/format/header_rows.h lib/format/json.c \
+	lib/format/log.c lib/format/origin.c lib/format/safety.c lib/format/shown.c lib/format/site.c \
+	lib/format/summary.c lib/format/tables.c lib/format/tap.c lib/format/whole.c lib/format/whole.h \
+	lib/method/calls.c lib/method/calls.h lib/method/draft.c lib/method/method.h \
+	lib/method/prealloc.c lib/method/tree.c lib/method/whole_filesystem.c lib/model/answers.c \
+	lib/model/expect.c lib/model/expect.h lib/model/latency.h lib/model/names.c lib/model/names.h \
+	lib/model/report.c lib/model/report.h lib/model/whole_report.c lib/model/whole_report.h \
+	lib/report/causes.c lib/report/cgroups.c lib/report/choices.c lib/report/devices.c \
+	lib/report/figures.c lib/report/record.h lib/report/remarks.c lib/report/report.c \
+	lib/report/timings.c lib/report/watcher.c lib/util/base.h lib/util/escape.c lib/util/escape.h \
+	lib/util/quantity.h lib/util/random.c lib/util/random.h lib/util/stats.c lib/util/stats.h \
+	lib/util/text.c lib/util/text.h
 
 libwalprobe_la_SOURCES =
 libwalprobe_la_LIBADD = libinternal.la
@@ -60,6 +50,7 @@ endif
 # The command.
 
 front_sources = \
+	probes/watchdog.c src/front/probing_options.c \
 	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/find_log.c \
 	src/front/find_log.h src/front/follow.c src/front/host.c src/front/output.c \
 	src/front/run_command.c src/front/status.c src/front/supervise.c \
@@ -94,7 +85,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/latency/conditions.h src/latency/direct_path.c src/latency/processors.c \
 	src/latency/groups.c src/latency/json.c \
 	src/latency/judgement.c src/latency/latency.h \
-	src/latency/meter.c src/latency/svg.c src/latency/tally.c \
+	src/latency/meter.c src/latency/segment.c src/latency/svg.c src/latency/tally.c \
 	src/latency/text.c src/latency/threads.c \
 	src/latency/timing.c src/learn/calls.c src/learn/command.c \
 	src/learn/doubts.c src/learn/files.c src/learn/files.h \

@@ -1,20 +1,8 @@
 /* All of walprobe that "walprobe run" needs, as one translation unit that links with libc alone.
  * Build it with "cc walprobe-probe.c", or with -DWALPROBE_LIBRARY for the library in place of main.
  *
- * Each part comes before its callers, and begins with a line such as "==== os ====":
- *
- *   util      text, numbers and statistics
- *   os        every system call, in one table; and what each system says of its storage
- *   model     the methods, workloads, options, and the data that the next parts hand on
- *   method    the operations that hosts call, and that are timed
- *   observe   is it real? Experiments, which give evidence
- *   measure   is it fast? Races, which give samples
- *   decide    from evidence and samples to verdicts and choices: the policy
- *   format    the words for those, the header and the site file
- *   run       one run: the scratch directory, the limits, the order of the stages
- *   reports   expectations, advice, and the formats for people, for JSON and for TAP
- *   api       the library's exported functions; or else
- *   main      the command line, and the child process in which a run can hang without harm
+ * The core comes first. The library follows, which makes reports from it; and last the exported
+ * functions, or else the command line. Each part begins with a line such as "==== disks ====".
  */
 
 /* A build uses this file only if its module has the same number. */
@@ -30,10 +18,38 @@
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "parts.c"
 
-/* ==== reports ==== */
+/* ==== library ==== */
+#include "../lib/util/text.c"
+#include "../lib/util/escape.c"
+#include "../lib/util/stats.c"
+#include "../lib/util/random.c"
+#include "../lib/model/names.c"
+#include "../lib/model/report.c"
 #include "../lib/model/answers.c"
 #include "../lib/model/whole_report.c"
-#include "../lib/decide/expect.c"
+#include "../lib/model/expect.c"
+#include "../lib/method/calls.c"
+#include "../lib/method/draft.c"
+#include "../lib/method/prealloc.c"
+#include "../lib/method/whole_filesystem.c"
+#include "../lib/method/tree.c"
+
+/* ==== reports ==== */
+#include "../lib/report/cgroups.c"
+#include "../lib/report/devices.c"
+#include "../lib/report/causes.c"
+#include "../lib/report/figures.c"
+#include "../lib/report/timings.c"
+#include "../lib/report/choices.c"
+#include "../lib/report/remarks.c"
+#include "../lib/report/report.c"
+#include "../lib/report/watcher.c"
+#include "../lib/format/origin.c"
+#include "../lib/format/log.c"
+#include "../lib/format/header_rows.c"
+#include "../lib/format/header.c"
+#include "../lib/format/site.c"
+#include "../lib/format/configure.c"
 #include "../lib/format/shown.c"
 #include "../lib/format/engines.c"
 #include "../lib/format/safety.c"
@@ -51,7 +67,9 @@
 #include "../lib/api/methods.c"
 #else
 /* ==== main ==== */
+#include "watchdog.c"
 #include "../src/front/fail.c"
+#include "../src/front/probing_options.c"
 #include "../src/front/find_log.c"
 #include "../src/front/follow.c"
 #include "../src/front/host.c"

@@ -3,9 +3,8 @@
 #define WP_PROBING_H
 
 #include "reports.h"
-#include "../lib/measure/measure.h"
 #include "../lib/method/method.h"
-#include "../lib/run/run.h"
+#include "../lib/report/record.h"
 #include "../lib/util/random.h"
 
 #endif

@@ -3,8 +3,7 @@
 #ifndef WP_REPORTS_H
 #define WP_REPORTS_H
 
-#include "../lib/decide/decide.h"
-#include "../lib/decide/expect.h"
+#include "../lib/model/expect.h"
 #include "../lib/format/whole.h"
 #include "../lib/util/quantity.h"
 #include "../lib/util/random.h"

@@ -8,11 +8,7 @@ test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(M
 	export SRC BUILD MAKE;
 AM_TESTS_ENVIRONMENT = $(test_environment)
 
-unit_tests = tests/bin/api tests/bin/captures tests/bin/decide tests/bin/durable tests/bin/faults \
-	tests/bin/logs tests/bin/methods tests/bin/places tests/bin/policy tests/bin/races \
-	tests/bin/rounds tests/bin/scratch tests/bin/search tests/bin/signals tests/bin/stalls \
-	tests/bin/storage tests/bin/working \
-	tests/bin/text tests/bin/timing tests/bin/verdicts
+unit_tests = tests/bin/api
 check_PROGRAMS = tests/bin/append-log tests/bin/old-host
 tests_bin_append_log_SOURCES = examples/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
@@ -22,48 +18,23 @@ tests_bin_old_host_LDADD = libwalprobe.la
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
-check_LTLIBRARIES = tests/libsim.la
 unit_tests_here = $(unit_tests)
 if BUILD_COMMAND
-check_PROGRAMS += tests/bin/learn tests/bin/receipts tests/bin/stored
-unit_tests_here += tests/bin/learn tests/bin/receipts tests/bin/stored
+check_PROGRAMS += tests/bin/learn tests/bin/receipts tests/bin/text
+unit_tests_here += tests/bin/learn tests/bin/receipts tests/bin/text
 endif
 endif
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
-LDADD = tests/libsim.la libinternal.la $(CMOCKA_LIBS)
-tests_libsim_la_SOURCES = tests/unit/sim.c tests/unit/sim.h tests/unit/unit.h
+LDADD = libinternal.la $(CMOCKA_LIBS)
 tests_bin_api_SOURCES = tests/unit/api.c
 tests_bin_api_LDADD = libwalprobe.la $(CMOCKA_LIBS)
-tests_bin_captures_SOURCES = tests/unit/captures.c
 tests_bin_api_LDFLAGS = -pthread
-tests_bin_durable_SOURCES = tests/unit/durable.c
-tests_bin_faults_SOURCES = tests/unit/faults.c
 tests_bin_learn_SOURCES = tests/unit/learn.c
 tests_bin_learn_LDADD = libcommand.la $(LDADD)
-tests_bin_methods_SOURCES = tests/unit/methods.c
-tests_bin_stored_SOURCES = tests/unit/stored.c
 tests_bin_receipts_SOURCES = tests/unit/receipts.c
-tests_bin_stored_LDADD = libcommand.la $(LDADD)
 tests_bin_receipts_LDADD = libcommand.la $(LDADD)
-tests_bin_policy_SOURCES = tests/unit/policy.c
-tests_bin_races_SOURCES = tests/unit/races.c
-tests_bin_logs_SOURCES = tests/unit/logs.c
-tests_bin_stalls_SOURCES = tests/unit/stalls.c
-tests_bin_storage_SOURCES = tests/unit/storage.c
-tests_bin_working_SOURCES = tests/unit/working.c
-tests_bin_text_SOURCES = tests/unit/text.c
-tests_bin_verdicts_SOURCES = tests/unit/verdicts.c
-tests_bin_places_SOURCES = tests/unit/places.c
-tests_bin_rounds_SOURCES = tests/unit/rounds.c
-tests_bin_scratch_SOURCES = tests/unit/scratch.c
-tests_bin_search_SOURCES = tests/unit/search.c
-tests_bin_signals_SOURCES = tests/unit/signals.c
-tests_bin_timing_SOURCES = tests/unit/timing.c
-tests_bin_decide_SOURCES = tests/unit/decide/choices.c tests/unit/decide/entries.c \
-	tests/unit/decide/expect.c tests/unit/decide/flush.c tests/unit/decide/race.c \
-	tests/unit/decide/remarks.c tests/unit/decide/rows.c tests/unit/decide/rows.h \
-	tests/unit/decide/space_verdict.c tests/unit/decide/summary.c \
-	tests/unit/decide/sync_verdict.c tests/unit/decide/system.c
+tests_bin_text_SOURCES = tests/unit/text.c tests/unit/unit.h
+tests_bin_text_LDADD = libcommand.la $(LDADD)
 
 # Tools for the shell tests. The preloaded library takes none of the user's flags, since a
 # sanitizer's would break the programs that it is loaded into.

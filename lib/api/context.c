@@ -1,17 +1,15 @@
 /* api/: the exported functions, which check their arguments and call the folders below. walprobe.h
  * has their contracts, and walprobe.map their symbol versions. This file has those that run the
  * probes and read the report. */
-#include "../run/run.h"
+#include "../report/record.h"
 #include "../format/whole.h"
 
 struct walprobe {
-    struct wp_os os;
     struct wp_settings settings;
     struct wp_hooks hooks;
     bool has_report;
-    struct wp_record record;
     struct wp_report report;
-    char error[WP_ERROR_MAX];
+    char error[WP_PATH_MAX + WP_LINE_MAX];
 };
 
 const char *walprobe_version(void)
@@ -24,8 +22,7 @@ int walprobe_new(walprobe **probe)
     *probe = calloc(1, sizeof **probe);
     if (*probe == NULL)
         return -ENOMEM;
-    wp_os_native(&(*probe)->os);
-    wp_settings_init(&(*probe)->settings);
+    (*probe)->settings = WP_USUAL_SETTINGS;
     return 0;
 }
 
@@ -57,14 +54,40 @@ void walprobe_set_cancel(walprobe *probe, walprobe_cancel_fn *cancel, void *data
     probe->hooks.cancel_data = data;
 }
 
+static int run_and_report(walprobe *probe, const struct wp_settings *settings,
+                          const char *directory)
+{
+    struct {
+        struct wp_run run;
+        struct wp_record record;
+        struct wp_request request;
+    } *state = calloc(1, sizeof *state);
+    int result;
+
+    if (state == NULL) {
+        WP_SET(probe->error, "%s", wp_error_text(-ENOMEM));
+        return -ENOMEM;
+    }
+    state->record.hooks = probe->hooks;
+    state->request = wp_request_for(&state->record, settings, directory);
+    wp_prepare_run(&state->run, &state->request);
+    wp_run(&state->run);
+    result = state->run.is_cancelled ? -ECANCELED : state->run.refusal;
+    if (result == 0)
+        wp_make_report(&state->run, &state->record, &probe->report);
+    else
+        WP_SET(probe->error, "%s", result == -ECANCELED ? "cancelled" : state->run.message);
+    free(state);
+    return result;
+}
+
 int walprobe_run(walprobe *probe, const char *directory)
 {
-    struct wp_request request = {&probe->os, probe->settings, probe->hooks,
-                                 directory != NULL ? directory : "", wp_run_races};
-    int result = wp_settings_complete(&request.settings, &probe->os.platform, probe->error);
+    struct wp_settings settings = probe->settings;
+    int result = wp_settings_complete(&settings, probe->error);
 
     if (result == 0)
-        result = wp_run(&request, &probe->record, &probe->report, probe->error);
+        result = run_and_report(probe, &settings, directory != NULL ? directory : "");
     probe->has_report = result == 0;
     if (result < 0)
         return result;
@@ -81,7 +104,7 @@ const char *walprobe_get_error(const walprobe *probe)
 
 int walprobe_get_verdict(const walprobe *probe, const char *method, int *flush, const char **reason)
 {
-    int check = method != NULL ? wp_check_named(method) : 0;
+    int check = method != NULL ? wp_word_value(WP_CHECKS, method) : 0;
     const struct wp_verdict *verdict;
 
     if (check == 0)

@@ -2,33 +2,13 @@
  * needs only the report, so a stored one gets today's advice, for any release of the engine. */
 #include "engines.h"
 
-/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
-static const char *const cures[WP_REASONS_END] = {
-    [WP_TOLD_WRITE_THROUGH] = "As root, write 'write back' to that device's queue/write_cache in "
-                              "/sys/block, and find what changed it.",
-    [WP_NO_BARRIERS] = "Mount it without nobarrier or barrier=0; tune2fs can set those too.",
-    [WP_NO_BARRIERS_BELOW_LOOP] = "Mount the filesystem that holds the loop device's file with "
-                                  "barriers.",
-    [WP_LEFT_IN_CACHE] = "Look for nobarrier on the filesystem below, in a container on its host, "
-                         "and for a device that was told to write through.",
-    [WP_IN_MEMORY] = "Put the log on a disk.",
-    [WP_PARTLY_IN_MEMORY] = "Put the log on a disk.",
-    [WP_VOLATILE_OVERLAY] = "Put the log on a volume, or mount the overlay without volatile.",
-    [WP_FLAG_DROPPED] = "Run the database without eatmydata, or whatever LD_PRELOAD names.",
-    [WP_STUB] = "Run the database without eatmydata, or the sandbox that answers for the kernel.",
-    [WP_ZFS_LOG_NOT_COMMITTED] = "Run zfs set sync=standard on the dataset.",
-    [WP_NEEDS_FULL_FSYNC] = "Commit with fsync_writethrough.",
-    [WP_SERVER_NOT_ASKED] = "Mount it without nostrictsync.",
-};
-/* NOLINTEND(bugprone-suspicious-missing-comma) */
-
 static enum wp_family family_of_report(const struct wp_report *report)
 {
     const char *kernel = report->system.identity.kernel;
 
     if (wp_starts_with(kernel, "Darwin"))
-        return WP_ON_MACOS;
-    return kernel[0] == '\0' || wp_starts_with(kernel, "Linux") ? WP_ON_LINUX : WP_ON_BSD;
+        return WP_FOR_MACOS;
+    return kernel[0] == '\0' || wp_starts_with(kernel, "Linux") ? WP_FOR_LINUX : WP_FOR_BSD;
 }
 
 const char *wp_release_name(char *to, unsigned release)
@@ -231,8 +211,8 @@ void wp_advise(struct wp_report *report)
 
     if (substitute != 0)
         WP_SET(report->cure, "Commit with %s, which is real here.", wp_check_name(substitute));
-    else if (sync->value == WALPROBE_VERDICT_FAKE && cures[sync->cause.why] != NULL)
-        WP_SET(report->cure, "%s", cures[sync->cause.why]);
+    else if (sync->value == WALPROBE_VERDICT_FAKE && sync->cure != NULL)
+        WP_SET(report->cure, "%s", sync->cure);
     if (report->settings.log != 0 && wp_report_status(report) == WALPROBE_RUN_OK)
         wp_tell_advice(report, &report->advice);
 }

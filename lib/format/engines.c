@@ -38,14 +38,14 @@ static const struct wp_setting setting_table[] = {
      .choice = WALPROBE_CHOICE_SYNC,
      .method = WALPROBE_SYNC_FDATASYNC,
      .line = "wal_sync_method = fdatasync",
-     .only_on = WP_ON_LINUX,
+     .only_on = WP_FOR_LINUX,
      .is_default = true},
     /* On NetBSD and illumos it starts with open_datasync. */
     {.log = "postgresql",
      .choice = WALPROBE_CHOICE_SYNC,
      .method = WALPROBE_SYNC_FDATASYNC,
      .line = "wal_sync_method = fdatasync",
-     .only_on = WP_ON_MACOS | WP_ON_BSD},
+     .only_on = WP_FOR_MACOS | WP_FOR_BSD},
     {.log = "postgresql",
      .choice = WALPROBE_CHOICE_SYNC,
      .method = WALPROBE_SYNC_FSYNC,
@@ -92,7 +92,7 @@ static const struct wp_setting setting_table[] = {
      .method = WALPROBE_TREE_SYNC_SYNCFS,
      .line = "recovery_init_sync_method = syncfs",
      .since = WP_RELEASE(14, 0, 0),
-     .only_on = WP_ON_LINUX,
+     .only_on = WP_FOR_LINUX,
      .cautions = {"Before Linux 5.8, syncfs does not report a failed write."}},
     {.log = "postgresql",
      .choice = WALPROBE_CHOICE_WRITE,
@@ -134,14 +134,14 @@ static const struct wp_setting setting_table[] = {
      .method = WALPROBE_WRITE_DIRECT,
      .line = "innodb_log_file_buffering = OFF",
      .since = WP_RELEASE(10, 9, 2),
-     .only_on = WP_ON_LINUX,
+     .only_on = WP_FOR_LINUX,
      .is_default = true},
     {.log = "innodb",
      .choice = WALPROBE_CHOICE_WRITE,
      .method = WALPROBE_WRITE_BUFFERED,
      .line = "innodb_log_file_buffering = ON",
      .since = WP_RELEASE(10, 9, 2),
-     .only_on = WP_ON_LINUX},
+     .only_on = WP_FOR_LINUX},
 
     {.log = "sqlite-wal",
      .choice = WALPROBE_CHOICE_SYNC,
@@ -153,13 +153,13 @@ static const struct wp_setting setting_table[] = {
      .choice = WALPROBE_CHOICE_SYNC,
      .method = WALPROBE_SYNC_FDATASYNC,
      .line = "use_fsync=false",
-     .only_on = WP_ON_LINUX,
+     .only_on = WP_FOR_LINUX,
      .is_default = true},
     {.log = "rocksdb",
      .choice = WALPROBE_CHOICE_SYNC,
      .method = WALPROBE_SYNC_FSYNC,
      .line = "use_fsync=true",
-     .only_on = WP_ON_LINUX},
+     .only_on = WP_FOR_LINUX},
     {.log = "rocksdb",
      .choice = WALPROBE_CHOICE_PREALLOC,
      .method = WALPROBE_PREALLOC_NONE,
@@ -187,7 +187,7 @@ const struct wp_engine *wp_engine_of(const struct wp_report *report)
 
 const char *wp_engine_name(const struct wp_engine *engine)
 {
-    return wp_log(wp_word_value(WP_LOGS, engine->log))->engine;
+    return wp_log_engine(wp_word_value(WP_LOGS, engine->log));
 }
 
 const struct wp_setting *wp_engine_settings(void)

@@ -6,19 +6,6 @@
 
 #include "../util/escape.h"
 #include "../model/report.h"
-#include "../util/errors.h"
-
-/* Gives a report that decide/ has just made of RECORD its words. */
-void wp_explain(const struct wp_record *record, struct wp_report *report);
-/* The parts of that. */
-const char *wp_reason_words(enum wp_why why);
-void wp_describe_evidence(const struct wp_evidence *evidence, struct wp_report *report);
-/* The methods in which SETUP differs from OTHER: "open_datasync with direct", in TO of WP_NAME_MAX
- * bytes. */
-const char *wp_setup_name(char *to, const struct wp_setup *setup, const struct wp_setup *other);
-/* METHOD's time divided by RIVAL's, as the report's timings have them; 0 if one is missing. */
-double wp_shown_ratio(const struct wp_report *report, int choice, int method, int rival,
-                      int workload, bool of_means);
 
 /* How a report is to be told. The formats of this file take none. */
 struct wp_style;

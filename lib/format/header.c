@@ -5,14 +5,13 @@
 
 static void put_constants(struct wp_text *out)
 {
-    const struct wp_method *method;
     const char *verdict;
 
     for (int choice = 1; choice <= WP_CHOICES; choice++)
-        for (int value = 1; (method = wp_method(choice, value)) != NULL; value++) {
+        for (int value = 1; wp_is_method(choice, value); value++) {
             wp_put(out, "\n/* One way to %s. */\n", wp_choice(choice)->purpose);
             wp_put(out, "#define WALPROBE_%s_%s %d\n", wp_choice(choice)->stem,
-                   WP_IN_CASE(method->name, true), value);
+                   WP_IN_CASE(wp_word(choice, value), true), value);
         }
     for (int value = 1; (verdict = wp_word(WP_VERDICTS, value))[0] != '\0'; value++) {
         wp_put(out, "\n/* The verdict on a method that is %s. */\n", verdict);
@@ -40,7 +39,7 @@ static void put_flag(struct wp_text *out, const char *kind, const char *name, bo
 static void put_feature(struct wp_text *out, const struct wp_report *report,
                         const struct wp_featured *feature)
 {
-    int verdict = report->verdicts[wp_check_named(feature->method)].value;
+    int verdict = report->verdicts[wp_word_value(WP_CHECKS, feature->method)].value;
     const char *name = feature->name;
 
     wp_put(out, "\n/* The verdict on %s. */\n", name);

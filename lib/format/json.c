@@ -141,12 +141,11 @@ static void put_json_answers(struct wp_text *out, const struct wp_report *report
         wp_put_json_member(out, "{", "value", wp_chosen_name(report, choice));
         wp_put_json_member(out, ", ", "origin",
                            wp_word(WP_ORIGINS, report->choices[choice].origin));
-        wp_put_json_member(
-            out, ", ", "default",
-            wp_method(choice, report->settings.preferences[choice].default_method)->name);
+        wp_put_json_member(out, ", ", "default",
+                           wp_word(choice, report->settings.preferences[choice].default_method));
         for (int i = 0; offered[i] != 0; i++)
             wp_put(out, "%s\"%s\"%s", i == 0 ? ",\n      \"offered\": [" : ", ",
-                   wp_method(choice, offered[i])->name, offered[i + 1] == 0 ? "]" : "");
+                   wp_word(choice, offered[i]), offered[i + 1] == 0 ? "]" : "");
         wp_put_json_member(out, ",\n      ", "reason", report->choices[choice].reason);
         wp_put(out, "}");
     }
@@ -198,7 +197,7 @@ static void put_json_combinations(struct wp_text *out, const struct wp_report *r
         wp_put(out, "%s\n    {\"number\": %d", i > 0 ? "," : "", report->combined[i].method);
         for (int choice = 1; choice <= WP_CHOICES; choice++)
             wp_put_json_member(out, ", ", wp_choice(choice)->name,
-                               wp_method(choice, setup->methods[choice])->name);
+                               wp_word(choice, setup->methods[choice]));
         put_json_timing(out, report, &report->combined[i]);
     }
     wp_put(out, "\n  ],\n");

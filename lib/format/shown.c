@@ -23,7 +23,7 @@ int wp_chosen_combination(const struct wp_report *report)
 {
     const struct wp_setup chosen = wp_chosen_setup(report);
 
-    for (int number = 1; number <= WP_MAX_ENTRANTS; number++)
+    for (int number = 1; number <= WP_MAX_COMBINATIONS; number++)
         if (wp_is_same_setup(&report->combinations[number], &chosen))
             return number;
     return 0;

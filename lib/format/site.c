@@ -10,7 +10,7 @@ static const char *default_name(const struct wp_report *report, int choice)
 {
     if (report->choices[choice].origin == WALPROBE_ORIGIN_PINNED)
         return "pinned";
-    return wp_method(choice, report->settings.preferences[choice].default_method)->name;
+    return wp_word(choice, report->settings.preferences[choice].default_method);
 }
 
 void wp_write_site(struct wp_text *out, const struct wp_report *report,
@@ -55,7 +55,7 @@ void wp_write_site(struct wp_text *out, const struct wp_report *report,
     if (settings->workload != WP_LOG && settings->log == 0)
         return;
     wp_put(out, ": ${walprobe_site_log=%s}\n",
-           settings->log != 0 ? wp_log(settings->log)->name : "none");
+           settings->log != 0 ? wp_word(WP_LOGS, settings->log) : "none");
     wp_put(out, ": ${walprobe_site_commits=%s}\n", wp_describe_commits(commits, settings));
     wp_put(out, ": ${walprobe_site_align=%" PRIu64 "}\n", settings->align);
     wp_put(out, ": ${walprobe_site_recycled=%s}\n", settings->recycled ? "yes" : "no");

@@ -215,7 +215,7 @@ static void say_methods(struct screen *screen, const struct wp_report *report)
 
         if (decision->value != usual && decision->origin == WALPROBE_ORIGIN_MEASURED)
             WP_ADD(changes, "%s %s, not %s, to %s", changes[0] != '\0' ? ";" : "Use",
-                   wp_chosen_name(report, choice), wp_method(choice, usual)->name,
+                   wp_chosen_name(report, choice), wp_word(choice, usual),
                    wp_choice(choice)->purpose);
     }
     if (changes[0] == '\0')
@@ -279,7 +279,7 @@ static const char *log_option(char *to, const struct wp_report *report)
 {
     to[0] = '\0';
     if (report->settings.log != 0)
-        wp_format(to, WP_NAME_MAX, " --log=%s", wp_log(report->settings.log)->name);
+        wp_format(to, WP_NAME_MAX, " --log=%s", wp_word(WP_LOGS, report->settings.log));
     return to;
 }
 

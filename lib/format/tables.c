@@ -47,7 +47,7 @@ static void put_verdicts(struct wp_text *out, const struct wp_report *report,
 
     put_heading(out, style, "Is it real?");
     for (int check = 1; check < WP_CHECKS_END; check++)
-        if (strcmp(verdicts[check].reason, wp_reason_words(WP_NOT_ON_THIS_SYSTEM)) != 0)
+        if (strcmp(verdicts[check].reason, wp_short_words(WP_NOT_ON_THIS_SYSTEM)) != 0)
             put_verdict(out, style, wp_check_name(check), &verdicts[check],
                         check + 1 == WP_CHECKS_END ||
                             strcmp(verdicts[check].reason, verdicts[check + 1].reason) != 0);
@@ -88,18 +88,18 @@ static void put_method_row(struct wp_text *out, const struct wp_report *report,
         return;
     }
     wp_setup_name(name, &report->combinations[timing->method], &report->combinations[1]);
-    put_timing_row(out, timing->method == 1 ? "the best so far" : name,
+    put_timing_row(out, timing->method == 1 ? "as chosen" : name,
                    timing->method == wp_chosen_combination(report), timing, slowest, style);
 }
 
 static void put_timing_group(struct wp_text *out, const struct wp_report *report, int choice,
                              int workload, const struct wp_style *style)
 {
-    const struct wp_timing *rows[WP_MAX_ENTRANTS];
+    const struct wp_timing *rows[WP_MAX_COMBINATIONS];
     unsigned count = 0;
     double slowest = 0;
 
-    for (int method = 1; method <= WP_MAX_ENTRANTS; method++)
+    for (int method = 1; method <= WP_MAX_COMBINATIONS; method++)
         if ((rows[count] = wp_find_timing(report, choice, method, workload)) != NULL) {
             slowest = WP_MAX(slowest, wp_typical_time(rows[count]));
             count++;
@@ -110,11 +110,10 @@ static void put_timing_group(struct wp_text *out, const struct wp_report *report
            wp_word(WP_WORKLOADS, workload));
     if (rows[0]->bytes > 0)
         wp_put(out, ": %s%s", WP_SIZE(rows[0]->bytes),
-               wp_workload(workload)->small_commits[0] > 0 || workload == WP_LOG ||
-                       workload == WP_LOADED
+               workload == WP_MIXED || workload == WP_LOG || workload == WP_LOADED
                    ? " a commit (mean)"
-               : wp_workload(workload)->writes > 0 ? " a commit"
-                                                   : "");
+               : workload <= WP_LOAD ? " a commit"
+                                     : "");
     wp_put(out, "%s%s\n", rows[0]->creation_us >= 0 ? ", creation included" : "",
            rows[0]->unverified ? " (unverified)" : "");
     for (unsigned i = 0; i < count; i++)

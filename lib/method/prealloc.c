@@ -1,118 +1,89 @@
-/* Giving a file its space before the data comes. */
+/* Giving a file its space before the data comes. The core makes the call; here it is checked, and
+ * zeros are written where it is refused or does nothing. */
 #include "method.h"
 
-enum { ZEROS_PER_WRITE = 256 * 1024 };
+#include <sys/resource.h>
 
-static int grow_with_zeros(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
+/* macOS has no posix_fallocate. Its own call may give less than was asked, and sets no size. */
+static int allocate(int fd, uint64_t at, uint64_t size, int method)
 {
-    void *zeros = wp_aligned(ZEROS_PER_WRITE);
-    int result = zeros == NULL ? -ENOMEM : 0;
+    int result = -EINTR;
 
-    for (; result == 0 && at < size; at += ZEROS_PER_WRITE)
-        result = wp_write_all(os, fd, zeros, (size_t)WP_MIN(size - at, ZEROS_PER_WRITE), at);
-    free(zeros);
+#ifdef F_PREALLOCATE
+    if (method == WP_RESERVE) {
+        fstore_t request = {F_ALLOCATEALL, F_PEOFPOSMODE, 0, (off_t)(size - at), 0};
+
+        WP_RETRY(result, fcntl(fd, F_PREALLOCATE, &request));
+        if (result < 0)
+            return result;
+        return (uint64_t)request.fst_bytesalloc < size - at ? -EOPNOTSUPP : wp_set_size(fd, size);
+    }
+#endif
+    for (int tries = 0; result == -EINTR && tries < 1000; tries++)
+        result = wp_allocate(fd, at, size, method);
     return result;
 }
 
-/* Reserves without libc's help. Where the filesystem refuses, glibc's posix_fallocate writes a byte
- * per block: a sync each under O_DSYNC, and EBADF under O_APPEND or O_WRONLY. */
-static int grow_by_reserving(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
-{
-    uint64_t got = 0;
-    int result;
-
-    if (os->platform.has[WP_HAS_LINUX])
-        return os->allocate_raw(os, fd, at, size - at);
-    if (os->platform.has[WP_HAS_POSIX_FALLOCATE])
-        return os->allocate_libc(os, fd, at, size - at);
-    /* macOS's F_PREALLOCATE may give less than was asked, and does not set the size. */
-    result = os->allocate_some(os, fd, size - at, &got);
-    if (result < 0)
-        return result;
-    return got < size - at ? -EOPNOTSUPP : os->set_size(os, fd, size);
-}
-
-static int grow_by_zeroing(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
-{
-    return os->allocate_zeroes(os, fd, at, size - at);
-}
-
-static int grow_with_hole(const struct wp_os *os, int fd, uint64_t at, uint64_t size)
-{
-    (void)at;
-    return os->set_size(os, fd, size);
-}
-
-static const struct {
-    int (*grow)(const struct wp_os *os, int fd, uint64_t at, uint64_t size);
-} growth_table[][WP_MAX_METHODS + 1] = {
-    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_WRITE_ZEROS] = {grow_with_zeros},
-    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_POSIX_FALLOCATE] = {grow_by_reserving},
-    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_FALLOCATE_ZEROES] = {grow_by_zeroing},
-    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_SPARSE] = {grow_with_hole},
-    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_NONE] = {NULL},
-    [WALPROBE_CHOICE_PREALLOC][WALPROBE_PREALLOC_RECYCLE] = {grow_with_zeros},
-    [WALPROBE_CHOICE_EXTEND][WALPROBE_EXTEND_POSIX_FALLOCATE] = {grow_by_reserving},
-    [WALPROBE_CHOICE_EXTEND][WALPROBE_EXTEND_WRITE_ZEROS] = {grow_with_zeros},
-};
-
 /* Checks a call that reported success: ZFS on Linux and some sandboxes reserve nothing. */
-static int confirm_growth(const struct wp_os *os, int fd, const struct wp_stat *before,
-                          uint64_t size, bool reserves)
+static int confirm_growth(int fd, const struct stat *before, uint64_t size, bool reserves)
 {
     /* Less than this may fit in the file's last block. */
     const uint64_t largest_block = 64 * WP_KIB;
-    struct wp_stat after;
-    int result = wp_stat_afresh(os, fd, &after);
+    uint64_t growth = size - (uint64_t)before->st_size;
+    uint64_t allocated;
+    struct stat after;
+    int result = wp_stat_at(fd, NULL, 0, &after);
 
     if (result < 0)
         return result;
-    if (after.size < size)
+    if ((uint64_t)after.st_size < size)
         return -EOPNOTSUPP;
+    allocated = (uint64_t)after.st_blocks * 512;
     /* All of the file has space, or a sparse one has gained as much as it grew. */
-    if (!reserves || after.allocated >= size ||
-        (before->size > 0 &&
-         after.allocated + largest_block >= before->allocated + (size - before->size)))
+    if (!reserves || allocated >= size ||
+        (before->st_size > 0 &&
+         allocated + largest_block >= (uint64_t)before->st_blocks * 512 + growth))
         return 0;
     /* Back to the old size, or under O_APPEND the zeros would follow the new one. */
-    result = os->set_size(os, fd, before->size);
+    result = wp_set_size(fd, (uint64_t)before->st_size);
     return result < 0 ? result : -EOPNOTSUPP;
 }
 
-int wp_grow(const struct wp_os *os, int fd, uint64_t size, int choice, int method)
+int wp_grow(int fd, uint64_t size, int method)
 {
-    struct wp_stat before;
-    uint64_t limit = UINT64_MAX;
-    int result = wp_stat_afresh(os, fd, &before);
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct stat before;
+    int result = wp_stat_at(fd, NULL, 0, &before);
 
     if (result < 0)
         return result;
-    if (wp_method(choice, method) == NULL || before.kind != WP_FILE_REGULAR)
+    if (!S_ISREG(before.st_mode))
         return -EINVAL;
-    if (before.size >= size || growth_table[choice][method].grow == NULL)
+    if ((uint64_t)before.st_size >= size || method == WP_NO_PREALLOC)
         return method;
     /* Past the limit the kernel would send SIGXFSZ, which kills by default. */
-    if (size > INT64_MAX || (os->size_limit(os, &limit) == 0 && size > limit))
+    (void)getrlimit(RLIMIT_FSIZE, &limit);
+    if (size > INT64_MAX || (limit.rlim_cur != RLIM_INFINITY && size > limit.rlim_cur))
         return -EFBIG;
-    if (!wp_method_is(choice, method, WP_WRITES)) {
-        result = growth_table[choice][method].grow(os, fd, before.size, size);
+    if (!wp_method_is(WP_PREALLOC, method, WP_WRITES)) {
+        result = allocate(fd, (uint64_t)before.st_size, size, method);
         if (result == 0)
             result =
-                confirm_growth(os, fd, &before, size, wp_method_is(choice, method, WP_RESERVES));
+                confirm_growth(fd, &before, size, wp_method_is(WP_PREALLOC, method, WP_RESERVES));
         if (!wp_error_is_refusal(result))
             return result < 0 ? result : method;
-        method = wp_method_named(choice, "write_zeros");
+        method = WP_ZEROS;
     }
-    result = growth_table[choice][method].grow(os, fd, before.size, size);
+    result = allocate(fd, (uint64_t)before.st_size, size, method);
     return result < 0 ? result : method;
 }
 
-int wp_segment_create(const struct wp_os *os, int dir, const char *path, uint64_t size,
-                      unsigned mode, int method)
+int wp_segment_create(int dir, const char *path, uint64_t size, unsigned mode, int method)
 {
     struct wp_draft draft = {dir, path, .replaces = false};
-    int result = wp_draft_open(os, &draft, mode);
+    int result = wp_draft_open(&draft, mode);
 
-    result = result < 0 ? result : wp_grow(os, draft.fd, size, WALPROBE_CHOICE_PREALLOC, method);
-    return wp_draft_finish(os, &draft, result);
+    if (result == 0)
+        result = wp_grow(draft.fd, size, method);
+    return wp_draft_finish(&draft, result);
 }

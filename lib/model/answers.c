@@ -17,7 +17,7 @@ const char *wp_answer_word(int answer, int value)
 {
     int choice = wp_answer_choice(answer);
 
-    return choice != 0 ? wp_method(choice, value)->name : wp_word(WP_VERDICTS, value);
+    return choice != 0 ? wp_word(choice, value) : wp_word(WP_VERDICTS, value);
 }
 
 int wp_answer_value(const struct wp_report *report, int answer)

@@ -1,55 +1,75 @@
 #include "names.h"
-#include "logs.h"
-#include "../util/text.h"
 
-enum { MAX_WORDS = 32 };
+/* The core does not include walprobe.h, but must number all as that does. */
+#define SAME(ours, public) (WP_##ours == WALPROBE_##public)
+typedef char
+    wp_numbers_agree[SAME(WRITE, CHOICE_WRITE) && SAME(EXTEND, CHOICE_EXTEND) &&
+                             SAME(SYNC_METHODS, SYNC_FSYNC_WRITETHROUGH) &&
+                             SAME(SPARSE, PREALLOC_SPARSE) && SAME(RECYCLE, PREALLOC_RECYCLE) &&
+                             SAME(SYNCFS, TREE_SYNC_SYNCFS) && SAME(DIRECT, WRITE_DIRECT) &&
+                             SAME(FAKE, VERDICT_FAKE) && SAME(UNVERIFIED, VERDICT_UNVERIFIED) &&
+                             SAME(PINNED, ORIGIN_PINNED)
+                         ? 1
+                         : -1];
 
-static const char *const verdict_words[] = {"real", "emulated", "fake", "unsupported",
-                                            "unverified"};
-static const char *const flush_words[] = {"seen", "not_needed", "missing", "unobserved"};
-static const char *const origin_words[] = {"measured", "default", "pinned", "preset"};
-static const char *const effort_words[] = {"quick", "normal", "thorough"};
-
-#define WORD_OF(words, value) ((value) <= (int)WP_COUNT(words) ? (words)[(value)-1] : "")
-
-const char *wp_word(enum wp_vocabulary vocabulary, int value)
+const struct wp_choice *wp_choice(int choice)
 {
-    if (value < 1)
-        return "";
-    switch (vocabulary) {
-    case WP_VERDICTS:
-        return WORD_OF(verdict_words, value);
-    case WP_FLUSHES:
-        return WORD_OF(flush_words, value);
-    case WP_ORIGINS:
-        return WORD_OF(origin_words, value);
-    case WP_EFFORTS:
-        return WORD_OF(effort_words, value);
-    case WP_LOGS:
-        return wp_log(value) != NULL ? wp_log(value)->name : "";
-    default:
-        if (value >= WP_WORKLOADS_END ||
-            (vocabulary == WP_NAMEABLE_WORKLOADS && !wp_workload(value)->nameable))
-            return "";
-        return wp_workload(value)->name;
-    }
+#define WP_CHOICE(stem, name, option, purpose) {#stem, name, option, purpose},
+    static const struct wp_choice choices[] = {
+#include "../../probes/choices.def"
+    };
+
+    return &choices[choice - 1];
 }
 
-int wp_word_value(enum wp_vocabulary vocabulary, const char *word)
+bool wp_is_method(int choice, int method)
 {
-    int value = word[0] != '\0' ? MAX_WORDS : 0;
-
-    while (value > 0 && strcmp(wp_word(vocabulary, value), word) != 0)
-        value--;
-    return value;
+    return choice >= 1 && choice <= WP_CHOICES && method >= 1 && wp_word(choice, method)[0] != '\0';
 }
 
-const char *wp_words(char *to, enum wp_vocabulary vocabulary)
+const char *wp_words(char *to, int list)
+{
+    wp_format(to, WP_NAME_MAX, "%s", wp_word(list, 1));
+    for (int value = 2; wp_word(list, value)[0] != '\0'; value++)
+        wp_append(to, WP_NAME_MAX, ", %s", wp_word(list, value));
+    return to;
+}
+
+const char *wp_log_engine(int log)
+{
+    /* In the order of WP_LOGS. */
+    static const char *const engines[] = {
+        "PostgreSQL", "MariaDB's InnoDB", "SQLite", "RocksDB", "Redis", "etcd"};
+
+    return engines[log - 1];
+}
+
+const char *wp_workload_name(const struct wp_settings *settings)
+{
+    return settings->workload == WP_ANY_WORKLOAD ? "any"
+                                                 : wp_word(WP_WORKLOADS, settings->workload);
+}
+
+const char *wp_describe_commits(char *to, const struct wp_settings *settings)
 {
     to[0] = '\0';
-    for (int value = 1; value <= MAX_WORDS; value++)
-        if (wp_word(vocabulary, value)[0] != '\0')
-            wp_append(to, WP_NAME_MAX, "%s%s", to[0] != '\0' ? ", " : "",
-                      wp_word(vocabulary, value));
+    for (const struct wp_commit *kind = settings->commits; kind->weight > 0; kind++)
+        wp_append(to, WP_LINE_MAX, "%s%ux%u:%u", to[0] != '\0' ? "," : "", (unsigned)kind->bytes,
+                  kind->writes, (unsigned)kind->weight);
+    return to;
+}
+
+bool wp_is_same_setup(const struct wp_setup *one, const struct wp_setup *other)
+{
+    return memcmp(one->methods, other->methods, sizeof one->methods) == 0;
+}
+
+const char *wp_setup_name(char *to, const struct wp_setup *setup, const struct wp_setup *other)
+{
+    to[0] = '\0';
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        if (setup->methods[choice] != other->methods[choice])
+            wp_append(to, WP_NAME_MAX, "%s%s", to[0] != '\0' ? " with " : "",
+                      wp_word(choice, setup->methods[choice]));
     return to;
 }

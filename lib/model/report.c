@@ -1,10 +1,5 @@
 #include "report.h"
 
-bool wp_is_direct(const struct wp_record *record, const struct wp_sync_evidence *seen)
-{
-    return record->settings.direct != seen->other_write;
-}
-
 bool wp_does_sync(const struct wp_verdict *verdict)
 {
     return verdict->value == WALPROBE_VERDICT_REAL || verdict->value == WALPROBE_VERDICT_EMULATED;
@@ -20,18 +15,14 @@ bool wp_is_unsound(const struct wp_verdict *verdict)
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method)
 {
     static const struct wp_verdict beyond_doubt = {.value = WALPROBE_VERDICT_REAL};
-    int check = wp_check_named(wp_method(choice, method)->name);
+    int check = wp_word_value(WP_CHECKS, wp_word(choice, method));
 
     return check != 0 ? &report->verdicts[check] : &beyond_doubt;
 }
 
-const struct wp_verdict *wp_verdict_on_setup(const struct wp_report *report,
-                                             const struct wp_setup *setup)
+bool wp_may_time(const struct wp_verdict *verdict)
 {
-    bool direct = setup->methods[WALPROBE_CHOICE_WRITE] == WALPROBE_WRITE_DIRECT;
-    int sync = setup->methods[WALPROBE_CHOICE_SYNC];
-
-    return direct == report->settings.direct ? &report->verdicts[sync] : &report->other_write[sync];
+    return !verdict->untested && !wp_is_unsound(verdict);
 }
 
 struct wp_setup wp_chosen_setup(const struct wp_report *report)
@@ -50,12 +41,12 @@ const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report)
 
 const char *wp_chosen_name(const struct wp_report *report, int choice)
 {
-    return wp_method(choice, report->choices[choice].value)->name;
+    return wp_word(choice, report->choices[choice].value);
 }
 
 const char *wp_timing_name(const struct wp_timing *timing)
 {
-    return timing->method == 0 ? "unsynced" : wp_method(timing->choice, timing->method)->name;
+    return timing->method == 0 ? "unsynced" : wp_word(timing->choice, timing->method);
 }
 
 int wp_timed_sync_method(const struct wp_report *report, const struct wp_timing *timing)
@@ -86,12 +77,26 @@ double wp_typical_time(const struct wp_timing *timing)
     return timing->p50_us + WP_MAX(timing->creation_us, 0);
 }
 
+double wp_shown_ratio(const struct wp_report *report, int choice, int method, int rival,
+                      int workload, bool of_means)
+{
+    const struct wp_timing *ours = wp_find_timing(report, choice, method, workload);
+    const struct wp_timing *theirs = wp_find_timing(report, choice, rival, workload);
+
+    if (ours == NULL || theirs == NULL || wp_typical_time(theirs) <= 0)
+        return 0;
+    if (!of_means || theirs->mean_us <= 0)
+        return wp_typical_time(ours) / wp_typical_time(theirs);
+    return (ours->mean_us + WP_MAX(ours->creation_us, 0)) /
+           (theirs->mean_us + WP_MAX(theirs->creation_us, 0));
+}
+
 bool wp_is_fast(const struct wp_report *report, int choice, const char *name)
 {
     const struct wp_decision *decision = &report->choices[choice];
     int default_method = report->settings.preferences[choice].default_method;
 
-    return decision->value == wp_method_named(choice, name) && decision->value != default_method &&
+    return decision->value == wp_word_value(choice, name) && decision->value != default_method &&
            decision->origin == WALPROBE_ORIGIN_MEASURED &&
            !wp_is_unsound(wp_verdict_on(report, choice, default_method)) &&
            wp_verdict_on(report, choice, decision->value)->value == WALPROBE_VERDICT_REAL;

@@ -1,49 +1,56 @@
-/* The report: verdicts, choices and timings, as decide/ makes them and format/ writes them. */
+/* The report: verdicts, choices and timings, as report/ makes them and format/ writes them. */
 #ifndef WP_REPORT_H
 #define WP_REPORT_H
 
 #include "latency.h"
-#include "reasons.h"
-#include "record.h"
-#include "../util/text.h"
+#include "names.h"
 
-enum { WP_JSON_FORMAT = 1, WP_MAX_REMARKS = 12 };
-/* How often a commit did more than its imitation, and how often it did not. */
-struct wp_trials {
-    unsigned won, lost;
+enum { WP_JSON_FORMAT = 1, WP_MAX_REMARKS = 12, WP_MAX_TIMINGS = 96 };
+enum { WP_MAX_DEVICES = 64, WP_DEVICE_NAME_MAX = 40 };
+/* A timing of several methods together has this for its choice, and its set-up's number for its
+ * method. */
+enum { WP_COMBINED = WP_CHOICES + 1, WP_MAX_COMBINATIONS = 12, WP_MAX_COMBINED_TIMINGS = 60 };
+
+struct wp_identity {
+    char kernel[WP_NAME_MAX], machine[WP_NAME_MAX], libc[WP_NAME_MAX], libc_built[WP_NAME_MAX];
 };
 
-/* The rounds of a sync method, counted. */
-struct wp_round_counts {
-    /* In how many commits: the counters were read; a disk wrote; one flushed; none did, though one
-     * had to; one took data and did not flush. */
-    unsigned counted, wrote, flushed, bare, exposed;
-    unsigned rested;                         /* the commits that were not imitated */
-    unsigned idle, idle_wrote, idle_flushed; /* their idle periods, counted as the commits are */
-    struct wp_trials overwrites, appends;
+/* An empty string stands for "unknown". */
+struct wp_system {
+    struct wp_identity identity;
+    char directory[WP_PATH_MAX];
+    char followed_from[WP_PATH_MAX]; /* the data directory, if the log lies in another */
+    char filesystem[WP_NAME_MAX], mount_options[2 * WP_LINE_MAX];
+    bool compressed, copy_on_write;
+    char io_limit[WP_LINE_MAX]; /* on this process's writes to those devices */
+    bool direct_ignored;        /* O_DIRECT was accepted, but the data went to the page cache */
+    char device[WP_NAME_MAX], write_cache[WP_NAME_MAX]; /* the first whose counters are watched */
+    bool rotational, fua;
+    bool busy;                      /* other programs were using the disk */
+    char lowest_layer[WP_NAME_MAX]; /* in which a sync was seen at work */
+    char ends_at[WP_NAME_MAX];      /* who takes the flushes at the end of the way down */
+};
+
+/* What was written in the background. The rate is 0 if nothing was. */
+struct wp_load {
+    uint64_t bytes_per_s, bytes_written, byte_limit;
 };
 
 struct wp_verdict {
     int value;
     int flush; /* 0 for preallocation */
-    struct wp_reason cause;
-    struct wp_round_counts counts;
     char reason[WP_LINE_MAX];
     char evidence[WP_LINE_MAX]; /* the counts behind the reason */
+    const char *cure;           /* a static text, for some that are fake; it is not stored */
     bool fails;                 /* the method's own call did, though the disk was not full */
     char error[WP_NAME_MAX];    /* with which */
     bool omitted;               /* the stored report that this was read from does not have it */
     bool untested;              /* it is unverified because its check could not finish */
-    bool left_page_cache;       /* the data was seen to get that far */
 };
 
 struct wp_decision {
     int value, origin;
-    struct wp_reason cause;
-    int barred;      /* a method that was clearly faster, but has a caveat; or 0 */
-    bool unverified; /* the syncs were, that its race was timed with */
     char reason[WP_LINE_MAX];
-    bool awaits_race; /* it has its default only for want of one */
 };
 
 /* Times are microseconds for one commit, one created file or one tree. Negative is "unknown". */
@@ -71,7 +78,6 @@ struct wp_device_line {
 
 struct wp_remarks {
     unsigned count;
-    struct wp_reason causes[WP_MAX_REMARKS];
     char lines[WP_MAX_REMARKS][WP_LINE_MAX];
 };
 
@@ -95,13 +101,11 @@ struct wp_report {
     unsigned unused_choices; /* bit N is set if --choices leaves out choice N; not stored */
     struct wp_verdict verdicts[WP_CHECKS_END];
     struct wp_verdict second_descriptor; /* does fsync flush what another descriptor wrote? */
-    struct wp_verdict
-        other_write[WP_SYNC_METHODS + 1]; /* and a sync with the other write method? */
     struct wp_decision choices[WP_CHOICES + 1];
     unsigned timing_count;
     struct wp_timing timings[WP_MAX_TIMINGS];
-    /* The race of combinations, of which the first is the one to beat. */
-    struct wp_setup combinations[WP_MAX_ENTRANTS + 1];
+    /* Set-ups that differ from the first in ways that no row of the timings shows. */
+    struct wp_setup combinations[WP_MAX_COMBINATIONS + 1];
     unsigned combined_count;
     struct wp_timing combined[WP_MAX_COMBINED_TIMINGS];
     struct wp_load load;
@@ -120,9 +124,8 @@ bool wp_does_sync(const struct wp_verdict *verdict);
 bool wp_is_unsound(const struct wp_verdict *verdict);
 /* A method that has no check, such as writing zeros, counts as real. */
 const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choice, int method);
-/* On the sync method of SETUP, as that writes. Its value is 0 if that was not checked. */
-const struct wp_verdict *wp_verdict_on_setup(const struct wp_report *report,
-                                             const struct wp_setup *setup);
+/* Is it real, or tested and not known to be unsound? */
+bool wp_may_time(const struct wp_verdict *verdict);
 struct wp_setup wp_chosen_setup(const struct wp_report *report);
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report);
 const char *wp_chosen_name(const struct wp_report *report, int choice);
@@ -134,6 +137,9 @@ const struct wp_timing *wp_find_timing(const struct wp_report *report, int choic
                                        int workload);
 /* The median, with the share of creation: the figure that tables show, and reasons compare. */
 double wp_typical_time(const struct wp_timing *timing);
+/* METHOD's time divided by RIVAL's, as the timings have them; 0 if one is missing. */
+double wp_shown_ratio(const struct wp_report *report, int choice, int method, int rival,
+                      int workload, bool of_means);
 /* Did the method of that NAME beat the default? */
 bool wp_is_fast(const struct wp_report *report, int choice, const char *name);
 /* A WALPROBE_RUN_* value. */

@@ -8,9 +8,6 @@ void wp_sort(double *values, unsigned count);
 /* Of COUNT > 0 sorted values; FRACTION is from 0 to 1. */
 double wp_quantile(const double *sorted, unsigned count, double fraction);
 
-/* A sign test that may be looked at after every round: the odds that WINS and LOSSES come from a
- * coin that favours winning. With a fair coin they ever reach N at most once in N sequences. */
-double wp_odds(unsigned wins, unsigned losses);
 /* To the nearest 1 / PARTS. A negative VALUE stands for "unknown", and gives -1. */
 double wp_rounded(double value, double parts);
 

@@ -55,40 +55,6 @@ int wp_text_finish(struct wp_text *text, char **out)
     return *out == NULL ? -ENOMEM : 0;
 }
 
-bool wp_format(char *to, size_t size, const char *format, ...)
-{
-    va_list arguments;
-    int length;
-
-    va_start(arguments, format);
-    length = vsnprintf(to, size, format, arguments);
-    va_end(arguments);
-    return length >= 0 && (size_t)length < size;
-}
-
-bool wp_append(char *to, size_t size, const char *format, ...)
-{
-    size_t used = strlen(to);
-    va_list arguments;
-    int length;
-
-    va_start(arguments, format);
-    length = vsnprintf(to + used, size - used, format, arguments);
-    va_end(arguments);
-    return length >= 0 && (size_t)length < size - used;
-}
-
-int wp_refuse(char *error, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(error, WP_LINE_MAX, format, arguments);
-    va_end(arguments);
-    return -EINVAL;
-}
-
-/* By integer arithmetic, since %f prints the locale's decimal point. */
 const char *wp_fixed(char *to, double value, int decimals)
 {
     double magnitude = value < 0 ? -value : value;
@@ -140,27 +106,6 @@ const char *wp_in_case(char *to, const char *word, bool capitals)
 const char *wp_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-bool wp_starts_with(const char *string, const char *prefix)
-{
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
-bool wp_next_field(const char **cursor, char separator, char *to, size_t size)
-{
-    const char *end;
-    size_t length;
-
-    if (*cursor == NULL)
-        return false;
-    end = strchr(*cursor, separator);
-    length = end != NULL ? (size_t)(end - *cursor) : strlen(*cursor);
-    length = WP_MIN(length, size - 1);
-    memcpy(to, *cursor, length);
-    to[length] = '\0';
-    *cursor = end != NULL ? end + 1 : NULL;
-    return true;
 }
 
 char *wp_split(char *text, char separator)

@@ -4,11 +4,12 @@
 
 static enum cli_status take_threshold(struct cli_arguments *arguments, const char *value)
 {
-    static const struct wp_unit units[] = {{"", 1000000}, {"%", 1000000}, {NULL, 0}};
-    uint64_t millionths;
+    char *rest = NULL;
+    double percent = strtod(value, &rest);
 
-    if (wp_parse_quantity(value, units, &millionths)) {
-        arguments->threshold = (double)millionths / 1e8;
+    if (rest > value && rest == value + strspn(value, ".0123456789") &&
+        wp_is_among(rest, ",%, %")) {
+        arguments->threshold = percent / 100;
         return CLI_OK;
     }
     return cli_fail(CLI_USAGE, "invalid --threshold '%s': expected a percentage such as 10%%",

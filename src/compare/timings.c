@@ -122,12 +122,12 @@ struct unlikeness {
 static struct unlikeness find_unlikeness(const struct wp_batch *old, const struct wp_batch *new,
                                          const struct wp_timing *row, int old_sync, int new_sync)
 {
-    const struct wp_method *method = wp_method(row->choice, row->method);
+    int own_check = wp_word_value(WP_CHECKS, wp_word(row->choice, row->method));
     const struct wp_decision *old_prealloc = &old->reports->choices[WALPROBE_CHOICE_PREALLOC];
     const struct wp_decision *new_prealloc = &new->reports->choices[WALPROBE_CHOICE_PREALLOC];
     int checks[2];
 
-    if (method == NULL)
+    if (row->method == 0)
         return (struct unlikeness){"not judged: it is only the floor", WP_FINE};
     if (old_sync != new_sync || new_sync == 0)
         return (struct unlikeness){"not judged: it was timed with different sync methods",
@@ -138,7 +138,7 @@ static struct unlikeness find_unlikeness(const struct wp_batch *old, const struc
         return (struct unlikeness){"not judged: it was timed on differently made segments",
                                    WP_CANNOT_TELL};
     checks[0] = new_sync;
-    checks[1] = wp_check_named(method->name) != 0 ? wp_check_named(method->name) : new_sync;
+    checks[1] = own_check != 0 ? own_check : new_sync;
     for (size_t i = 0; i < WP_COUNT(checks); i++) {
         const struct wp_verdict *before = wp_batch_verdict(old, checks[i]);
         const struct wp_verdict *after = wp_batch_verdict(new, checks[i]);

@@ -21,12 +21,12 @@ void cut_leave_place(struct cut_place *place)
  * for 0 to the directory asked for. */
 static int enter(struct cut_place *place, int log)
 {
-    const char *below = log == 0 ? "." : wp_log(log)->place;
+    const char *below = log == 0 ? "." : wp_word(WP_LOG_PLACES, log);
     char path[WP_PATH_MAX];
     struct stat status;
 
     cut_leave_place(place);
-    if (below == NULL || place->asked[0] == '\0')
+    if (place->asked[0] == '\0')
         return -ENOENT;
     if (!WP_SET(path, "%s/%s", place->asked, below))
         return -ENAMETOOLONG;
@@ -85,7 +85,7 @@ int cut_find_test(struct cut_place *place, const char *asked)
 
     *place = (struct cut_place){.asked = asked, .parent = -1, .dir = -1};
     result = enter(place, 0);
-    for (int log = 1; result == 0 && place->dir < 0 && wp_log(log) != NULL; log++) {
+    for (int log = 1; result == 0 && place->dir < 0 && wp_word(WP_LOGS, log)[0] != '\0'; log++) {
         result = enter(place, log);
         if (place->parent < 0)
             result = 0;
@@ -98,7 +98,7 @@ int cut_find_test(struct cut_place *place, const char *asked)
 
 bool cut_find_by_identity(struct cut_place *place, uint64_t identity)
 {
-    for (int log = 0; log == 0 || wp_log(log) != NULL; log++)
+    for (int log = 0; log == 0 || wp_word(WP_LOGS, log)[0] != '\0'; log++)
         if (enter(place, log) == 0 && cut_identity(place->parent) == identity)
             return true;
     return false;

@@ -72,9 +72,9 @@ struct cut_plan cut_make_plan(const struct wp_settings *settings)
 void cut_plan_sequence(struct cut_plan *plan, uint64_t sector)
 {
     static const struct wp_commit buffered[] = {
-        {100, 1, 1, false}, {300, 1, 1, false}, {4096, 1, 1, false}, {48 * WP_KIB, 2, 1, false}};
+        {100, 1, 1}, {300, 1, 1}, {4096, 1, 1}, {48 * WP_KIB, 2, 1}};
     static const struct wp_commit direct[] = {
-        {512, 1, 1, false}, {3584, 1, 1, false}, {4096, 1, 1, false}, {48 * WP_KIB, 2, 1, false}};
+        {512, 1, 1}, {3584, 1, 1}, {4096, 1, 1}, {48 * WP_KIB, 2, 1}};
     bool is_direct = plan->write == WALPROBE_WRITE_DIRECT;
 
     plan->run = new_run();

@@ -91,7 +91,7 @@ static const char *describe_method(char *to, const struct wp_settings *settings,
     if (preference->pinned != 0)
         wp_format(to, WP_NAME_MAX, "%s (as you asked)", name);
     else if (settings->log != 0 && method == preference->engine_default)
-        wp_format(to, WP_NAME_MAX, "%s (the default of %s)", name, wp_log(settings->log)->engine);
+        wp_format(to, WP_NAME_MAX, "%s (the default of %s)", name, wp_log_engine(settings->log));
     else
         wp_format(to, WP_NAME_MAX, "%s (the default)", name);
     return to;
@@ -191,7 +191,7 @@ static int keep_log(struct writing *writing)
  */
 static enum cli_status run_cut_write(const struct cli_arguments *arguments)
 {
-    struct cli_probe probe = cli_probe_of(arguments, wp_run_races);
+    struct cli_probe probe = cli_probe_of(arguments);
     struct writing writing = {.to_terminal = cli_is_terminal(STDOUT_FILENO)};
     struct wp_report report;
     enum cli_status status;

@@ -139,7 +139,6 @@ static void put_option_help(struct wp_text *out, const char *name, const char *a
 
 static enum cli_status print_help(const struct cli_command *const *commands)
 {
-    const struct wp_option *option;
     const struct cli_option *own;
     struct wp_text out = {0};
     char names[WP_NAME_MAX];
@@ -166,12 +165,13 @@ static enum cli_status print_help(const struct cli_command *const *commands)
             put_option_help(&out, own->name, own->argument, own->help);
     put_option_help(&out, "help, --version", NULL, "print this, or the version");
     wp_put(&out, "\nProbing:\n");
-    for (size_t i = 0; (option = wp_option_at(i)) != NULL; i++)
+    for (const struct cli_probing_option *option = cli_probing_options; option->name != NULL;
+         option++)
         put_option_help(&out, option->name, option->argument, option->help);
     wp_put(&out, "\nMethods:\n");
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         wp_put_wrapped(&out, "  ", "    ", "%s: %s", wp_choice(choice)->name,
-                       wp_method_names(names, choice));
+                       wp_words(names, choice));
     wp_put(&out, "\nLogs: %s\n", wp_words(names, WP_LOGS));
     wp_put(&out,
            "\nExit status: 0 done; 1 an expectation failed, or a regression; 2 wrong usage or\n"
@@ -207,10 +207,8 @@ static void list_option(struct option_list *list, const char *name, bool takes_v
 
 static void list_options(struct option_list *list, const struct cli_command *const *commands)
 {
-    const struct wp_option *probing;
-
-    for (size_t i = 0; (probing = wp_option_at(i)) != NULL; i++)
-        list_option(list, probing->name, probing->argument != NULL, NULL);
+    for (const struct cli_probing_option *row = cli_probing_options; row->name != NULL; row++)
+        list_option(list, row->name, row->argument != NULL, NULL);
     for (size_t i = 0; i < WP_COUNT(cli_options); i++)
         list_option(list, cli_options[i].name, cli_options[i].argument != NULL, &cli_options[i]);
     for (; *commands != NULL; commands++)
@@ -256,7 +254,7 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
     enum cli_status status = CLI_OK;
     char names[WP_NAME_MAX];
 
-    wp_settings_init(&arguments.settings);
+    arguments.settings = WP_USUAL_SETTINGS;
     list_options(&list, commands);
     for (int at = optind, found;
          status == CLI_OK && (found = getopt_long(count, words, "-:", list.longs, NULL)) != -1;

@@ -1,4 +1,4 @@
-/* The command line of the whole probe and of the walprobe command.
+/* front/: the command line of the whole probe and of the walprobe command.
  *
  * A program is a list of subcommands. arguments.c picks one and reads its options, supervise.c runs
  * the library in a child process, and status.c and output.c deliver the result. */
@@ -8,7 +8,7 @@
 #include "../../lib/format/whole.h"
 #include "find_log.h"
 #include "supervise.h"
-#include "../../lib/decide/expect.h"
+#include "../../lib/model/expect.h"
 
 /* The options that a subcommand takes, as bits. */
 enum cli_option_set {
@@ -64,6 +64,12 @@ struct cli_option {
     enum cli_status (*take)(struct cli_arguments *arguments, const char *value);
 };
 
+struct cli_probing_option {
+    const char *name, *argument, *help; /* a switch has no argument */
+};
+/* Up to one with no name. */
+extern const struct cli_probing_option cli_probing_options[];
+
 struct cli_command {
     const char *name, *operands, *summary;
     const char *formats; /* as "a, b"; NULL for those of a report */
@@ -109,6 +115,6 @@ enum cli_status cli_pin_unused_choices(struct cli_arguments *arguments);
 enum cli_status cli_report_defaults(const struct cli_arguments *arguments);
 
 /* The probe that the arguments ask for. With --duration its caller outlives a signal. */
-struct cli_probe cli_probe_of(const struct cli_arguments *arguments, wp_timing_stage *timing);
+struct cli_probe cli_probe_of(const struct cli_arguments *arguments);
 
 #endif

@@ -7,7 +7,7 @@ static bool describes_a_workload(const struct wp_settings *settings)
 {
     struct wp_settings plain;
 
-    wp_settings_init(&plain);
+    plain = WP_USUAL_SETTINGS;
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         if (settings->preferences[choice].offered[0] != 0)
             return true;

@@ -27,10 +27,8 @@ enum cli_status cli_take_choices(struct cli_arguments *arguments, const char *va
 static enum cli_status complete(struct wp_settings *settings)
 {
     char error[WP_LINE_MAX];
-    struct wp_os os;
 
-    wp_os_native(&os);
-    if (wp_settings_complete(settings, &os.platform, error) < 0)
+    if (wp_settings_complete(settings, error) < 0)
         return cli_fail(CLI_USAGE, "%s", error);
     return CLI_OK;
 }
@@ -101,7 +99,7 @@ enum cli_status cli_report_defaults(const struct cli_arguments *arguments)
     if (complete(&report.settings) != CLI_OK)
         return CLI_USAGE;
     WP_SET(report.version, "%s", WALPROBE_VERSION);
-    WP_SET(report.system.directory, "%s", cli_probe_of(arguments, NULL).directory);
+    WP_SET(report.system.directory, "%s", cli_probe_of(arguments).directory);
     answer_with_defaults(&report);
     if (strcmp(arguments->format, "text") == 0)
         return cli_deliver_report(arguments, &report, write_defaults);

@@ -23,14 +23,13 @@ bool cli_wants_colour(const struct cli_arguments *arguments)
 }
 
 /* Closes FD too, since that is when NFS reports a full disk. */
-static int write_and_close(WP_OS, int fd, const char *text)
+static int write_and_close(int fd, const char *text)
 {
-    return wp_close_after(os, fd, wp_write_all(os, fd, text, strlen(text), WP_AT_OFFSET));
+    return wp_close_after(fd, wp_write_all(fd, text, strlen(text), WP_AT_OFFSET));
 }
 
 /* The file gets the owner and mode of OLD, unless that is NULL. Signals wait, to leave no draft. */
-static int create_file(WP_OS, const char *path, bool replaces, const struct stat *old,
-                       const char *text)
+static int create_file(const char *path, bool replaces, const struct stat *old, const char *text)
 {
     struct wp_draft draft = {AT_FDCWD, path, .replaces = replaces};
     sigset_t all;
@@ -39,30 +38,30 @@ static int create_file(WP_OS, const char *path, bool replaces, const struct stat
 
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    result = wp_draft_open(os, &draft, old != NULL ? 0600 : 0666);
+    result = wp_draft_open(&draft, old != NULL ? 0600 : 0666);
     /* Only root may give a file away, but another user may still be able to keep its group. */
     if (result == 0 && old != NULL && fchown(draft.fd, old->st_uid, old->st_gid) < 0)
         cli_fail(CLI_OK, "warning: '%s' cannot keep its owner%s", path,
                  fchown(draft.fd, (uid_t)-1, old->st_gid) < 0 ? " and group" : "");
     if (result == 0 && old != NULL)
         (void)fchmod(draft.fd, old->st_mode & 07777); /* FAT has no modes */
-    result = result < 0 ? result : wp_write_all(os, draft.fd, text, strlen(text), 0);
-    result = wp_draft_finish(os, &draft, result);
+    result = result < 0 ? result : wp_write_all(draft.fd, text, strlen(text), 0);
+    result = wp_draft_finish(&draft, result);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
 }
 
 /* Takes the first free number, or the next if another run gets that first. DIRECTORY may be new. */
-static int add_report(WP_OS, const char *directory, const char *text)
+static int add_report(const char *directory, const char *text)
 {
     char path[WP_PATH_MAX + WP_NAME_MAX];
     int result = -EEXIST;
 
     for (unsigned number = 1; result == -EEXIST; number++)
         if (!WP_SET(path, "%s/report-%03u.json", directory, number) || access(path, F_OK) < 0)
-            result = create_file(os, path, false, NULL, text);
+            result = create_file(path, false, NULL, text);
     WP_SET(path, "%s/..", directory);
-    return result < 0 ? result : wp_sync_directory(os, AT_FDCWD, path);
+    return result < 0 ? result : wp_sync_directory(AT_FDCWD, path);
 }
 
 static bool is_open_as(const struct stat *file, int fd)
@@ -74,7 +73,7 @@ static bool is_open_as(const struct stat *file, int fd)
 }
 
 /* Keeps a link to an existing file; a device or pipe is simply written to. */
-static int write_file(WP_OS, const char *path, const char *text, enum cli_placing placing)
+static int write_file(const char *path, const char *text, enum cli_placing placing)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -82,20 +81,20 @@ static int write_file(WP_OS, const char *path, const char *text, enum cli_placin
     int result;
 
     if (placing == CLI_ADD_TO_BATCH)
-        return add_report(os, path, text);
+        return add_report(path, text);
     /* Replacing /dev/stdout would replace the log that the shell is appending it to. */
     for (int fd = STDOUT_FILENO; exists && fd <= STDERR_FILENO; fd++)
         if (is_open_as(&status, fd))
-            return write_and_close(os, dup(fd), text);
+            return write_and_close(dup(fd), text);
     if (exists && !S_ISREG(status.st_mode)) {
         int fd = open(path, O_WRONLY);
 
-        return fd < 0 ? -errno : write_and_close(os, fd, text);
+        return fd < 0 ? -errno : write_and_close(fd, text);
     }
     if (exists && placing == CLI_KEEP_EXISTING)
         return (int)cli_fail(CLI_OK, "there is no advice, so '%s' was left as it was", path);
     target = exists ? realpath(path, NULL) : NULL;
-    result = create_file(os, target != NULL ? target : path, true, exists ? &status : NULL, text);
+    result = create_file(target != NULL ? target : path, true, exists ? &status : NULL, text);
     free(target);
     return result;
 }
@@ -104,13 +103,11 @@ enum cli_status cli_deliver(struct wp_text *text, const char *path, enum cli_pla
 {
     char *whole = NULL;
     int result = wp_text_finish(text, &whole);
-    struct wp_os os;
     bool wrong_name;
 
-    wp_os_native(&os);
     if (result == 0)
-        result = path != NULL ? write_file(&os, path, whole, placing)
-                              : write_and_close(&os, STDOUT_FILENO, whole);
+        result =
+            path != NULL ? write_file(path, whole, placing) : write_and_close(STDOUT_FILENO, whole);
     free(whole);
     if (result >= 0)
         return CLI_OK;

@@ -4,20 +4,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct cli_probe cli_probe_of(const struct cli_arguments *arguments, wp_timing_stage *timing)
+struct cli_probe cli_probe_of(const struct cli_arguments *arguments)
 {
     const char *directory = arguments->operand_count > 0 ? arguments->operands[0] : ".";
 
     if (arguments->found.directory[0] != '\0')
         directory = arguments->found.directory;
-    return (struct cli_probe){arguments->settings, directory, timing,
-                              cli_is_terminal(STDERR_FILENO), arguments->duration > 0};
+    return (struct cli_probe){arguments->settings,
+                              directory,
+                              {0},
+                              cli_is_terminal(STDERR_FILENO),
+                              arguments->duration > 0};
 }
 
 static enum cli_status run_once(const struct cli_arguments *arguments)
 {
     struct wp_report report;
-    const struct cli_probe probe = cli_probe_of(arguments, wp_run_races);
+    const struct cli_probe probe = cli_probe_of(arguments);
     enum cli_status status = cli_supervise(&probe, &report);
 
     if (status == CLI_OK)

@@ -1,11 +1,8 @@
-/* front/: what the probe under configure and the walprobe command share.
- *
- * supervise.c runs the library in a child process. lean.c is all else that configure needs; cli.h
- * has the whole command line. */
+/* Saying what went wrong, and running the library in a child process. */
 #ifndef WP_SUPERVISE_H
 #define WP_SUPERVISE_H
 
-#include "../../lib/run/run.h"
+#include "../../lib/report/record.h"
 
 enum cli_status { CLI_OK, CLI_FAILED, CLI_USAGE, CLI_CANNOT_TELL };
 
@@ -15,7 +12,7 @@ enum cli_status cli_fail(enum cli_status status, const char *format, ...) WP_PRI
 struct cli_probe {
     struct wp_settings settings;
     const char *directory;
-    wp_timing_stage *timing;
+    struct wp_hooks hooks;
     bool shows_progress;
     bool outlives_signal; /* the caller then calls cli_end_if_signalled */
 };

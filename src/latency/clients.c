@@ -1,24 +1,32 @@
 /* What the clients of a long run commit, when they come, and when they have done. */
 #include "clients.h"
 
+/* With no workload named, a commit is of one block. */
+static struct wp_commit draw_blocks(const struct wp_settings *settings, uint64_t *random)
+{
+    unsigned writes[WP_MOST_BLOCK_COMMITS];
+    unsigned count =
+        wp_draw_writes(WP_MAX(settings->workload, WP_COMMIT), wp_random(random), writes);
+    unsigned drawn = writes[wp_random_below(random, count)];
+
+    return (struct wp_commit){drawn * settings->block_size, drawn, 1};
+}
+
 struct wp_commit wp_draw_commit(struct wp_long_run *run)
 {
-    const struct wp_settings *settings = run->work->settings;
+    const struct wp_settings *settings = &run->work->settings;
     uint64_t *random = &run->random;
     const struct wp_commit *kind = settings->commits;
     unsigned weights = 0;
-    struct wp_plan plan;
 
-    if (settings->workload != WP_LOG) {
-        plan = wp_draw_plan(settings, WP_MAX(settings->workload, WP_COMMIT), random);
-        return plan.commits[wp_random_below(random, plan.count)];
-    }
+    if (settings->workload != WP_LOG)
+        return draw_blocks(settings, random);
     for (; kind->weight > 0; kind++)
         weights += (unsigned)kind->weight;
     weights = wp_random_below(random, weights);
     for (kind = settings->commits; weights >= (unsigned)kind->weight; kind++)
         weights -= (unsigned)kind->weight;
-    return (struct wp_commit){kind->bytes, kind->writes, 1, false};
+    return (struct wp_commit){kind->bytes, kind->writes, 1};
 }
 
 int64_t wp_arrival(const struct wp_long_run *run, uint64_t number)
@@ -36,8 +44,7 @@ static int percent_done(const struct wp_tally *tally, int64_t elapsed)
 
 struct wp_mark wp_mark_commit(struct wp_long_run *run)
 {
-    return (struct wp_mark){wp_side_progress_of(&run->checkpointer).ended,
-                            run->segment.total_creation_us};
+    return (struct wp_mark){wp_side_progress_of(&run->checkpointer).ended, run->creation_us};
 }
 
 void wp_count_commit(struct wp_long_run *run, struct wp_mark mark, double time_us)
@@ -46,7 +53,7 @@ void wp_count_commit(struct wp_long_run *run, struct wp_mark mark, double time_u
     uint64_t begun = wp_side_progress_of(&run->checkpointer).begun;
     bool met_checkpoint = begun > mark.checkpoints_ended;
 
-    wp_tally_sync(tally, time_us, wp_now(run->work) - run->start);
+    wp_tally_sync(tally, time_us, wp_clock() - run->start);
     if (met_checkpoint) {
         run->checkpoints_met += begun - WP_MAX(mark.checkpoints_ended, run->latest_met);
         run->latest_met = begun;
@@ -56,7 +63,7 @@ void wp_count_commit(struct wp_long_run *run, struct wp_mark mark, double time_u
     tally->longest_us = time_us;
     if (met_checkpoint)
         tally->longest_met = WP_OWN_CHECKPOINT;
-    else if (run->segment.total_creation_us - mark.creation_us > time_us / 2)
+    else if (run->creation_us - mark.creation_us > time_us / 2)
         tally->longest_met = WP_OWN_SEGMENT;
     else
         tally->longest_met = WP_NO_OWN_WORK;
@@ -75,13 +82,13 @@ static int tend_checkpoints(struct wp_long_run *run)
         return progress.error;
     if (tally->traffic.rate == 0 && tally->syncs < WP_LEAST_COMMITS)
         return 0;
-    return wp_start_side_writer(&run->checkpointer, run->work);
+    return wp_start_side_writer(&run->checkpointer);
 }
 
 int wp_is_run_over(struct wp_long_run *run)
 {
     struct wp_tally *tally = run->tally;
-    int64_t elapsed = wp_now(run->work) - run->start;
+    int64_t elapsed = wp_clock() - run->start;
     int result = tend_checkpoints(run);
 
     if (result == 0)
@@ -91,19 +98,7 @@ int wp_is_run_over(struct wp_long_run *run)
     if (wp_tally_is_full(tally, elapsed, run->time_for_costs))
         return 1;
     if (tally->purpose != WP_FOR_COSTS)
-        wp_progress(run->request, "committing with the chosen methods",
+        wp_progress(run->record, "committing with the chosen methods",
                     percent_done(tally, elapsed));
-    return wp_must_stop(run->work, run->work->deadline);
-}
-
-/* Zeros are written over again, but any other log moves on to a new file. The full ones go, and
- * the directory is synced so that no commit pays for freeing them. */
-void wp_remove_full_segments(struct wp_workspace *work)
-{
-    if (work->files_removed + 1 >= work->files)
-        return;
-    work->files--;
-    wp_remove_files(work);
-    work->files++;
-    (void)wp_sync_fully(work->os, work->dir);
+    return wp_goes_on(run->work) ? 0 : run->work->error;
 }

@@ -12,7 +12,6 @@
 /* A thread that writes another file than the log, in steps: each is a checkpoint, or a burst of a
  * steady load. */
 struct wp_side_writer {
-    struct wp_os os;
     int (*step)(struct wp_side_writer *writer);
     int fd;               /* the caller closes it, once the writer has stopped */
     uint64_t size, piece; /* of the file, and of one write */
@@ -30,11 +29,11 @@ struct wp_side_writer {
 void wp_init_side_writer(struct wp_side_writer *writer);
 /* Once started, it will dirty a file of *SIZE and sync it at once, again and again. With FIT, *SIZE
  * is first cut to what suits the disk. */
-int wp_prepare_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t *size,
+int wp_prepare_checkpoints(struct wp_side_writer *writer, struct wp_run *work, uint64_t *size,
                            bool fit);
-int wp_start_side_writer(struct wp_side_writer *writer, struct wp_workspace *work);
-/* It writes the file of BACKGROUND, which is open, at the run's rate. */
-int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_background *background);
+int wp_start_side_writer(struct wp_side_writer *writer);
+/* It writes the run's background, which is open. */
+int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_run *work);
 struct wp_side_progress {
     uint64_t begun, ended; /* checkpoints */
     int error;             /* that has ended its steps, or 0 */
@@ -43,10 +42,14 @@ struct wp_side_progress wp_side_progress_of(struct wp_side_writer *writer);
 void wp_stop_side_writer(struct wp_side_writer *writer);
 
 struct wp_long_run {
-    const struct wp_request *request;
-    struct wp_workspace *work;
+    struct wp_record *record;
+    struct wp_run *work;
     struct wp_tally *tally;
     struct wp_segment segment;
+    int fd;         /* of that, for the sync method */
+    uint64_t align; /* of its writes */
+    bool pays_for_segments;
+    double creation_us; /* of all its segments so far */
     struct wp_meter meter;
     struct wp_side_writer checkpointer, steady_writer;
     int method;
@@ -71,7 +74,10 @@ struct wp_commit wp_draw_commit(struct wp_long_run *run);
 int64_t wp_arrival(const struct wp_long_run *run, uint64_t number);
 /* 1 if the run has what it needs, negative if it must stop, and else 0. */
 int wp_is_run_over(struct wp_long_run *run);
-void wp_remove_full_segments(struct wp_workspace *work);
+/* Makes the first segment. It must be the last file of the run. */
+int wp_open_log(struct wp_long_run *run);
+/* Starts over, or in a new segment, if BYTES more would not fit. */
+int wp_make_room(struct wp_long_run *run, uint64_t bytes);
 
 /* Each commits until the run is over. */
 int wp_commit_in_groups(struct wp_long_run *run);

@@ -9,8 +9,8 @@
 /* For making the segment and for the last commit, and for all those that --max-p99 may need. */
 #define TIME_TO_SPARE (60 * WP_SECOND)
 
-/* The races leave these fractions of the limits on time and bytes. */
-enum { SHARE_KEPT_FOR_COSTS = 10, SHARE_OF_BYTES_KEPT = 32 };
+/* The races leave this fraction of the time limit. */
+enum { SHARE_KEPT_FOR_COSTS = 10 };
 
 /* How long clients commit, unless --duration or --max-p99 says. */
 #define USUAL_DURATION (5 * WP_SECOND)
@@ -18,9 +18,8 @@ enum { SHARE_KEPT_FOR_COSTS = 10, SHARE_OF_BYTES_KEPT = 32 };
 /* Bytes a second. A run that waits for a checkpoint gives up on a disk that is slower. */
 #define SLOWEST_CHECKPOINT WP_MIB
 
-/* A timing stage takes no data of the caller's, so the child finds the tally here. */
+/* A stage takes no data of the caller's, so the child finds the tally here. */
 static struct wp_tally *shared_tally;
-static int64_t run_begun;
 
 static enum cli_status take_time(uint64_t *to, const char *name, const char *value, int64_t least,
                                  const char *expected)
@@ -122,24 +121,13 @@ wp_writer *wp_latency_writer(const char *format)
     return write != NULL ? write : wp_format_named(format)->write;
 }
 
-static void race_and_commit(const struct wp_request *request, struct wp_workspace *work,
-                            struct wp_report *report)
+static void commit_as_chosen(struct wp_run *work, struct wp_record *record,
+                             const struct wp_report *report)
 {
-    const struct wp_verdict *sync;
-    uint64_t reserved_bytes =
-        (work->settings->max_bytes - work->record->bytes_written) / SHARE_OF_BYTES_KEPT;
-    struct wp_setup chosen;
+    const struct wp_setup chosen = wp_chosen_setup(report);
 
-    work->deadline -= shared_tally->reserved_time;
-    work->record->bytes_written += reserved_bytes;
-    wp_run_races(request, work, report);
-    work->record->bytes_written -= reserved_bytes;
-    work->deadline += shared_tally->reserved_time;
-    chosen = wp_chosen_setup(report);
-    sync = &report->verdicts[chosen.methods[WALPROBE_CHOICE_SYNC]];
-    if (wp_does_sync(sync) || wp_may_time(report, sync))
-        wp_time_latency(request, work, &chosen, shared_tally, run_begun);
-    shared_tally->conditions.direct_path = wp_find_direct_path(work->dir, report);
+    wp_time_latency(record, work, &chosen, shared_tally);
+    shared_tally->conditions.direct_path = wp_find_direct_path(work->scratch, report);
 }
 
 /* Limits that the user did not give are lifted for the commits that the user asked for. */
@@ -147,10 +135,7 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
 {
     struct wp_settings usual = arguments->settings;
     char error[WP_LINE_MAX];
-    struct wp_os os;
 
-    wp_os_native(&os);
-    (void)os.now(&os, &run_begun);
     tally->duration = (int64_t)arguments->duration;
     tally->limit = (int64_t)arguments->max_p99;
     tally->purpose = tally->duration > 0           ? WP_FOR_DURATION
@@ -163,7 +148,7 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
     tally->has_short_segment = tally->purpose == WP_FOR_COSTS;
     if (tally->purpose < WP_FOR_LIMIT) {
         /* The races of a kernel that has become slow must leave compare its costs. */
-        if (wp_settings_complete(&usual, &os.platform, error) >= 0)
+        if (wp_settings_complete(&usual, error) >= 0)
             tally->reserved_time = (int64_t)usual.max_time / SHARE_KEPT_FOR_COSTS;
         return;
     }
@@ -171,7 +156,7 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
     /* A limit that was given is shared, or the races could take all of it. */
     tally->reserved_time =
         (int64_t)WP_MIN(usual.max_time / 2, tally->duration > 0 ? arguments->duration : UINT64_MAX);
-    if (usual.max_time != 0 || wp_settings_complete(&usual, &os.platform, error) < 0)
+    if (usual.max_time != 0 || wp_settings_complete(&usual, error) < 0)
         return;
     tally->reserved_time =
         TIME_TO_SPARE + (tally->duration > 0
@@ -197,7 +182,9 @@ static enum cli_status probe_with_latency(struct cli_arguments arguments, struct
         return cli_fail(CLI_CANNOT_TELL, "cannot share memory with the probe: %s",
                         wp_error_text(-errno));
     plan_latency(&arguments, shared_tally);
-    probe = cli_probe_of(&arguments, race_and_commit);
+    probe = cli_probe_of(&arguments);
+    probe.hooks.extra_stage = commit_as_chosen;
+    probe.hooks.extra_time = shared_tally->reserved_time;
     status = cli_supervise(&probe, report);
     shared_tally->conditions.processors = wp_judge_processors(start);
     if (status == CLI_OK) {
@@ -218,7 +205,7 @@ static enum cli_status run_and_judge(const struct cli_arguments *arguments)
         (arguments->settings.effort == WP_THOROUGH && strcmp(arguments->format, "text") == 0);
     char words[WP_LINE_MAX];
     struct wp_report report = {.probed = false};
-    const struct cli_probe races_only = cli_probe_of(arguments, wp_run_races);
+    const struct cli_probe races_only = cli_probe_of(arguments);
     enum wp_outcome outcome;
     enum cli_status status =
         wanted ? probe_with_latency(*arguments, &report) : cli_supervise(&races_only, &report);
@@ -245,7 +232,7 @@ static enum cli_status check_room_for_checkpoint(const struct cli_arguments *arg
     uint64_t free_bytes;
 
     if (size == 0 || arguments->fits_checkpoint ||
-        statvfs(cli_probe_of(arguments, NULL).directory, &volume) < 0 || volume.f_blocks == 0)
+        statvfs(cli_probe_of(arguments).directory, &volume) < 0 || volume.f_blocks == 0)
         return CLI_OK;
     free_bytes = (uint64_t)volume.f_bavail * volume.f_frsize;
     if (size <= free_bytes / 4)

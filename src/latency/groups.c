@@ -9,34 +9,53 @@
 /* With a rate and no number of clients, one sync takes at most so many commits. */
 enum { LARGEST_GROUP = 65536 };
 
+/* Writes and syncs a COMMIT that fits a segment, and returns its time. */
+static double time_commit(struct wp_long_run *run, struct wp_commit commit)
+{
+    struct wp_run *work = run->work;
+    struct wp_activity activity;
+    int64_t start;
+    double time_us;
+
+    wp_make_room(run, commit.bytes);
+    wp_poll(&work->storage);
+    wp_meter_watch(&run->meter, true);
+    start = wp_clock();
+    wp_write_commit(work, &run->segment, run->fd, commit);
+    wp_end_commit(work, wp_sync_check(work, run->method, run->segment.direct), run->fd);
+    time_us = (double)(wp_clock() - start) / WP_MICROSECOND;
+    wp_meter_watch(&run->meter, false);
+    activity = wp_poll(&work->storage);
+    wp_meter_commit(&run->meter, activity, time_us, work->error == 0 ? commit.bytes : 0);
+    return time_us;
+}
+
 /* Commits for a group of that SIZE. Its time has all that the log does in its commit path, such as
- * making its next segment. */
+ * making its next segment. As a server does, it syncs a full segment before it goes on. */
 static int commit_group(struct wp_long_run *run, uint64_t size, double *time_us)
 {
-    struct wp_workspace *work = run->work;
-    struct wp_plan plan = {1, {{.weight = 1}}, .block = 0};
-    double creation_us = run->segment.total_creation_us;
-    uint64_t room = work->room;
-    int result = -EINTR;
+    struct wp_commit group = {0, 1, 1};
+    double creation_us = run->creation_us;
+    uint64_t room = run->work->room;
 
     for (uint64_t i = 0; i < size; i++) {
         struct wp_commit commit = wp_draw_commit(run);
 
-        plan.most_bytes = plan.commits[0].bytes += commit.bytes;
-        plan.commits[0].writes = WP_MAX(plan.commits[0].writes, commit.writes);
+        group.bytes += commit.bytes;
+        group.writes = WP_MAX(group.writes, commit.writes);
     }
-    for (int tries = 0; result == -EINTR && tries < WP_MOST_INTERRUPTED; tries++) {
-        struct wp_sample sample = {.watch = wp_meter_watch, .watch_data = &run->meter};
+    *time_us = 0;
+    for (uint64_t left = group.bytes; left > 0 && run->work->error == 0;) {
+        uint64_t bytes = WP_MIN(left, run->segment.size);
+        unsigned writes = (unsigned)WP_MAX(group.writes * bytes / group.bytes, 1);
 
-        result = wp_segment_commit(&run->segment, run->method, &plan, work->deadline, &sample);
-        *time_us = sample.time_us;
-        wp_meter_commit(&run->meter, &sample, result == 0 ? plan.most_bytes : 0);
+        *time_us += time_commit(run, (struct wp_commit){bytes, writes, 1});
+        left -= bytes;
+        run->work->room = room; /* what a commit takes, the block that it replaces gives back */
     }
-    if (run->segment.is_made_anew)
-        *time_us += run->segment.total_creation_us - creation_us;
-    wp_remove_full_segments(work);
-    work->room = room; /* what a commit takes, the file or block that it replaces gives back */
-    return result;
+    if (run->pays_for_segments)
+        *time_us += run->creation_us - creation_us;
+    return run->work->error;
 }
 
 static int serve_returning_clients(struct wp_long_run *run)
@@ -53,7 +72,7 @@ static int serve_returning_clients(struct wp_long_run *run)
         if ((result = commit_group(run, size, &time_us)) < 0)
             break;
         wp_count_commit(run, mark, time_us);
-        wp_tally_waits(run->tally, earlier_us + time_us, size, wp_now(run->work) - run->start);
+        wp_tally_waits(run->tally, earlier_us + time_us, size, wp_clock() - run->start);
         earlier_us = clients > 1 ? time_us : 0;
     }
     return result;
@@ -61,14 +80,13 @@ static int serve_returning_clients(struct wp_long_run *run)
 
 static int serve_arrivals(struct wp_long_run *run)
 {
-    struct wp_workspace *work = run->work;
     struct wp_tally *tally = run->tally;
     uint64_t most = tally->traffic.clients > 0 ? tally->traffic.clients : LARGEST_GROUP;
     int result = 0;
 
     while (result == 0 && (result = wp_is_run_over(run)) == 0) {
         uint64_t first = tally->commits;
-        int64_t now = wp_now(work);
+        int64_t now = wp_clock();
         struct wp_mark mark = wp_mark_commit(run);
         uint64_t size = 0;
         double time_us = 0;
@@ -76,8 +94,7 @@ static int serve_arrivals(struct wp_long_run *run)
         while (size < most && wp_arrival(run, first + size) <= now)
             size++;
         if (size == 0) {
-            result =
-                work->os->pause(work->os, WP_MIN(wp_arrival(run, first) - now, WP_LONGEST_SLEEP));
+            wp_pause(WP_MIN(wp_arrival(run, first) - now, WP_LONGEST_SLEEP));
             continue;
         }
         if ((result = commit_group(run, size, &time_us)) < 0)
@@ -85,7 +102,7 @@ static int serve_arrivals(struct wp_long_run *run)
         wp_count_commit(run, mark, time_us);
         for (uint64_t i = first; i < first + size; i++)
             wp_tally_waits(tally, (double)(now - wp_arrival(run, i)) / 1e3 + time_us, 1,
-                           wp_now(work) - run->start);
+                           wp_clock() - run->start);
     }
     return result;
 }
@@ -96,7 +113,7 @@ int wp_commit_in_groups(struct wp_long_run *run)
     int result = commit_group(run, 1, &time_us); /* to warm up */
 
     run->meter.count = 0;
-    run->start = wp_now(run->work);
+    run->start = wp_clock();
     if (result < 0)
         return result;
     return run->tally->traffic.rate > 0 ? serve_arrivals(run) : serve_returning_clients(run);

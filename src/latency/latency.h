@@ -105,24 +105,25 @@ const char *wp_describe_speed(const struct wp_latency *latency, char *words);
 /* "8 clients, each syncing for itself", in WORDS of WP_LINE_MAX bytes. */
 const char *wp_describe_traffic(const struct wp_traffic *traffic, char *words);
 
-/* Makes the commits, with the methods of SETUP. BEGUN is when the checks began. */
-void wp_time_latency(const struct wp_request *request, struct wp_workspace *work,
-                     const struct wp_setup *setup, struct wp_tally *tally, int64_t begun);
+/* Makes the commits, with the methods of SETUP. */
+void wp_time_latency(struct wp_record *record, struct wp_run *work, const struct wp_setup *setup,
+                     struct wp_tally *tally);
 
 /* Reads the costs of commits. It keeps those of the first WP_METERED. */
 enum { WP_METERED = 512 };
 struct wp_meter {
-    struct wp_workspace *work;
-    int schedule_fd;
+    const struct wp_storage *storage;
+    int schedule_fd, disk_fds[WP_MAX_DISKS];
     bool has_usage, has_schedule, has_devices, has_flushes; /* each could be read every time */
     unsigned count;
     double commits[WP_METERED][WP_COSTS], current[WP_COSTS];
 };
-void wp_meter_open(struct wp_meter *meter, struct wp_workspace *work);
-/* For wp_sample.watch. */
-void wp_meter_watch(void *meter, bool starting);
-/* Ends the commit of SAMPLE, which logged BYTES; with no BYTES it is forgotten. */
-void wp_meter_commit(struct wp_meter *meter, const struct wp_sample *sample, uint64_t bytes);
+void wp_meter_open(struct wp_meter *meter, const struct wp_storage *storage);
+/* Call it as a commit starts, and as it ends. */
+void wp_meter_watch(struct wp_meter *meter, bool starting);
+/* Ends a commit, which logged BYTES; with no BYTES it is forgotten. */
+void wp_meter_commit(struct wp_meter *meter, struct wp_activity activity, double time_us,
+                     uint64_t bytes);
 void wp_meter_close(struct wp_meter *meter, double *costs);
 
 /* The report's own writer for FORMAT, with the latency added where that format has a place for it.

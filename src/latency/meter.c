@@ -13,10 +13,10 @@ enum { SCHEDULE_QUEUED_NS = 1, SCHEDULE_FIELDS };
 /* A kernel that has become very slow may leave time for no more commits. */
 enum { FEWEST_METERED = WP_LEAST_COMMITS / 2 };
 
-static bool read_fields(const struct wp_os *os, int fd, uint64_t *fields, int count)
+static bool read_fields(int fd, uint64_t *fields, int count)
 {
     char text[WP_LINE_MAX];
-    int length = fd < 0 ? fd : os->read_at(os, fd, text, sizeof text - 1, 0);
+    ssize_t length = pread(fd, text, sizeof text - 1, 0);
     char *end = text;
 
     text[WP_MAX(length, 0)] = '\0';
@@ -33,17 +33,14 @@ static bool read_fields(const struct wp_os *os, int fd, uint64_t *fields, int co
 /* A figure that cannot be read is marked for the rest of the run. */
 static void read_devices(struct wp_meter *meter, double *totals)
 {
-    const struct wp_workspace *work = meter->work;
-    const struct wp_stack *stack = &work->evidence->stack;
     unsigned counted = 0;
 
-    for (unsigned i = 0; i < stack->count; i++) {
+    for (int index = 0; index < meter->storage->count; index++) {
         uint64_t fields[STAT_FIELDS];
 
-        if (!stack->devices[i].watched || stack->devices[i].under_loop)
+        if ((meter->storage->nearest & WP_DISK(index)) == 0)
             continue;
-        if (i >= work->survey.counter_count ||
-            !read_fields(work->os, work->survey.counter_fds[i], fields, STAT_FIELDS)) {
+        if (!read_fields(meter->disk_fds[index], fields, STAT_FIELDS)) {
             meter->has_devices = false;
             return;
         }
@@ -70,27 +67,27 @@ static void read_schedule(struct wp_meter *meter, double *totals)
 {
     uint64_t fields[SCHEDULE_FIELDS];
 
-    if (meter->has_schedule && (meter->has_schedule = read_fields(
-                                    meter->work->os, meter->schedule_fd, fields, SCHEDULE_FIELDS)))
+    if (meter->has_schedule &&
+        (meter->has_schedule = read_fields(meter->schedule_fd, fields, SCHEDULE_FIELDS)))
         totals[WP_COST_QUEUED] = (double)fields[SCHEDULE_QUEUED_NS] / 1e3;
 }
 
-void wp_meter_open(struct wp_meter *meter, struct wp_workspace *work)
+void wp_meter_open(struct wp_meter *meter, const struct wp_storage *storage)
 {
-    const struct wp_os *os = work->os;
-    uint64_t charged;
+    meter->storage = storage;
+    meter->schedule_fd = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+    for (int index = 0; index < storage->count; index++) {
+        char path[WP_NAME_MAX];
 
-    meter->work = work;
-    meter->schedule_fd = os->open_path(os, "/proc/self/schedstat", O_RDONLY);
-    /* That is getrusage too, but through the table, where a sandbox that forbids it is survived. */
-    meter->has_usage = os->charged(os, &charged) == 0;
-    meter->has_flushes = meter->has_devices = meter->has_schedule = true;
+        WP_SET(path, "/sys/block/%s/stat", storage->disks[index].name);
+        meter->disk_fds[index] = open(path, O_RDONLY | O_CLOEXEC);
+    }
+    meter->has_usage = meter->has_flushes = meter->has_devices = meter->has_schedule = true;
 }
 
 /* The readings nest around the commit, with the processor time innermost. */
-void wp_meter_watch(void *data, bool starting)
+void wp_meter_watch(struct wp_meter *meter, bool starting)
 {
-    struct wp_meter *meter = data;
     double totals[WP_COSTS] = {0};
 
     if (!starting)
@@ -106,14 +103,15 @@ void wp_meter_watch(void *data, bool starting)
         meter->current[cost] += starting ? -totals[cost] : totals[cost];
 }
 
-void wp_meter_commit(struct wp_meter *meter, const struct wp_sample *sample, uint64_t bytes)
+void wp_meter_commit(struct wp_meter *meter, struct wp_activity activity, double time_us,
+                     uint64_t bytes)
 {
     double *costs = meter->current;
 
-    meter->has_flushes &= !sample->uncounted;
-    costs[WP_COST_FLUSHES] = sample->flushes;
+    meter->has_flushes &= wp_counts_flushes(meter->storage, activity);
+    costs[WP_COST_FLUSHES] = (double)activity.flushes;
     costs[WP_COST_LOGGED] = (double)bytes;
-    costs[WP_COST_ASLEEP] = sample->time_us - costs[WP_COST_QUEUED] - costs[WP_COST_CPU];
+    costs[WP_COST_ASLEEP] = time_us - costs[WP_COST_QUEUED] - costs[WP_COST_CPU];
     costs[WP_COST_ABOVE] = costs[WP_COST_ASLEEP] - costs[WP_COST_DEVICE];
     if (bytes > 0 && meter->count < WP_METERED)
         memcpy(meter->commits[meter->count++], costs, sizeof meter->current);
@@ -166,7 +164,9 @@ void wp_meter_close(struct wp_meter *meter, double *costs)
 {
     double means[WP_COSTS] = {0};
 
-    wp_close(meter->work->os, &meter->schedule_fd);
+    wp_close(&meter->schedule_fd);
+    for (int index = 0; index < meter->storage->count; index++)
+        wp_close(&meter->disk_fds[index]);
     for (int cost = 0; cost < WP_COSTS; cost++)
         costs[cost] = -1;
     if (meter->count < FEWEST_METERED)

@@ -24,17 +24,13 @@ static int write_piece(struct wp_side_writer *writer, uint64_t at)
     if (must_stop(writer))
         return -ECANCELED;
     wp_random_fill(&writer->random, writer->data, part);
-    return wp_write_all(&writer->os, writer->fd, writer->data, part, at);
+    return wp_write_all(writer->fd, writer->data, part, at);
 }
 
-static int wait_until(struct wp_side_writer *writer, int64_t due, int64_t *now)
+static void wait_until(struct wp_side_writer *writer, int64_t due)
 {
-    const struct wp_os *os = &writer->os;
-    int result = 0;
-
-    while (result == 0 && (result = os->now(os, now)) == 0 && *now < due && !must_stop(writer))
-        result = os->pause(os, WP_MIN(due - *now, WP_LONGEST_SLEEP));
-    return result;
+    while (wp_clock() < due && !must_stop(writer))
+        wp_pause(WP_MIN(due - wp_clock(), WP_LONGEST_SLEEP));
 }
 
 static int dirty_and_sync(struct wp_side_writer *writer)
@@ -43,7 +39,7 @@ static int dirty_and_sync(struct wp_side_writer *writer)
 
     for (uint64_t at = 0; result == 0 && at < writer->size; at += writer->piece)
         result = write_piece(writer, at);
-    return result < 0 ? result : wp_sync_fully(&writer->os, writer->fd);
+    return result < 0 ? result : wp_sync_fully(writer->fd);
 }
 
 /* A rest as long as the checkpoint follows it. A database's checkpoints lie far apart, so one does
@@ -51,19 +47,16 @@ static int dirty_and_sync(struct wp_side_writer *writer)
  * long as the run went on. */
 static int checkpoint_once(struct wp_side_writer *writer)
 {
-    const struct wp_os *os = &writer->os;
-    int64_t began = 0;
-    int64_t ended = 0;
-    int result = wait_until(writer, writer->start, &began);
+    int64_t began;
+    int result;
 
+    wait_until(writer, writer->start);
+    began = wp_clock();
     pthread_mutex_lock(&writer->lock);
     writer->in_checkpoint = true;
     pthread_mutex_unlock(&writer->lock);
-    if (result == 0)
-        result = dirty_and_sync(writer);
-    if (result == 0)
-        result = os->now(os, &ended);
-    writer->start = ended + (ended - began);
+    result = dirty_and_sync(writer);
+    writer->start = 2 * wp_clock() - began;
     return result;
 }
 
@@ -71,13 +64,13 @@ static int write_burst(struct wp_side_writer *writer)
 {
     uint64_t written = writer->steps * writer->piece;
     int64_t due = writer->start + (int64_t)((double)written * WP_SECOND / (double)writer->rate);
-    int64_t now = 0;
-    int result = written + writer->piece > writer->byte_limit ? -WP_EBYTELIMIT
-                                                              : wait_until(writer, due, &now);
+    int result;
 
-    if (result == 0)
-        result = write_piece(writer, written % writer->size);
-    return result < 0 ? result : wp_start_writing(&writer->os, writer->fd);
+    if (written + writer->piece > writer->byte_limit)
+        return -WP_EBYTELIMIT;
+    wait_until(writer, due);
+    result = write_piece(writer, written % writer->size);
+    return result < 0 ? result : wp_start_writing(writer->fd);
 }
 
 static void *keep_writing(void *data)
@@ -95,19 +88,18 @@ static void *keep_writing(void *data)
     return NULL;
 }
 
-static int equip_writer(struct wp_side_writer *writer, struct wp_workspace *work)
+static int equip_writer(struct wp_side_writer *writer, struct wp_run *work)
 {
-    wp_os_native(&writer->os);
     writer->random = wp_random(&work->random);
     writer->data = malloc((size_t)writer->piece);
     return writer->data == NULL ? -ENOMEM : 0;
 }
 
-int wp_start_side_writer(struct wp_side_writer *writer, struct wp_workspace *work)
+int wp_start_side_writer(struct wp_side_writer *writer)
 {
     int result;
 
-    writer->start = wp_now(work);
+    writer->start = wp_clock();
     result = -pthread_create(&writer->thread, NULL, keep_writing, writer);
     writer->started = result == 0;
     return result;
@@ -119,54 +111,52 @@ void wp_init_side_writer(struct wp_side_writer *writer)
 }
 
 /* Doubles the checkpoint until it takes long enough, or the next would be larger than MOST. */
-static int fit_checkpoint(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t most)
+static int fit_checkpoint(struct wp_side_writer *writer, uint64_t most)
 {
     for (writer->size = WP_MIN(most, CHECKPOINT_PIECE);; writer->size *= 2) {
-        int64_t began = wp_now(work);
+        int64_t began = wp_clock();
         int result = dirty_and_sync(writer);
 
-        if (result < 0 || wp_now(work) - began >= FITTED_CHECKPOINT_TIME || 2 * writer->size > most)
+        if (result < 0 || wp_clock() - began >= FITTED_CHECKPOINT_TIME || 2 * writer->size > most)
             return result;
     }
 }
 
-int wp_prepare_checkpoints(struct wp_side_writer *writer, struct wp_workspace *work, uint64_t *size,
+int wp_prepare_checkpoints(struct wp_side_writer *writer, struct wp_run *work, uint64_t *size,
                            bool fit)
 {
-    char name[WP_NAME_MAX];
     int result;
 
-    writer->fd = wp_new_file(work, name);
-    if (writer->fd < 0)
-        return writer->fd;
+    writer->fd = wp_new_file(work, 0);
+    if (work->error < 0)
+        return work->error;
     writer->step = checkpoint_once;
     writer->size = *size;
     writer->piece = CHECKPOINT_PIECE;
     result = equip_writer(writer, work);
     if (result == 0 && fit)
-        result =
-            fit_checkpoint(writer, work, WP_MIN(*size, WP_MIN(work->room / 2, work->size_limit)));
+        result = fit_checkpoint(writer, WP_MIN(*size, WP_MIN(work->room / 2, work->size_limit)));
     if (result < 0)
         return result;
     *size = writer->size;
-    return *size > work->size_limit ? -EFBIG : wp_spend(work, 0, *size);
+    wp_spend(work, 0, *size, *size);
+    return work->error;
 }
 
-int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_background *background)
+int wp_start_steady_writes(struct wp_side_writer *writer, struct wp_run *work)
 {
-    const struct wp_load *load = &background->work->record->load;
-    uint64_t pages = load->bytes_per_s / LEAST_BURSTS_PER_SECOND / PAGE_BYTES;
+    const struct wp_background *background = &work->background;
+    uint64_t pages = background->bytes_per_s / LEAST_BURSTS_PER_SECOND / PAGE_BYTES;
     int result;
 
-    background->dirty = true;
     writer->fd = background->fd;
     writer->step = write_burst;
-    writer->piece = WP_MIN(WP_MAX(pages, 1) * PAGE_BYTES, WP_BURST_BYTES);
+    writer->piece = WP_MIN(WP_MAX(pages, 1) * PAGE_BYTES, WP_BURST);
     writer->size = background->size - background->size % writer->piece;
-    writer->rate = load->bytes_per_s;
-    writer->byte_limit = load->byte_limit - load->bytes_written;
-    result = equip_writer(writer, background->work);
-    return result < 0 ? result : wp_start_side_writer(writer, background->work);
+    writer->rate = background->bytes_per_s;
+    writer->byte_limit = background->byte_limit - background->bytes_written;
+    result = equip_writer(writer, work);
+    return result < 0 ? result : wp_start_side_writer(writer);
 }
 
 struct wp_side_progress wp_side_progress_of(struct wp_side_writer *writer)

@@ -9,7 +9,6 @@ enum { THREAD_STACK = 512 * 1024 };
 
 struct crowd {
     struct wp_long_run *run;
-    struct wp_os os; /* with nothing in front of it, since threads share it */
     char *pool;
     pthread_mutex_t lock;
     pthread_cond_t all_returned;
@@ -21,17 +20,11 @@ struct crowd {
 /* Gets the segment ready for BYTES more. A full one is left only when no thread uses it. */
 static int make_room(struct crowd *crowd, uint64_t bytes)
 {
-    struct wp_segment *segment = &crowd->run->segment;
-    struct wp_workspace *work = segment->work;
-    uint64_t room = work->room;
-    int result;
+    const struct wp_segment *segment = &crowd->run->segment;
 
     while (segment->position + bytes > segment->size && crowd->at_disk > 0)
         pthread_cond_wait(&crowd->all_returned, &crowd->lock);
-    result = wp_segment_make_room(segment, crowd->run->method, bytes);
-    wp_remove_full_segments(work);
-    work->room = room;
-    return result;
+    return wp_make_room(crowd->run, bytes);
 }
 
 static int write_range(const struct crowd *crowd, int fd, uint64_t from, uint64_t to)
@@ -40,7 +33,7 @@ static int write_range(const struct crowd *crowd, int fd, uint64_t from, uint64_
 
     for (uint64_t part; result == 0 && from < to; from += part) {
         part = WP_MIN(to - from, POOL_BYTES - from % POOL_BYTES);
-        result = wp_write_all(&crowd->os, fd, crowd->pool + from % POOL_BYTES, (size_t)part, from);
+        result = wp_write_all(fd, crowd->pool + from % POOL_BYTES, (size_t)part, from);
     }
     return result;
 }
@@ -54,13 +47,13 @@ static int commit_alone(struct crowd *crowd)
     bool writes_wait =
         segment->direct || wp_method_is(WALPROBE_CHOICE_SYNC, run->method, WP_BY_FLAG);
     int result = make_room(crowd, bytes);
-    uint64_t from = segment->position - segment->position % segment->align;
-    uint64_t to =
-        (segment->position + bytes + segment->align - 1) / segment->align * segment->align;
-    int fd = segment->fds[run->method];
+    uint64_t from = segment->position - segment->position % run->align;
+    uint64_t to = wp_round_up(segment->position + bytes, run->align);
+    int fd = run->fd;
 
+    wp_spend(run->work, to - from, 0, to);
     if (result == 0)
-        result = wp_spend(run->work, to - from, 0);
+        result = run->work->error;
     if (result == 0 && !writes_wait)
         result = write_range(crowd, fd, from, to);
     if (result < 0)
@@ -71,7 +64,7 @@ static int commit_alone(struct crowd *crowd)
     if (writes_wait)
         result = write_range(crowd, fd, from, to);
     if (result == 0)
-        result = wp_sync(&crowd->os, fd, run->method);
+        result = wp_sync(fd, run->method);
     pthread_mutex_lock(&crowd->lock);
     if (--crowd->at_disk == 0)
         pthread_cond_broadcast(&crowd->all_returned);
@@ -89,12 +82,12 @@ static bool goes_on(struct crowd *crowd)
 static int64_t await_arrival(struct crowd *crowd)
 {
     struct wp_long_run *run = crowd->run;
-    int64_t now = wp_now(run->work);
+    int64_t now = wp_clock();
     int64_t arrival = run->tally->traffic.rate > 0 ? wp_arrival(run, crowd->arrivals++) : now;
 
-    for (; now < arrival && goes_on(crowd); now = wp_now(run->work)) {
+    for (; now < arrival && goes_on(crowd); now = wp_clock()) {
         pthread_mutex_unlock(&crowd->lock);
-        (void)crowd->os.pause(&crowd->os, WP_MIN(arrival - now, WP_LONGEST_SLEEP));
+        wp_pause(WP_MIN(arrival - now, WP_LONGEST_SLEEP));
         pthread_mutex_lock(&crowd->lock);
     }
     return arrival;
@@ -108,9 +101,9 @@ static void *be_client(void *data)
     pthread_mutex_lock(&crowd->lock);
     for (int64_t arrival = await_arrival(crowd); goes_on(crowd); arrival = await_arrival(crowd)) {
         struct wp_mark mark = wp_mark_commit(run);
-        int64_t begun = wp_now(run->work);
+        int64_t begun = wp_clock();
         int result = commit_alone(crowd);
-        int64_t now = wp_now(run->work);
+        int64_t now = wp_clock();
 
         if (result == 0) {
             wp_count_commit(run, mark, (double)(now - begun) / 1e3);
@@ -125,15 +118,16 @@ static void *be_client(void *data)
 
 int wp_commit_in_threads(struct wp_long_run *run)
 {
-    struct crowd crowd = {run, .pool = wp_aligned(POOL_BYTES), .lock = PTHREAD_MUTEX_INITIALIZER,
+    struct crowd crowd = {run, .lock = PTHREAD_MUTEX_INITIALIZER,
                           .all_returned = PTHREAD_COND_INITIALIZER};
     pthread_t threads[WP_MOST_CLIENTS];
     pthread_attr_t small_stack;
     unsigned started = 0;
+    void *pool = NULL;
 
-    if (crowd.pool == NULL)
+    if (posix_memalign(&pool, 64 * WP_KIB, POOL_BYTES) != 0)
         return -ENOMEM;
-    wp_os_native(&crowd.os);
+    crowd.pool = pool;
     wp_random_fill(&run->work->random, crowd.pool, POOL_BYTES);
     pthread_attr_init(&small_stack);
     pthread_attr_setstacksize(&small_stack, THREAD_STACK);
@@ -142,7 +136,7 @@ int wp_commit_in_threads(struct wp_long_run *run)
            (crowd.result = -pthread_create(&threads[started], &small_stack, be_client, &crowd)) ==
                0)
         started++;
-    run->start = wp_now(run->work);
+    run->start = wp_clock();
     pthread_mutex_unlock(&crowd.lock);
     while (started > 0)
         pthread_join(threads[--started], NULL);

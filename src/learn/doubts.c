@@ -34,33 +34,37 @@ static void explain_no_log(const struct learn_logs *logs, const struct learn_sur
     const char *glob = logs->glob;
 
     if (survey->bytes == 0)
-        wp_refuse(error, "it is empty");
+        wp_format(error, WP_LINE_MAX, "it is empty");
     else if (survey->binary && survey->with_path + survey->without_path == 0)
-        wp_refuse(error,
+        wp_format(error, WP_LINE_MAX,
                   "it is not plain text; if it is compressed or in UTF-16, convert it first");
     else if (survey->calls == 0 && survey->benchmark != NULL)
-        wp_refuse(error,
+        wp_format(error, WP_LINE_MAX,
                   "it is the output of %s, and no trace; to time that disk, run 'walprobe DIR'",
                   survey->benchmark);
     else if (survey->calls == 0)
-        wp_refuse(error, "it has no system call; expected the output of 'strace -f -y'");
+        wp_format(error, WP_LINE_MAX,
+                  "it has no system call; expected the output of 'strace -f -y'");
     else if (survey->with_path == 0 && survey->without_path > 0)
-        wp_refuse(error, "its descriptors have no file names; trace again with 'strace -f -y'");
+        wp_format(error, WP_LINE_MAX,
+                  "its descriptors have no file names; trace again with 'strace -f -y'");
     else if (logs->overflowed)
-        wp_refuse(error, "it has more than %d logs; name one with --file", LEARN_MAX_LOGS);
+        wp_format(error, WP_LINE_MAX, "it has more than %d logs; name one with --file",
+                  LEARN_MAX_LOGS);
     else if (unsynced != NULL)
-        wp_refuse(
-            error,
+        wp_format(
+            error, WP_LINE_MAX,
             "it has no synced log: '%.200s' got %llu writes that were never synced, which a "
             "power cut can lose; if it is opened with O_DSYNC, trace the program from its start",
             unsynced->pattern, (unsigned long long)unsynced->risks.unsynced_writes);
     else if (survey->syncs == 0 && glob == NULL)
-        wp_refuse(error, "it has no synced log: no file gets fsync or fdatasync; trace with -f "
-                         "while the program commits, and from its start if it opens its log with "
-                         "O_DSYNC or O_SYNC");
+        wp_format(error, WP_LINE_MAX,
+                  "it has no synced log: no file gets fsync or fdatasync; trace with -f "
+                  "while the program commits, and from its start if it opens its log with "
+                  "O_DSYNC or O_SYNC");
     else
-        wp_refuse(
-            error,
+        wp_format(
+            error, WP_LINE_MAX,
             "it has no synced log: no file%s%.200s%s is written in sequence and synced %d times",
             glob != NULL ? " that matches '" : "", glob != NULL ? glob : "",
             glob != NULL ? "'" : "", LEARN_LEAST_COMMITS);
@@ -74,22 +78,25 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
 
     error[0] = '\0';
     if (survey->untimed)
-        wp_refuse(error, "several files are merged by their times, and these have none; trace "
-                         "again with 'strace -ff -ttt -y', or into one file with -f");
+        wp_format(error, WP_LINE_MAX,
+                  "several files are merged by their times, and these have none; trace "
+                  "again with 'strace -ff -ttt -y', or into one file with -f");
     else if (survey->disorder_at != 0)
-        wp_refuse(error,
+        wp_format(error, WP_LINE_MAX,
                   "it is out of order at line %llu, as when the files of 'strace -ff' are joined; "
                   "trace with -ttt, and name each of them",
                   (unsigned long long)survey->disorder_at);
     else if (survey->submissions > SUBMISSIONS_THAT_HIDE_A_LOG * seen &&
              (log == NULL || logs->glob == NULL))
-        wp_refuse(error, "this program uses io_uring or io_submit, which strace cannot see into; "
-                         "describe its log with --commits, or if that is written with plain calls, "
-                         "name it with --file");
+        wp_format(error, WP_LINE_MAX,
+                  "this program uses io_uring or io_submit, which strace cannot see into; "
+                  "describe its log with --commits, or if that is written with plain calls, "
+                  "name it with --file");
     else if (survey->msyncs > WP_MAX(SUBMISSIONS_THAT_HIDE_A_LOG * seen, LEARN_LEAST_COMMITS - 1) &&
              (log == NULL || logs->glob == NULL))
-        wp_refuse(error, "this program syncs with msync, which walprobe does not time; if its log "
-                         "is written with plain calls, name it with --file");
+        wp_format(error, WP_LINE_MAX,
+                  "this program syncs with msync, which walprobe does not time; if its log "
+                  "is written with plain calls, name it with --file");
     else if (log == NULL)
         explain_no_log(logs, survey, error);
     return error[0] == '\0';

@@ -192,8 +192,8 @@ static uint64_t segment_size_of(const struct learn_log *log)
     /* A log that does not grow moves on to its next file when the last is full. */
     if (size == 0 && log->files > 1 && log->spaces[LEARN_GROWN] == 0)
         size = log->furthest;
-    size = WP_MIN(size, WP_GIB) + WP_DEFAULT_BLOCK_SIZE - 1;
-    return size - size % WP_DEFAULT_BLOCK_SIZE;
+    size = WP_MIN(size, WP_GIB) + WP_USUAL_BLOCK - 1;
+    return size - size % WP_USUAL_BLOCK;
 }
 
 void learn_put_words(struct wp_text *out, const struct learn_log *log)

@@ -84,8 +84,8 @@ static uint64_t read_whole(struct reader *reader, const json_t *object, const ch
 }
 
 /* ABSENT is what an optional word gives; 0 makes it required. */
-static int read_word(struct reader *reader, const json_t *object, const char *key,
-                     enum wp_vocabulary vocabulary, int absent)
+static int read_word(struct reader *reader, const json_t *object, const char *key, int vocabulary,
+                     int absent)
 {
     const json_t *value = member(reader, object, key, JSON_STRING, absent == 0);
     int word = value != NULL ? wp_word_value(vocabulary, json_string_value(value)) : absent;
@@ -100,11 +100,11 @@ static int read_method(struct reader *reader, const json_t *object, const char *
                        int absent)
 {
     const json_t *value = member(reader, object, key, JSON_STRING, absent == 0);
-    int method = value != NULL ? wp_method_named(choice, json_string_value(value)) : absent;
+    int method = value != NULL ? wp_word_value(choice, json_string_value(value)) : absent;
     char valid[WP_NAME_MAX];
 
     if (method == 0)
-        complain(reader, key, "must be one of ", wp_method_names(valid, choice));
+        complain(reader, key, "must be one of ", wp_words(valid, choice));
     return WP_MAX(method, 1);
 }
 
@@ -182,7 +182,7 @@ static void read_settings(struct reader *reader, const json_t *root, struct wp_s
     const json_t *object = enter(reader, root, "", "settings", false);
     char name[WP_NAME_MAX] = "";
 
-    wp_settings_init(settings);
+    *settings = WP_USUAL_SETTINGS;
     settings->block_size =
         read_whole(reader, object, "block_size", WP_GIB, (double)settings->block_size);
     settings->segment_size =
@@ -229,7 +229,7 @@ static void read_offered(struct reader *reader, const json_t *object, int choice
 
         if (name == NULL)
             complain(reader, "offered", "must hold only ", "strings");
-        else if ((*offered = wp_method_named(choice, name)) != 0)
+        else if ((*offered = wp_word_value(choice, name)) != 0)
             offered++;
     }
 }
@@ -286,7 +286,7 @@ static bool read_timing_names(struct reader *reader, const json_t *object, struc
     timing->choice = WP_CHOICES;
     while (timing->choice > 0 && strcmp(wp_choice(timing->choice)->name, names[0]) != 0)
         timing->choice--;
-    timing->method = wp_method_named(timing->choice, names[1]);
+    timing->method = wp_word_value(timing->choice, names[1]);
     timing->workload = wp_word_value(WP_WORKLOADS, names[2]);
     wp_format(unknown, WP_NAME_MAX, "%s",
               names[timing->choice == 0     ? 0
@@ -401,7 +401,7 @@ static void read_combinations(struct reader *reader, const json_t *root, struct 
 
         WP_SET(reader->place, "combinations[%zu].", i);
         timing->choice = WP_COMBINED;
-        timing->method = (int)read_whole(reader, row, "number", WP_MAX_ENTRANTS, REQUIRED);
+        timing->method = (int)read_whole(reader, row, "number", WP_MAX_COMBINATIONS, REQUIRED);
         timing->workload = read_word(reader, row, "workload", WP_WORKLOADS, 0);
         for (int choice = 1; choice <= WP_CHOICES; choice++)
             report->combinations[timing->method].methods[choice] =

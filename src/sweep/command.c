@@ -18,20 +18,16 @@ wp_writer *cli_sweep_writer(const char *format)
     return NULL;
 }
 
-/* A timing stage takes no data of the caller's, so the child finds the clients here. */
+/* A stage takes no data of the caller's, so the child finds the clients here. */
 static struct wp_traffic most_traffic;
 
-static void sweep(const struct wp_request *request, struct wp_workspace *work,
-                  struct wp_report *report)
+static void sweep(struct wp_run *work, struct wp_record *record, const struct wp_report *report)
 {
-    int result;
-
-    wp_progress(request, "sweeping", 30);
-    result = most_traffic.clients > 0 ? wp_sweep_clients(request, work, report, most_traffic)
-                                      : wp_sweep_writes_per_commit(work, report);
-    work->record->abandoned = result < 0;
-    WP_SET(work->record->left_because, "%s",
-           result < 0 ? wp_error_text(result) : "a sweep chooses nothing");
+    wp_progress(record, "sweeping", 30);
+    if (most_traffic.clients > 0)
+        record->extra_error = wp_sweep_clients(record, work, report, most_traffic);
+    else
+        record->extra_error = wp_sweep_writes_per_commit(work, record, report);
 }
 
 static enum cli_status run_sweep(const struct cli_arguments *given)
@@ -63,7 +59,9 @@ static enum cli_status run_sweep(const struct cli_arguments *given)
     if (settings->max_bytes == 0)
         settings->max_bytes = by_clients ? 16 * WP_GIB : 512 * WP_MIB;
     most_traffic = given->traffic;
-    probe = cli_probe_of(&arguments, sweep);
+    probe = cli_probe_of(&arguments);
+    probe.hooks.extra_stage = sweep;
+    probe.hooks.skips_races = true;
     status = cli_supervise(&probe, &report);
     if (status != CLI_OK)
         return status;
@@ -74,9 +72,8 @@ static enum cli_status run_sweep(const struct cli_arguments *given)
     status = cli_deliver_report(&arguments, &report, cli_sweep_writer(arguments.format));
     if (status == CLI_OK && report.timing_count == 0)
         return cli_fail(CLI_CANNOT_TELL, "nothing was timed: %s",
-                        report.warnings.count > 0
-                            ? report.warnings.lines[0]
-                            : report.choices[WALPROBE_CHOICE_TREE_SYNC].reason);
+                        report.warnings.count > 0 ? report.warnings.lines[0]
+                                                  : report.choices[WP_EXTEND].reason);
     return status;
 }
 

@@ -31,7 +31,7 @@ static void note_crossover(struct wp_report *report, int method, int default_met
     unsigned our_count = wp_sweep_curve(report, method, ours);
     unsigned their_count = wp_sweep_curve(report, default_method, theirs);
     unsigned count = WP_MIN(our_count, their_count);
-    const char *rival = wp_method(WALPROBE_CHOICE_SYNC, default_method)->name;
+    const char *rival = wp_word(WALPROBE_CHOICE_SYNC, default_method);
     unsigned last_win = count;
     unsigned first_loss = count;
     char line[WP_LINE_MAX];

@@ -7,9 +7,10 @@
 #include "../probing.h"
 
 /* Each returns the error that ended it early, or 0. */
-int wp_sweep_writes_per_commit(struct wp_workspace *work, const struct wp_report *report);
-int wp_sweep_clients(const struct wp_request *request, struct wp_workspace *work,
-                     const struct wp_report *report, struct wp_traffic most);
+int wp_sweep_writes_per_commit(struct wp_run *work, struct wp_record *record,
+                               const struct wp_report *report);
+int wp_sweep_clients(struct wp_record *record, struct wp_run *work, const struct wp_report *report,
+                     struct wp_traffic most);
 /* Makes the timings of that sweep say their clients, and their commits a second. */
 void wp_label_clients(struct wp_report *report);
 bool wp_is_by_clients(const struct wp_report *report);

@@ -46,7 +46,7 @@ clear_lab
 loop_mount btrfs
 btrfs -q subvolume create mnt/sub && chmod 777 mnt/sub
 probe -- mnt/sub --no-timing
-is "btrfs, a plain subvolume" "$(sync_verdicts) $(choice extend)" "real/seen posix_fallocate/measured"
+is "btrfs, a plain subvolume" "$(sync_verdicts) $(choice extend)" "real/seen posix_fallocate/default"
 has "btrfs: the text report warns of what copy-on-write does to space" \
     "$("$walprobe" mnt/sub --no-timing | tr -s '\n ' '  ')" "copy-on-write. Zeros reserve no space for later commits"
 mkdir -m 777 mnt/in-place && chattr +C mnt/in-place

@@ -237,7 +237,7 @@ static void assert_valid_options(const char *words)
     struct wp_settings settings;
     char word[WP_LINE_MAX];
 
-    wp_settings_init(&settings);
+    settings = (struct wp_settings)WP_USUAL_SETTINGS;
     while (wp_next_field(&words, ' ', word, sizeof word)) {
         const char *value = word + strlen("--");
         char name[WP_NAME_MAX];

@@ -13,7 +13,7 @@ static const struct cut_plan plan = {.run = 7,
                                      .align = 512,
                                      .segment_size = 8192,
                                      .live_segments = CUT_LEAST_LIVE_SEGMENTS,
-                                     .commits = {{100, 1, 1, false}}};
+                                     .commits = {{100, 1, 1}}};
 static struct cut_receipts receipts;
 
 static void read_text(char *text, size_t length)

@@ -2,22 +2,20 @@
 #include "unit.h"
 #include "../../lib/util/quantity.h"
 #include "../../lib/util/random.h"
-#include "../../lib/util/errors.h"
-#include "../../lib/format/whole.h"
-#include "../../lib/model/settings.h"
+#include "../../src/front/cli.h"
 
 static void sizes_and_times_take_the_usual_suffixes(void **state)
 {
     static const struct {
-        bool (*parse)(const char *text, uint64_t *value);
+        enum wp_quantity quantity;
         const char *text;
         uint64_t value;
     } cases[] = {
-        {wp_parse_size, "512", 512},        {wp_parse_size, "8k", 8192},
-        {wp_parse_size, "8kB", 8192},       {wp_parse_size, "8 KiB", 8192},
-        {wp_parse_size, "16MiB", 16777216}, {wp_parse_size, "1.5G", 1610612736},
-        {wp_parse_time, "10", 10000000000}, {wp_parse_time, "500ms", 500000000},
-        {wp_parse_time, ".5", 500000000},   {wp_parse_time, "2min", 120000000000},
+        {WP_BYTES, "512", 512},        {WP_BYTES, "8k", 8192},
+        {WP_BYTES, "8kB", 8192},       {WP_BYTES, "8 KiB", 8192},
+        {WP_BYTES, "16MiB", 16777216}, {WP_BYTES, "1.5G", 1610612736},
+        {WP_TIME, "10", 10000000000},  {WP_TIME, "500ms", 500000000},
+        {WP_TIME, ".5", 500000000},    {WP_TIME, "2min", 120000000000},
     };
     static const char *const wrong[] = {"",
                                         "k",
@@ -38,7 +36,7 @@ static void sizes_and_times_take_the_usual_suffixes(void **state)
 
     (void)state;
     for (size_t i = 0; i < WP_COUNT(cases); i++) {
-        assert_true(cases[i].parse(cases[i].text, &value));
+        assert_true(wp_parse(cases[i].text, cases[i].quantity, &value));
         assert_int_equal(value, cases[i].value);
     }
     for (size_t i = 0; i < WP_COUNT(wrong); i++)
@@ -51,11 +49,11 @@ static void any_option_value_is_taken_whole_or_refused_by_name(void **state)
     static const char *const pieces[] = {"0",      "1",   "512",  "9999999999", ".",  ",",
                                          "k",      "MiB", "ms",   " ",          "-",  "fsync",
                                          "sparse", "yes", "bulk", "\xff",       "%s", "%n"};
-    const struct wp_option *option;
+    const struct cli_probing_option *option;
     uint64_t random = 1;
 
     (void)state;
-    for (size_t i = 0; (option = wp_option_at(i)) != NULL; i++) {
+    for (size_t i = 0; (option = &cli_probing_options[i])->name != NULL; i++) {
         for (int trial = 0; trial < 3000; trial++) {
             struct wp_settings settings;
             char value[WP_NAME_MAX] = "";
@@ -63,7 +61,7 @@ static void any_option_value_is_taken_whole_or_refused_by_name(void **state)
 
             for (unsigned count = wp_random_below(&random, 5); count > 0; count--)
                 WP_ADD(value, "%s", pieces[wp_random_below(&random, WP_COUNT(pieces))]);
-            wp_settings_init(&settings);
+            settings = WP_USUAL_SETTINGS;
             if (wp_settings_set(&settings, option->name, value, error) < 0) {
                 assert_contains(error, option->name);
                 assert_int_equal(settings.block_size, 8192);

@@ -1,0 +1,25 @@
+#include "reasons.h"
+
+static const struct {
+    int value;
+    const char *words;
+} reason_table[] = {
+#define WP_REASON(name, value, words) {WP_##value, words},
+#include "reasons.def"
+};
+
+int wp_value_of(enum wp_reason reason)
+{
+    return reason_table[reason].value;
+}
+
+const char *wp_short_words(enum wp_reason reason)
+{
+    return reason_table[reason].words;
+}
+
+void wp_note(enum wp_reason *worst, enum wp_reason reason, bool applies)
+{
+    if (applies && reason > *worst)
+        *worst = reason;
+}
