@@ -17,7 +17,7 @@ core_sources = \
 	probes/choices.def probes/commits.c probes/counters.c probes/direct.c probes/disks.c \
 	probes/entries.c probes/evidence.c probes/fast.c probes/imitation.c probes/logs.def \
 	probes/methods.c probes/methods.def probes/mounts.c probes/names.c probes/numbers.c \
-	probes/options.c probes/real.c probes/reasons.c probes/reasons.def probes/reasons.h \
+	probes/options.c probes/real.c probes/reasons.c probes/reasons.h \
 	probes/run.c probes/run.h probes/samples.c probes/scratch.c probes/search.c probes/segment.c \
 	probes/settings.c probes/settings.h probes/space.c probes/steps.c probes/storage.h \
 	probes/system.c probes/system.h probes/text.c

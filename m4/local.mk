@@ -12,7 +12,7 @@ templates = m4/meson/meson.build.in m4/meson/meson_options.txt.in m4/cmake/walpr
 	m4/cmake/walprobe-config-version.cmake.in m4/make/walprobe.mk.in m4/cmake/no-shell.cmake.in \
 	m4/meson/no-shell.build.in m4/script/walprobe-header.sh.in m4/script/site-files.in \
 	m4/autoconf/walprobe-command.m4.in m4/cmake/CMakeLists.txt.in
-single_file_inputs = probes/parts.c probes/flatten.awk probes/answers.c probes/answers.h probes/main.c
+single_file_inputs = probes/parts.c probes/flatten.awk probes/reply.c probes/site.c probes/answers.h probes/main.c
 EXTRA_DIST += $(GENERATOR_INPUTS) $(templates) $(single_file_inputs) probes/walprobe-probe.c m4/walprobize.in
 CLEANFILES = $(bin_SCRIPTS) $(pkgdata_DATA)
 

@@ -25,9 +25,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __GNUC__
 #define WP_PRINTF(string, first) __attribute__((__format__(__printf__, string, first)))
-#ifndef __GNUC__
-#define __attribute__(ignored)
+#else
+#define WP_PRINTF(string, first)
 #endif
 
 #define WP_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -20,7 +20,7 @@ function keep(line, path) {
 }
 
 function gather(path,    line, status, parts, depth, guarded) {
-    if (path in seen && path !~ /\.def$/)
+    if (path in seen)
         return
     seen[path] = 1
     while ((status = (getline line < path)) > 0) {

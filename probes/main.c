@@ -8,6 +8,27 @@ static int fail(int status, const char *message)
     return status;
 }
 
+/* A site file recommends nothing unless some sync was tested, and the chosen one is not fake. */
+static int answer(const struct wp_run *run, bool as_site)
+{
+    bool is_tested = false;
+    int sync = 0;
+
+    for (int method = 1; method <= WP_SYNC_METHODS; method++)
+        is_tested |= run->evidence[method].is_finished && wp_judge(run, method) != WP_NOT_TESTED;
+    wp_choose(run, WP_SYNC, &sync);
+    bool can_tell = is_tested && !(as_site && wp_is_fake(wp_judge(run, sync)));
+    if (as_site)
+        wp_print_warnings(run, "# Warning:");
+    else
+        wp_print_reply(run);
+    if (as_site && can_tell)
+        wp_print_site(run);
+    if (fflush(stdout) != 0)
+        return fail(3, "cannot write the answers");
+    return can_tell ? 0 : fail(3, "no sync method could be shown to work there");
+}
+
 int main(int argc, char **argv)
 {
     struct wp_request request = {WP_USUAL_SETTINGS, .directory = "."};
@@ -35,9 +56,7 @@ int main(int argc, char **argv)
     if (wp_settings_complete(&request.settings, error) < 0)
         return fail(2, error);
     const struct wp_run *run = wp_run_watched(request, NULL);
-    if (run != NULL && run->refusal < 0)
-        return fail(2, run->message);
-    if (run == NULL || !wp_print_answers(run, as_site) || fflush(stdout) != 0)
-        return fail(3, "no sync method could be shown to work there");
-    return 0;
+    if (run == NULL)
+        return fail(3, "cannot share memory with the probe");
+    return run->refusal < 0 ? fail(2, run->message) : answer(run, as_site);
 }

@@ -14,7 +14,7 @@ int wp_sync(int fd, int method)
         return wp_result(fdatasync(fd));
     if (method == WP_FSYNC)
         return wp_result(fsync(fd));
-    return method == WP_FSYNC_WRITETHROUGH ? wp_result(fcntl(fd, F_FULLFSYNC)) : 0;
+    return method == WP_FSYNC_WRITETHROUGH ? wp_full_fsync(fd) : 0;
 }
 
 int wp_sync_fully(int fd)

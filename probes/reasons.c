@@ -1,12 +1,10 @@
 #include "reasons.h"
 
+#define REASON_ROW(name, value, words) {WP_##value, words},
 static const struct {
     int value;
     const char *words;
-} reason_table[] = {
-#define WP_REASON(name, value, words) {WP_##value, words},
-#include "reasons.def"
-};
+} reason_table[] = {WP_REASONS(REASON_ROW)};
 
 int wp_value_of(enum wp_reason reason)
 {

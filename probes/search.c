@@ -7,12 +7,11 @@
  * 3000 searches, whatever its rate. ZFS spreads commits over its disks, so there fewer do. */
 enum { SEARCH_ROUNDS = 8, MOST_STRAY_WRITES = 1, LEAST_ZFS_WRITES = 2, MOST_CANDIDATES = 1024 };
 
-/* In how many commits it wrote, did so with no flush, and took all; and in how many rests it wrote.
- */
 struct candidate {
     char name[WP_DISK_NAME_MAX];
     struct wp_disk_counts counts;
-    unsigned wrote, unflushed, took_all, strays;
+    unsigned wrote, unflushed, took_all; /* in how many commits */
+    unsigned strays;                     /* rests in which it wrote */
 };
 
 /* Polls after a commit of that SIZE, or with 0 after a rest. True if any disk wrote. */
@@ -86,21 +85,29 @@ static const char *whole_disk(const struct candidate *disk, const char *volume)
     return disk->name;
 }
 
-/* A disk brings those under it along, so the upper ones go first: loop devices, and then the rest
- * from the last, since a mapping is listed after the disks that it rests on. */
+static void adopt_if_ours(struct wp_storage *storage, const struct candidate *disks, int index,
+                          bool by_size)
+{
+    const struct candidate *disk = &disks[index];
+    /* What lies under a loop device whose file is out of sight may flush for others only. */
+    bool took_all = by_size && disk->took_all == SEARCH_ROUNDS && !storage->needs_search;
+    /* Without sysfs a mapping tells nothing, and its disks are found too. */
+    bool is_mapping = wp_starts_with(disk->name, "dm-") || wp_starts_with(disk->name, "md");
+
+    if ((took_all || moves_with_commits(storage, disk)) &&
+        (!is_mapping || wp_exists("/sys/block/", disk->name, "")))
+        wp_adopt_disk(storage, whole_disk(disks, disk->name), disk->name);
+}
+
+/* A disk brings those under it along, so the upper ones go first: loop devices, and then all from
+ * the last, since a mapping is listed after the disks that it rests on. */
 static void adopt_disks(struct wp_storage *storage, const struct candidate *disks, bool by_size)
 {
-    for (int turn = 2 * MOST_CANDIDATES - 1; turn >= 0; turn--) {
-        const struct candidate *disk = &disks[turn % MOST_CANDIDATES];
-        bool is_its_turn = wp_starts_with(disk->name, "loop") == (turn >= MOST_CANDIDATES);
-        bool is_mapping = wp_starts_with(disk->name, "dm-") || wp_starts_with(disk->name, "md");
-        /* What lies under a loop device whose file is out of sight may flush for others only. */
-        bool took_all = by_size && disk->took_all == SEARCH_ROUNDS && !storage->needs_search;
-
-        if (is_its_turn && (took_all || moves_with_commits(storage, disk)) &&
-            (!is_mapping || wp_exists("/sys/block/", disk->name, "")))
-            wp_adopt_disk(storage, whole_disk(disks, disk->name), disk->name);
-    }
+    for (int index = MOST_CANDIDATES - 1; index >= 0; index--)
+        if (wp_starts_with(disks[index].name, "loop"))
+            adopt_if_ours(storage, disks, index, by_size);
+    for (int index = MOST_CANDIDATES - 1; index >= 0; index--)
+        adopt_if_ours(storage, disks, index, by_size);
 }
 
 void wp_search_for_disks(struct wp_run *run)

@@ -33,10 +33,11 @@
 /* macOS flushes the drive only for F_FULLFSYNC, and has no fdatasync. */
 #ifdef F_FULLFSYNC
 #define WP_FULL_SYNC WP_FSYNC_WRITETHROUGH
+#define wp_full_fsync(fd) wp_result(fcntl(fd, F_FULLFSYNC))
 #define fdatasync fsync
 #else
 #define WP_FULL_SYNC WP_FSYNC
-#define F_FULLFSYNC (-1)
+#define wp_full_fsync(fd) (-ENOSYS)
 #endif
 #ifndef FDISKSYNC /* NetBSD's */
 #define FDISKSYNC 0
@@ -48,7 +49,7 @@
 #define O_DIRECT 0
 #endif
 #define WP_ALWAYS true
-#define WP_HAS_F_FULLFSYNC (F_FULLFSYNC != -1)
+#define WP_HAS_F_FULLFSYNC ((int)WP_FULL_SYNC != (int)WP_FSYNC)
 #define WP_HAS_FDATASYNC (!WP_HAS_F_FULLFSYNC)
 #define WP_HAS_O_DSYNC (O_DSYNC != 0)
 #define WP_HAS_O_DIRECT (O_DIRECT != 0)

@@ -9,6 +9,8 @@
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "parts.c"
 #include "watchdog.c"
-#include "answers.c"
+/* ==== answers ==== */
+#include "reply.c"
+#include "site.c"
 #include "main.c"
 /* NOLINTEND(bugprone-suspicious-include) */
