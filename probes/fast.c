@@ -18,9 +18,8 @@
  * one that hits 1 in 100 at random. Fewer must do where they are large, or the default is slow. */
 enum { COMMITS_TO_WIN = 100, COMMITS_TO_BE_SURE = 700, BYTES_TO_WIN = 12 << 20 };
 #define LEAD_TO_WIN_US 1.5e6
-/* It must stay ahead with so many more stalls like its worst, which a short race may have missed.
- */
-#define UNSEEN_STALLS 4
+/* It must stay ahead with so many more stalls for each that was seen: a race is short. */
+#define UNSEEN_STALLS 5
 /* One figure for creation goes into every round, so a stall in it would count as many wins. */
 enum { CREATIONS_TO_WIN = 4 };
 
@@ -33,6 +32,7 @@ struct times {
 struct duel {
     unsigned rounds, faster, level, our_stalls, their_stalls;
     struct times ours, theirs;
+    double excess; /* of all our rounds, over their longest */
 };
 
 #define differ_in_creation(one, other)                                                             \
@@ -79,6 +79,9 @@ static struct duel compare(const struct wp_entrant *entrant, const struct wp_ent
         duel.our_stalls += ours > STALL * theirs;
         duel.their_stalls += theirs > STALL * ours;
     }
+    for (unsigned round = 0; round < duel.rounds; round++)
+        duel.excess +=
+            WP_MAX(entrant->series[workload].time_us[round] + our_share - duel.theirs.longest, 0);
     return duel;
 }
 
@@ -87,7 +90,8 @@ bool wp_is_clearly_faster(const struct wp_entrant *entrant, const struct wp_entr
 {
     struct duel duel = compare(entrant, rival, workload);
 
-    return wp_odds(duel.faster, duel.rounds - duel.faster) >= ODDS_TO_WIN;
+    return wp_odds(duel.faster, duel.rounds - duel.faster) >= ODDS_TO_WIN &&
+           duel.ours.total < duel.theirs.total;
 }
 
 /* 17 are the fewest in which a challenger can win though a stall cost it one. */
@@ -133,7 +137,23 @@ static enum wp_standing standing_on(const struct wp_run *run, const struct wp_ra
                                                                                           : WP_OPEN;
 }
 
-/* A challenger wins only if all four of these hold. Returns the workload of which it could use
+/* Does a set-up keep up with ENTRANT that departs from the default in only some of its ways? */
+static bool has_simpler_equal(const struct wp_race *race, const struct wp_entrant *entrant)
+{
+    for (const struct wp_entrant *other = race->entrants + 1; other < entrant; other++) {
+        const struct duel duel = compare(other, entrant, race->deciding);
+        bool is_simpler = true;
+
+        for (int choice = 1; choice <= WP_CHOICES; choice++)
+            is_simpler &= other->setup.methods[choice] == entrant->setup.methods[choice] ||
+                          other->setup.methods[choice] == race->entrants[0].setup.methods[choice];
+        if (is_simpler && 2 * duel.level > duel.rounds)
+            return true;
+    }
+    return false;
+}
+
+/* A challenger wins only if all five of these hold. Returns the workload of which it could use
  * another round, or WP_CREATE, or 0. Unless its standing is WP_OPEN, it can do without. */
 static int judge_entrant(const struct wp_run *run, const struct wp_race *race,
                          struct wp_entrant *entrant)
@@ -156,16 +176,21 @@ static int judge_entrant(const struct wp_run *run, const struct wp_race *race,
     }
     if (wanted != 0)
         return wanted;
-    /* 2. If it creates its segment in another way, that was timed several times. */
+    /* 2. It needs each of its departures from the default for that. */
+    if (has_simpler_equal(race, entrant)) {
+        entrant->standing = WP_LOST;
+        return 0;
+    }
+    /* 3. If it creates its segment in another way, that was timed several times. */
     if (differ_in_creation(entrant, race->entrants) &&
         entrant->segment->creations.count < CREATIONS_TO_WIN)
         return WP_CREATE;
-    /* 3. It was watched long enough for a stall to show. */
+    /* 4. It was watched long enough for a stall to show. */
     if (series->commits < COMMITS_TO_WIN && series->count * series->bytes < BYTES_TO_WIN &&
         lead_us * series->commits < LEAD_TO_WIN_US * series->count)
         return race->deciding;
-    /* 4. It is ahead in the mean too, even with more stalls. What hit the default too is noise. */
-    bool is_ahead = lead_us > UNSEEN_STALLS * WP_MAX(duel.ours.longest - duel.theirs.longest, 0);
+    /* 5. It is ahead in the mean too, even with more stalls. What hit the default too is noise. */
+    bool is_ahead = lead_us > UNSEEN_STALLS * duel.excess;
     entrant->standing = is_ahead ? WP_WON : WP_STALLS;
     return is_ahead && series->commits >= COMMITS_TO_BE_SURE ? 0 : race->deciding;
 }
