@@ -36,6 +36,21 @@ tests_bin_receipts_LDADD = libcommand.la $(LDADD)
 tests_bin_text_SOURCES = tests/unit/text.c tests/unit/unit.h
 tests_bin_text_LDADD = libcommand.la $(LDADD)
 
+# These run on the modelled kernel, whose objects must be in the program itself to stand in for libc.
+model = tests/unit/model/descriptors.c tests/unit/model/disk.c tests/unit/model/fortified.c \
+	tests/unit/model/kernel.h tests/unit/model/listings.c tests/unit/model/paths.c \
+	tests/unit/model/process.c tests/unit/model/sim.c tests/unit/model/sim.h \
+	tests/unit/model/syncs.c tests/unit/model/tree.c
+modelled_tests = tests/bin/real
+tests_bin_real_SOURCES = tests/unit/probes/real.c $(model)
+
+if HAVE_CMOCKA
+if ON_LINUX
+check_PROGRAMS += $(modelled_tests)
+unit_tests_here += $(modelled_tests)
+endif
+endif
+
 # Tools for the shell tests. The preloaded library takes none of the user's flags, since a
 # sanitizer's would break the programs that it is loaded into.
 if ON_LINUX

@@ -8,7 +8,7 @@
 #define NEEDS_HOST "; a run outside any container would settle it"
 #define NO_BARRIERS "mounted without barriers, so the disk's cache is never flushed"
 
-/* In the words, {} stands for the disk. */
+/* In the words, {} stands for the disk or the other method that is to blame. */
 struct cause {
     const char *words, *cure;
 };
@@ -49,7 +49,7 @@ static const struct cause usual_causes[WP_REASONS_END] = {
     [WP_NO_PAGE_SIGNAL] = {"nothing here tells a synced page from an unsynced one" NEEDS_POWER_CUT, NULL},
     [WP_ON_SERVER] = {"what the server behind this mount does with a sync cannot be seen; run "
         "walprobe on the server, and to be sure cut its power during walprobe cut-write", NULL},
-    [WP_ANOTHER_MISSES_SOME] = {"another method misses a flush now and then here, so any method may"
+    [WP_ANOTHER_MISSES_SOME] = {"{} misses a flush now and then here, so any method may"
         NEEDS_POWER_CUT, NULL},
     [WP_FAST_COMMIT] = {"ext4's fast_commit is on, and with it power cuts have lost commits, "
         "whatever the sync method; unmount the filesystem and run tune2fs -O ^fast_commit on its "
@@ -263,6 +263,18 @@ static struct cause find_cause(const struct case_file *file, enum wp_reason reas
     return cause.words != NULL ? cause : only_words(wp_short_words(reason));
 }
 
+static const char *name_of_culprit(const struct case_file *file, enum wp_reason reason)
+{
+    const struct wp_run *run = file->run;
+
+    if (reason != WP_ANOTHER_MISSES_SOME)
+        return file->disk >= 0 ? run->storage.disks[file->disk].name : "the disk";
+    for (int method = 1; method <= WP_SYNC_METHODS; method++)
+        if (wp_is_fake(wp_judge_own_flush(&run->storage, &run->evidence[method])))
+            return wp_check_name(method);
+    return "another method";
+}
+
 void wp_explain_verdict(const struct wp_run *run, const struct wp_record *record, int check,
                         struct wp_verdict *verdict)
 {
@@ -278,8 +290,7 @@ void wp_explain_verdict(const struct wp_run *run, const struct wp_record *record
     verdict->untested = verdict->fails || reason >= WP_NOT_TESTED;
     WP_SET(verdict->reason, "%.*s", gap, cause.words);
     if (cause.words[gap] != '\0')
-        WP_ADD(verdict->reason, "%s%s",
-               file.disk >= 0 ? run->storage.disks[file.disk].name : "the disk",
+        WP_ADD(verdict->reason, "%s%s", name_of_culprit(&file, reason),
                cause.words + gap + strlen("{}"));
     else if (cause.words[gap - 1] == ' ')
         WP_ADD(verdict->reason, "%s", error);
