@@ -31,29 +31,38 @@ static bool has_new_sleep(const struct wp_pair *pair, bool emulated)
     return sleeps_more_often && !emulated && exceeds(pair, added, LARGE_DELAY);
 }
 
-static bool works_longer(const struct wp_pair *pair, int figure)
+/* Has the processor's time of FIGURE grown to so many TIMES what it was? */
+static bool works_longer(const struct wp_pair *pair, int figure, double times)
 {
     double working = wp_growth(pair, figure);
 
-    return working > 2 * pair->old[figure] &&
+    return pair->new[figure] > times * pair->old[figure] &&
            exceeds(pair, WP_MIN(wp_growth(pair, QUICKEST), working), LARGE_DELAY);
 }
 
-/* A guest takes the time for which its emulator was held up for its own time on the processor. But
- * hold-ups spare the work of some commit. Where a clock that only ticks makes that figure 0, they
- * show by scattering the commits widely. */
-static bool has_new_work(const struct wp_pair *pair, bool emulated)
+/* A guest takes the time for which its emulator was held up for its own time on the processor. The
+ * commit with the least work escapes that, but its caches may be cold: it was seen to take five
+ * times as long, which then was little of the whole delay. */
+static bool has_new_emulated_work(const struct wp_pair *pair)
 {
     const double least_share = 0.25;
+
+    if (wp_growth(pair, WP_COST_LEAST_CPU) > least_share * wp_growth(pair, QUICKEST))
+        return works_longer(pair, WP_COST_LEAST_CPU, 4);
+    return works_longer(pair, WP_COST_LEAST_CPU, 8);
+}
+
+static bool has_new_work(const struct wp_pair *pair, bool emulated)
+{
     const double most_scatter = 4;
-    double added = wp_growth(pair, QUICKEST);
+    double added = WP_MIN(wp_growth(pair, QUICKEST), wp_growth(pair, WP_COST_CPU));
 
     if (!emulated)
-        return works_longer(pair, WP_COST_CPU);
+        return works_longer(pair, WP_COST_CPU, 3);
     if (pair->old[WP_COST_LEAST_CPU] > 0 && pair->new[WP_COST_LEAST_CPU] > 0)
-        return works_longer(pair, WP_COST_LEAST_CPU) &&
-               wp_growth(pair, WP_COST_LEAST_CPU) > least_share * added;
-    return exceeds(pair, WP_MIN(added, wp_growth(pair, WP_COST_CPU)), WP_DEFAULT_THRESHOLD) &&
+        return has_new_emulated_work(pair);
+    /* A clock that only ticks makes that figure 0. Hold-ups then show by scattering the commits. */
+    return exceeds(pair, added, WP_DEFAULT_THRESHOLD) &&
            pair->new[MEDIAN] < most_scatter * pair->new[QUICKEST];
 }
 

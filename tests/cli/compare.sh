@@ -122,7 +122,9 @@ commits_on emulated
 judges "emulated: a host that holds it up" 'held_up | quickest(900) | cost |= (.waits = 3 | .cpu_us = 900 | .above_device_us = 900)' \
     3 "held up by its host"
 judges "even if that leaves the caches cold" 'quickest(1500) | .latency.p50_us = 3000
-    | cost |= (.cpu_us = 1200 | .least_cpu_us = 200 | .above_device_us = 1200)' 3 "held up by its host"
+    | cost |= (.cpu_us = 1200 | .least_cpu_us = 150 | .above_device_us = 1200)' 3 "held up by its host"
+judges "but not that cold" 'quickest(1500) | cost |= (.cpu_us = 1200 | .least_cpu_us = 170 | .above_device_us = 1200)' \
+    1 "works on the processor"
 judges "a new sleep there" 'quickest(400) | cost.above_device_us = 330' 1 "libc sleeps"
 judges "new work there" 'held_up | quickest(400) | cost |= (.cpu_us = 330 | .least_cpu_us = 320 | .above_device_us = 330)' \
     1 "works on the processor"
