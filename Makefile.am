@@ -68,6 +68,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/compare/command.c src/compare/command.h \
 	src/compare/compare.c src/compare/compare.h \
 	src/compare/commits.c src/compare/conditions.c src/compare/costs.c src/compare/figures.h \
+	src/compare/crash_tests.c src/compare/crash_tests.h \
 	src/compare/pair.c src/compare/pair.h src/compare/quickest.c src/compare/tails.c \
 	src/compare/findings.c src/compare/findings.h \
 	src/compare/sides.c src/compare/sides.h \

@@ -301,8 +301,5 @@ void wp_compare(struct wp_comparison *comparison, const struct wp_batch *old,
     if (expectations->safe)
         check_safety(comparison, new);
 
-    if (comparison->gaps.count > 0)
-        comparison->outcome = WP_CANNOT_TELL;
-    for (unsigned i = 0; i < comparison->finding_count; i++)
-        comparison->outcome = WP_MAX(comparison->outcome, comparison->findings[i].outcome);
+    wp_conclude_comparison(comparison);
 }

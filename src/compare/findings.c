@@ -36,3 +36,11 @@ void wp_note_fewer_flushes(struct wp_comparison *comparison, const char *whose, 
               "whether commits survive with fewer flushes (%s: %s -> %s); crash-test tells that",
               whose, WP_FIXED(before, 1), WP_FIXED(after, 1));
 }
+
+void wp_conclude_comparison(struct wp_comparison *comparison)
+{
+    if (comparison->gaps.count > 0)
+        comparison->outcome = WP_CANNOT_TELL;
+    for (unsigned i = 0; i < comparison->finding_count; i++)
+        comparison->outcome = WP_MAX(comparison->outcome, comparison->findings[i].outcome);
+}

@@ -43,10 +43,11 @@ struct wp_comparison {
     enum wp_outcome outcome;
     unsigned old_count, new_count;
     double threshold, cost_threshold;
-    const char *where; /* the chosen methods lost their time, or NULL if that is not known */
-    int where_method;  /* the chosen sync method */
-    bool wants_timing; /* at least one side asked for it */
-    bool noisy;        /* the processors of a side were contended or emulated */
+    const char *where;   /* the chosen methods lost their time, or NULL if that is not known */
+    int where_method;    /* the chosen sync method */
+    bool wants_timing;   /* at least one side asked for it */
+    bool noisy;          /* the processors of a side were contended or emulated */
+    bool of_crash_tests; /* which have no choices and no times */
     bool has_fewer_flushes;
     struct wp_remarks gaps; /* what could not be judged, and what would settle it: "cannot tell" */
     struct wp_remarks unseen; /* what these reports are not made to show */
@@ -61,5 +62,7 @@ void wp_add_timing_gap(struct wp_comparison *comparison, const char *format, ...
 /* Fewer flushes are quicker, and may be a fault. Only the first such change is told. */
 void wp_note_fewer_flushes(struct wp_comparison *comparison, const char *whose, double before,
                            double after);
+/* Sets the outcome from the gaps and the findings. */
+void wp_conclude_comparison(struct wp_comparison *comparison);
 
 #endif

@@ -7,7 +7,7 @@ static const struct {
     [WP_VERDICT] = {"verdicts", "Verdicts"},
     [WP_FLUSH_COUNT] = {"flushes", "Flushes per commit"},
     [WP_CHOICE] = {"choices", "Choices"},
-    [WP_COST] = {"costs", "Cost of a commit with the chosen methods"},
+    [WP_COST] = {"costs", "Cost of a commit"},
     [WP_TAIL] = {"tails", "Tail of the chosen methods"},
     [WP_SPEED] = {"speed", "Speed"},
     [WP_EXPECTATION] = {"expectations", "Expectations"},
@@ -92,6 +92,8 @@ static void put_topic(struct wp_text *out, const struct wp_comparison *compariso
                        describe_change(change, finding), outcome_table[finding->outcome].mark);
         wp_put_wrapped(out, "      ", "      ", "%s", finding->remark);
     }
+    if (compared == 0 && comparison->of_crash_tests)
+        return;
     if (shown == 0 && topic != WP_EXPECTATION && topic != WP_COST && topic != WP_TAIL)
         wp_put(out, "\n%s: %s\n", topic_table[topic].heading,
                compared > 0 ? "unchanged" : "not compared");

@@ -4,7 +4,35 @@
 #include <dirent.h>
 #include <stdio.h>
 
-enum cli_status stored_load(const char *path, struct wp_report *report)
+/* NULL unless BYTES are what crash-test stores. */
+static json_t *as_crash_test(char *bytes, size_t size)
+{
+    char error[WP_LINE_MAX];
+    json_t *root = stored_json(bytes, size, error);
+
+    if (json_object_get(root, "crash_test_format") != NULL)
+        return root;
+    json_decref(root);
+    return NULL;
+}
+
+static void parse(char *bytes, size_t size, struct wp_report *report, json_t **crash_test,
+                  char *error, char *skipped)
+{
+    json_t *root = as_crash_test(bytes, size);
+
+    if (root == NULL) {
+        stored_parse(bytes, size, report, error, skipped);
+    } else if (crash_test != NULL) {
+        *crash_test = root;
+    } else {
+        wp_format(error, WP_LINE_MAX,
+                  "it is of a crash-test, which only compare reads, and as a single file");
+        json_decref(root);
+    }
+}
+
+static enum cli_status load_file(const char *path, struct wp_report *report, json_t **crash_test)
 {
     bool is_input = strcmp(path, "-") == 0;
     char *bytes = malloc(STORED_MAX_BYTES + 1);
@@ -18,7 +46,7 @@ enum cli_status stored_load(const char *path, struct wp_report *report)
     else if (size > STORED_MAX_BYTES)
         WP_SET(error, "it is larger than %s", WP_SIZE(STORED_MAX_BYTES));
     else
-        stored_parse(bytes, size, report, error, skipped);
+        parse(bytes, size, report, crash_test, error, skipped);
     if (file != NULL && !is_input)
         fclose(file);
     free(bytes);
@@ -28,6 +56,11 @@ enum cli_status stored_load(const char *path, struct wp_report *report)
     return skipped[0] != '\0'
                ? cli_fail(CLI_OK, "'%s': %s", is_input ? "standard input" : path, skipped)
                : CLI_OK;
+}
+
+enum cli_status stored_load(const char *path, struct wp_report *report)
+{
+    return load_file(path, report, NULL);
 }
 
 static int is_report_name(const struct dirent *entry)
@@ -69,7 +102,7 @@ static enum cli_status load_entries(const char *directory, struct dirent **entri
     return CLI_OK;
 }
 
-enum cli_status stored_load_batch(const char *path, struct wp_batch *batch)
+enum cli_status stored_load_batch(const char *path, struct wp_batch *batch, json_t **crash_test)
 {
     struct dirent **entries = NULL;
     int count = strcmp(path, "-") == 0 ? -1 : scandir(path, &entries, is_report_name, alphasort);
@@ -83,7 +116,8 @@ enum cli_status stored_load_batch(const char *path, struct wp_batch *batch)
     else if ((batch->reports = calloc(batch->count, sizeof *batch->reports)) == NULL)
         status = cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
     else
-        status = count < 0 ? stored_load(path, batch->reports) : load_entries(path, entries, batch);
+        status = count < 0 ? load_file(path, batch->reports, crash_test)
+                           : load_entries(path, entries, batch);
     for (int i = 0; i < count; i++)
         free(entries[i]);
     free(entries);

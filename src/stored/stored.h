@@ -21,8 +21,9 @@ void stored_doubt_unseen_flushes(struct wp_report *report);
 
 /* Both print the error if they fail. PATH may be "-". */
 enum cli_status stored_load(const char *path, struct wp_report *report);
-/* PATH may also be a directory of *.json. The caller frees BATCH->reports, even on failure. */
-enum cli_status stored_load_batch(const char *path, struct wp_batch *batch);
+/* PATH may also be a directory of *.json. The caller frees BATCH->reports, even on failure. If PATH
+ * is the report of a crash-test, that goes to CRASH_TEST instead, for the caller to release. */
+enum cli_status stored_load_batch(const char *path, struct wp_batch *batch, json_t **crash_test);
 
 extern const struct cli_command cli_show_command;
 

@@ -136,6 +136,28 @@ judges "nor are commits that scatter" 'held_up | quickest(900) | cost |= (.cpu_u
 
 jq '.latency.direct_path = "direct"' old.json >direct.json && mv direct.json old.json
 judges "direct writes that fall back" '.latency.direct_path = "cached"' 1 "Regression: direct writes: direct -> cached"
+
+cat >old.json <<'END'
+{"crash_test_format": 1, "kernel": "6.1", "tests": [
+  {"name": "xfs/fdatasync.buffered.pwrite.zeros.create", "outcome": "passed", "disk": "nbd",
+   "flushes_per_commit": 1, "requests_per_commit": 2, "bytes_per_commit": 20000},
+  {"name": "xfs/fsync.buffered.pwrite.zeros.create", "outcome": "passed", "disk": "nbd", "flushes_per_commit": 1},
+  {"name": "xfs/fdatasync.buffered.append.end.create.3_writers", "outcome": "failed", "disk": "nbd", "flushes_per_commit": 1}]}
+END
+judges "two crash-tests, with a failure that is no news" '.kernel = "6.2"' 0 "'6.1' -> '6.2'"
+judges "a test that passed before" '.tests[1].outcome = "failed"' 1 "passed before is xfs/fsync.buffered"
+judges "one that no longer runs" '.tests[1].outcome = "skipped"' 3 "1 test did not run on both sides"
+judges "twice the flushes there" '.tests[0].flushes_per_commit = 2' 1 "Regression: flushes: 1.0 -> 2.0"
+judges "one more in two commits of three" '.tests[0].flushes_per_commit = 1.67' 0 "No regression"
+judges "more bytes" '.tests[0].bytes_per_commit = 30000' 1 "Regression: bytes written"
+judges "but not a few" '.tests[0].bytes_per_commit = 26000' 0 "No regression"
+judges "fewer are shown" '.tests[0].requests_per_commit = 1' 0 "requests 2.0 -> 1.0"
+judges "counts that chance decides" '.tests[1, 2].flushes_per_commit = 3' 0 "No regression"
+judges "another kind of disk" '.tests[].disk = "loop" | .tests[0].flushes_per_commit = 2' 3 "the same kind of disk"
+edit '.tests[0].flushes_per_commit = "many"' >new.json
+refuses "a count that is none" "'new.json' with a crash-test: a test has a count" "$walprobe" compare old.json new.json
+refuses "a run against a crash-test" "it is the report of a run" "$walprobe" compare - old.json <"$SRC/tests/fixtures/format-1.json"
+refuses "show has no words for one" "only compare reads" "$walprobe" show old.json
 cp "$SRC/tests/fixtures/format-1.json" old.json
 
 mkdir before after mixed empty
