@@ -40,15 +40,15 @@ start_writing_guest() {
     start_lab_disk
     : >ram/receipts
     in_background exec_on_scsi "$1; walprobe cut-write mnt --no-timing --max-time=60" >ram/receipts
-    guest=$!
-    until grep -q 'cut the power now' ram/receipts; do kill -0 $guest && sleep 0.1 || exit; done
+    until grep -q 'cut the power now' ram/receipts; do kill -0 $! && sleep 0.1 || exit; done
+    guest=$(cat qemu.pid)
 }
 
 # Each cut is a copy of the platter and the receipts while the guest stands still.
 part_scsi() {
     start_writing_guest 'sync; echo temporary write through | tee /sys/class/scsi_disk/*/cache_type'
     for _ in $(seq "$CUTS"); do
-        kill -s STOP $guest && cp ram/receipts ram/so-far && keep_survivor cut && kill -s CONT $guest
+        kill -s STOP "$guest" && cp ram/receipts ram/so-far && keep_survivor cut && kill -s CONT "$guest"
         mount_survivor cut ext4 || exit
         "$walprobe" cut-check survivor ram/so-far >findings 2>&1
         echo "SCSI: $?"
@@ -62,11 +62,11 @@ part_scsi() {
 part_serial() {
     start_writing_guest true
     disk dead=1
-    kill -s KILL $guest
+    kill -s KILL "$guest"
     clear_lab
     cp ram/receipts receipts
     start_lab_disk
-    (exec_on_scsi "walprobe cut-check mnt <\$outside/receipts; echo status: \$?") | tr -d '\r' >said
+    (exec_on_scsi "walprobe cut-check mnt <\$outside/receipts; echo status: \$?") >said
     sed 's/^/# /' said
     is "a guest that is killed and booted again passes" "$(said status)" 0
     clear_lab
@@ -82,7 +82,7 @@ fio_in_scsi_guest() {
     until grep -q 'all written' serial; do kill -0 $! && sleep 0.5 || exit; done
     disk dead=1
     clear_lab
-    tr -d '\r' <serial >said
+    cp serial said
     mount_survivor platter ext4
     for number in $(seq "$CUTS"); do
         said "state $number" | base64 -d >local-log-0-verify.state

@@ -8,14 +8,14 @@
 #   CACHE     where Debian's kernels are kept (/var/tmp/walprobe-stacks)
 . "$SRC/tests/lab/lab.sh"
 . "$SRC/tests/stacks/debian.sh"
-need qemu-system-x86_64 busybox cpio depmod mkfs.xfs mkfs.btrfs musl-gcc cc
+need qemu-system-x86_64 busybox depmod mkfs.xfs mkfs.btrfs musl-gcc cc
 results=$BUILD/matrix
 single=$BUILD/walprobe-probe.c
 mkdir -p "$results"
 row_format='%-34s %-16s %-10s %-10s %-16s %-10s %s\n'
 kernels=${KERNELS:-linux-image-cloud-amd64 linux-image-6.12-cloud-amd64}
 booted=
-# The reports of guest.sh that count commits: overwrites of zeros, and appends.
+# The reports of cells.sh that count commits: overwrites of zeros, and appends.
 counted='ext4-write_zeros ext4-none xfs-write_zeros xfs-none btrfs-write_zeros btrfs-none'
 
 # judge SYSTEM CELL WANTED...: the report in $results/SYSTEM/CELL.json.
@@ -29,32 +29,19 @@ judge() {
     printf "$row_format" "$system" "$cell" ${found:-'(no report)'} >>table
 }
 
-make_initrd() {
-    rm -rf root && mkdir -p root/bin root/proc root/sys root/dev root/mnt root/modules
-    cp "$(command -v busybox)" root/bin && ln -s busybox root/bin/sh
-    cp bin/static-probe root/probe && cp cells root/cells && install "$SRC/tests/lab/guest.sh" root/init
-    # The command counts what a commit costs, which is of use only with another kernel to compare.
-    if [ "$(echo "$kernels" | wc -w)" -gt 1 ]; then
-        cp "$walprobe" root/walprobe
-        ldd "$walprobe" | grep -o '/[^ ]*' | xargs cp --parents -t root
-    fi
-    modprobe -d "${1%/*}/.." -S "${1##*/vmlinuz-}" --show-depends -a nvme crc32c_generic ext4 xfs btrfs 2>/dev/null |
-        awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' | while read -r order module; do
-        cp "$module" "root/modules/$order-${module##*/}"
-    done
-    (cd root && find . | cpio --quiet -o -H newc) >initrd
-}
-
 boot() {
     kernel=$1
-    make_initrd "$kernel"
-    set -- -device nvme,serial=lab
+    rm -rf root booted && mkdir root && cp bin/static-probe root/probe && cp cells root
+    devices='-device nvme,serial=lab'
     while read -r cell type _; do
         make_image "ram/$cell.img" "$type"
-        set -- "$@" -drive "file=ram/$cell.img,format=raw,if=none,id=$cell" -device "nvme-ns,drive=$cell"
+        devices="$devices -drive file=ram/$cell.img,format=raw,if=none,id=$cell -device nvme-ns,drive=$cell"
     done <cells
-    timeout 600 qemu-system-x86_64 -accel tcg -m 768 -nodefaults -display none -no-reboot -nic none \
-        -kernel "$kernel" -initrd initrd -append 'console=ttyS0 panic=-1' -serial file:console -serial file:reports "$@" </dev/null
+    # What a commit costs is of use only with another kernel to compare.
+    job=verdicts
+    [ "$(echo "$kernels" | wc -w)" -eq 1 ] || job=costs
+    "$BUILD/walprobe-guest" --accel=tcg --timeout=600 --fs=none --load=nvme,crc32c_generic,ext4,xfs,btrfs --add=root \
+        --qemu="-smp 1 $devices" --script="$SRC/tests/lab/cells.sh" --keep=booted "$kernel" $job >reports
     rm ram/*.img
 }
 
@@ -68,7 +55,7 @@ try_kernel() {
     boot "$kernel"
     name=${kernel##*/}
     name=linux-${name#vmlinuz-}
-    rm -rf "${results:?}/$name" && mkdir "$results/$name" && cp console "$results/$name/console.txt"
+    rm -rf "${results:?}/$name" && mkdir "$results/$name" && cp booted/console.log "$results/$name/console.txt"
     for cell in $(cut -d ' ' -f 1 cells) $counted; do
         sed -n "s/^$cell //p" reports >"$results/$name/$cell.json"
     done

@@ -18,13 +18,13 @@ check-stacks-quick: all
 	@$(test_environment) KERNELS="$${KERNELS:-linux-image-amd64}" MOST_BLIND=0 \
 	    STACKS='$(quick_stacks)' $(run_stacks) judge
 
-check-stacks-crowded: walprobe-probe.c
+check-stacks-crowded: all
 	@$(test_environment) STACKS="$${STACKS:-$(crowded_stacks)}" $(run_stacks) crowd
 
-run-on-stacks: walprobe-probe.c
+run-on-stacks: all
 	@$(test_environment) STACKS="$${STACKS:-virtio-ext4}" $(run_stacks) shell
 
-capture-stacks: walprobe-probe.c
+capture-stacks: all
 	@$(test_environment) $(run_stacks) capture
 
 list-stacks:

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Sourced by run.sh: makes the guest's files, and boots it. The guest has no network device.
+# Sourced by run.sh: makes the guest's files and disks, for walprobe-guest.
 
 guest_packages='btrfs-progs busybox-static coreutils dmsetup e2fsprogs f2fs-tools fdisk lvm2 mdadm mount
     nfs-kernel-server util-linux xfsprogs'
@@ -53,24 +53,19 @@ global { thin_check_executable = "" }
 END
 }
 
-# archive DIR: as an initramfs, on standard output.
-archive() {
-    chmod -R a+rX "$1" && (cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
-}
-
 # The part of the guest that stays the same from run to run.
 make_system() {
     mkdir root && (cd root && mkdir -p bin dev etc/lvm host lib lib64 mnt proc run/lock srv sys tmp tools \
         var/lib/nfs/v4recovery && chmod 1777 tmp && ln -s bin sbin) || return
     # shellcheck disable=SC2086
-    cp "$userland/bin/busybox" root/bin && cp "$userland/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" root/lib64 &&
+    cp "$userland/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" root/lib64 &&
         cp "$userland/lib/x86_64-linux-gnu/libgcc_s.so.1" root/lib && add_tools "$userland" $guest_tools &&
         { [ -z "$zfs" ] || add_tools "$zfs" zfs zpool; } &&
-        add_modules && add_settings && archive root >system.cpio && rm -rf root
+        add_modules && add_settings
 }
 
-# Makes ./initrd for $kernel and $release: the system, and after it what is in ./job-root.
-make_initrd() {
+# Makes ./tree for $kernel and $release: the system, and over it what is in ./job-root.
+make_tree() {
     zfs=
     if grep -q '^z' job-root/job/stacks; then
         zfs=$(sh "$rig/build-zfs.sh" "$release") || return
@@ -78,7 +73,7 @@ make_initrd() {
     userland=$CACHE/userland/$(echo "$guest_packages" | cksum | cut -d ' ' -f 1)
     system=$CACHE/systems/$release${zfs:+-zfs}-$(cksum <"$rig/machine.sh" | cut -d ' ' -f 1)
     cached "$userland" unpack_userland && cached "$system" make_system &&
-        { cat "$system/system.cpio" && archive job-root; } >initrd
+        rm -rf tree && cp -R "$system/root" tree && cp -R job-root/. tree
 }
 
 # disk NAME DEVICE: QEMU's options for it. The witness goes by these names, and NAME.PATH is another path to NAME.
@@ -116,21 +111,17 @@ stop_virtiofsd() {
 
 # boot CORES SECONDS: leaves the guest's results in ./results, and prints its progress.
 # QEMU's monitor listens on a socket to which one of the guest's own ports connects.
-# Without RDRAND, the first program to want random bytes would wait for seconds.
 boot() {
-    rm -rf disks results virtiofs.socket && mkdir -p disks/9p disks/virtiofs results
+    rm -rf booted disks results virtiofs.socket && mkdir -p disks/9p disks/virtiofs results
     ! grep -qx virtiofs job-root/job/stacks || start_virtiofsd "$2"
-    # shellcheck disable=SC2046
-    timeout --foreground "$2" qemu-system-x86_64 -accel tcg -cpu qemu64,+rdrand -smp "$1" \
-        -nodefaults -display none -no-reboot -nic none \
-        -m 1G -object memory-backend-memfd,id=memory,size=1G,share=on -machine memory-backend=memory \
-        -kernel "$kernel" -initrd initrd \
-        -append 'console=ttyS0 quiet panic=-1 mitigations=off init_on_alloc=0 cryptomgr.notests' \
-        -serial file:results/console.txt -serial file:/dev/stdout $(storage) \
-        -virtfs local,path=results,mount_tag=results,security_model=none \
-        -trace pci_nvme_flush_ns -D results/nvme.trace \
-        -chardev socket,id=monitor,path=monitor.socket,server=on,wait=off -mon monitor,mode=control \
-        -chardev socket,id=port,path=monitor.socket -device virtio-serial-pci -device virtserialport,chardev=port,nr=1 \
-        </dev/null | sed -u 's/\r$//'
+    "$BUILD/walprobe-guest" --accel=tcg --timeout="$2" --fs=none --append='mitigations=off init_on_alloc=0' \
+        --qemu="-smp $1 -m 1G -object memory-backend-memfd,id=memory,size=1G,share=on -machine memory-backend=memory
+            $(storage) -virtfs local,path=results,mount_tag=results,security_model=none
+            -trace pci_nvme_flush_ns -D results/nvme.trace
+            -chardev socket,id=monitor,path=monitor.socket,server=on,wait=off -mon monitor,mode=control
+            -chardev socket,id=port,path=monitor.socket -device virtio-serial-pci
+            -device virtserialport,chardev=port,nr=1" \
+        --add=tree --script="$rig/guest/init.sh" --keep=booted "$kernel"
+    mv booted/console.log results/console.txt
     stop_virtiofsd
 }

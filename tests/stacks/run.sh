@@ -65,7 +65,7 @@ make_job() {
     echo "$neighbours" >job-root/job/neighbours
     printf '%s\n' "${OPTIONS-}" >job-root/job/options
     printf '%s\n' "${RUN-}" >job-root/job/command
-    cp "$rig"/guest/*.sh job-root/rig && install "$rig/guest/init.sh" job-root/init
+    cp "$rig"/guest/*.sh job-root/rig
     cc -static -O1 -o job-root/rig/witness "$rig/witness.c" || bail_out "the witness does not build"
     cc -static -O1 -o job-root/rig/neighbour "$SRC/tests/tools/neighbour.c" || bail_out "the neighbour does not build"
     [ -z "${OTHER_PROBE-}" ] || add_probe other-probe "$OTHER_PROBE"
@@ -188,7 +188,7 @@ try_kernel() {
     kernel=$(fetch_kernel "$1") || { fail "kernel $1" "apt cannot fetch it" && return; }
     release=${kernel##*/vmlinuz-}
     series=$(echo "$release" | cut -d . -f 1,2)
-    make_initrd || { fail "Linux $series" "cannot make the guest's files" && return; }
+    make_tree || { fail "Linux $series" "cannot make the guest's files" && return; }
     boot "$cores" $((300 + seconds_each * $(wc -l <job-root/job/stacks)))
     keep_results
     set -- results/*.log
@@ -237,8 +237,7 @@ crowd)
     ;;
 *) bail_out "no mode is named $mode" ;;
 esac
-need apt-get cc cpio depmod flock jq qemu-system-x86_64 unxz
-[ "$mode" != judge ] || need "$walprobe"
+need apt-get busybox cc depmod flock jq qemu-system-x86_64 unxz "$BUILD/walprobe-guest"
 open_cache || bail_out "cannot use the cache"
 # The disks are kept in memory, so that the host's own disk has no part in the test.
 enter_work /dev/shm

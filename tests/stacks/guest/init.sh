@@ -1,8 +1,8 @@
-#!/bin/busybox sh
-# shellcheck shell=sh disable=SC2317
-# /init of the guest. It builds each stack named in /job/stacks, does to it what /job/mode says, and
+#!/bin/sh
+# shellcheck disable=SC2317
+# What the guest runs. It builds each stack named in /job/stacks, does to it what /job/mode says, and
 # takes it down. The results go to the host's directory on /host, as STACK.KIND.
-/bin/busybox --install -s /bin
+cd / || exit
 export PATH=/tools:/bin DM_DISABLE_UDEV=1 LVM_SUPPRESS_FD_WARNINGS=1
 # shellcheck source=tests/stacks/guest/layers.sh
 . /rig/layers.sh
@@ -40,8 +40,7 @@ find_disks() {
 }
 
 start() {
-    mount -t proc proc /proc && mount -t sysfs sysfs /sys && mount -t devtmpfs devtmpfs /dev &&
-        modprobe -a virtio_pci virtio_blk virtio_console virtio_scsi sd_mod nvme 9pnet_virtio 9p crc32c_generic dm-mod &&
+    modprobe -a virtio_pci virtio_blk virtio_console virtio_scsi sd_mod nvme 9pnet_virtio 9p crc32c_generic dm-mod &&
         ip link set lo up && mount -t 9p -o trans=virtio,msize=131072 results /host && await find_disks
 }
 
@@ -197,7 +196,6 @@ if start; then
     while read -r stack; do
         result=/host/$stack began=$(date +%s)
         try_stack </dev/null >"$result.log" 2>&1
-        echo "# $stack: $(($(date +%s) - began)) s" >/dev/ttyS1
+        echo "# $stack: $(($(date +%s) - began)) s"
     done </job/stacks
 fi
-poweroff -f
