@@ -1,0 +1,109 @@
+#!/bin/sh
+# Does crash-test find the bugs of bugs.sh, and nothing where there is none? Run "make old-kernel" first.
+# The reports go to kernels/ in the build directory.
+#
+#   PARTS    some of: losses costs sound debian running. The last needs root
+#   RUNS     of each case; by default 5 with a bug, and 20 without
+#   BUGS     the numbers of those to try (all)
+#   KERNELS  Debian kernel packages (linux-image-amd64 linux-image-6.12-amd64)
+#   ACCEL    for walprobe-guest (auto)
+. "$SRC/tests/tap.sh"
+. "$SRC/tests/stacks/debian.sh"
+need "$BUILD/walprobe-guest" qemu-system-x86_64 busybox jq mkfs.ext4 mkfs.xfs mkfs.btrfs
+old_kernel=${OLD_KERNEL:?}/bzImage
+results=$BUILD/kernels
+mkdir -p "$results" && cd "$results" || exit
+
+losses='1:ext4 3:ext4 4:ext4 5:ext4 6:xfs 8:ext4-no-journal 9:ext4-no-journal 11:xfs 14:btrfs 16:ext4
+    18:ext4-no-journal'
+
+is_wanted() {
+    case " ${BUGS:-$1} " in *" $1 "*) ;; *) return 1 ;; esac
+}
+
+need_old_kernel() {
+    [ -f "$old_kernel" ] || { echo "Bail out! there is no $old_kernel; make old-kernel builds it" && exit 1; }
+}
+
+# crash_test IMAGE BUG ARGUMENT...: prints the JSON. The image "running" needs no guest.
+crash_test() {
+    image=$1 bug=$2
+    shift 2
+    if [ "$image" = running ]; then
+        "$walprobe" crash-test --format=json "$@"
+    else
+        "$BUILD/walprobe-guest" --accel="${ACCEL:-auto}" --append="old_bug=$bug" "$image" crash-test --format=json "$@"
+    fi
+}
+
+# tally NAME OUTCOME RUNS IMAGE BUG ARGUMENT...: every run must have that outcome.
+tally() {
+    name=$1 outcome=$2 runs=${RUNS:-$3} hits=0 began=$(date +%s)
+    shift 3
+    for number in $(seq "$runs"); do
+        crash_test "$@" >"$name-$number.json" 2>"$name-$number.txt"
+        [ "$(jq -r .outcome "$name-$number.json")" != "$outcome" ] || hits=$((hits + 1))
+    done
+    is "$name: $outcome in $hits of $runs runs, of $((($(date +%s) - began) / runs)) s each" "$hits" "$runs"
+    jq -r '[.tests[] | select(.outcome == "failed").name] | select(length > 0) | "# \(length) tests, first \(.[0])"' \
+        "$name-$runs.json"
+}
+
+part_losses() {
+    need_old_kernel
+    for case in $losses; do
+        is_wanted "${case%:*}" || continue
+        tally "bug-${case%:*}" failed 5 "$old_kernel" "${case%:*}" --fs="${case#*:}"
+    done
+}
+
+# costs_more BUG ARGUMENT...: each run is held against one without the bug, and so is another without it.
+costs_more() {
+    costly=$1 runs=${RUNS:-5} hits=0 alarms=0
+    shift
+    is_wanted "$costly" || return 0
+    crash_test "$old_kernel" 0 "$@" >"cost-$costly-before.json"
+    for number in $(seq "$runs"); do
+        crash_test "$old_kernel" "$costly" "$@" >"cost-$costly-$number.json"
+        crash_test "$old_kernel" 0 "$@" >"cost-$costly-sound-$number.json"
+        hits=$((hits + $(has_higher_cost "cost-$costly-before.json" "cost-$costly-$number.json")))
+        alarms=$((alarms + $(has_higher_cost "cost-$costly-before.json" "cost-$costly-sound-$number.json")))
+    done
+    is "bug-$costly: compare finds it in $hits of $runs runs, and in $alarms without it" "$hits $alarms" "$runs 0"
+}
+
+has_higher_cost() {
+    "$walprobe" compare "$1" "$2" --format=json | jq '.costs | any(.result == "regression")' | grep -c true
+}
+
+part_costs() {
+    need_old_kernel
+    costs_more 12 --fs=xfs
+    costs_more 17 --fs=ext4 --mkfs-options='-O fast_commit'
+}
+
+part_sound() {
+    need_old_kernel
+    for type in ext4 ext4-no-journal xfs btrfs; do
+        tally "no-bug-$type" passed 20 "$old_kernel" 0 --fs=$type
+    done
+}
+
+part_debian() {
+    for package in ${KERNELS:-linux-image-amd64 linux-image-6.12-amd64}; do
+        kernel=$(open_cache && fetch_kernel "$package") || { fail "$package" "apt cannot fetch it" && continue; }
+        for type in ext4 xfs btrfs; do
+            tally "${kernel##*/vmlinuz-}-$type" passed 20 "$kernel" 0 --fs=$type
+        done
+    done
+}
+
+part_running() {
+    for type in ext4 xfs btrfs; do
+        tally "running-$type" passed 20 running 0 --fs=$type
+    done
+    tally running-fast_commit failed 20 running 0 --fs=ext4 --mkfs-options='-O fast_commit'
+}
+
+for part in ${PARTS:-losses costs sound debian running}; do "part_$part"; done
+finish
