@@ -14,7 +14,7 @@ exec_guest() {
     shift
     exec "$BUILD/walprobe-guest" --accel=tcg --fs=none --timeout=36000 --append='mitigations=off init_on_alloc=0' \
         --load="virtio_pci 9pnet_virtio 9p crc32c_generic virtio_scsi sd_mod nbd loop fuse ext4 xfs nfsd nfsv4" \
-        --load="${extra_modules-}" --qemu="-cpu max -m 3G -pidfile qemu.pid $*" \
+        --load="${extra_modules-}" --qemu="-cpu max -smp 2 -m 3G -pidfile qemu.pid $*" \
         --qemu='-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap' \
         --script="$SRC/tests/drive/guest/enter.sh" "$kernel" "$script"
 }

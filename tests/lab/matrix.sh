@@ -41,7 +41,7 @@ boot() {
     job=verdicts
     [ "$(echo "$kernels" | wc -w)" -eq 1 ] || job=costs
     "$BUILD/walprobe-guest" --accel=tcg --timeout=600 --fs=none --load=nvme,crc32c_generic,ext4,xfs,btrfs --add=root \
-        --qemu="-smp 1 $devices" --script="$SRC/tests/lab/cells.sh" --keep=booted "$kernel" $job >reports
+        --qemu="$devices" --script="$SRC/tests/lab/cells.sh" --keep=booted "$kernel" $job >reports
     rm ram/*.img
 }
 
