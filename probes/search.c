@@ -5,7 +5,7 @@
 
 /* Another program's disk is written in all 8 commits and in at most one rest less than once in
  * 3000 searches, whatever its rate. ZFS spreads commits over its disks, so there fewer do. */
-enum { SEARCH_ROUNDS = 8, MOST_STRAY_WRITES = 1, LEAST_ZFS_WRITES = 2, MOST_CANDIDATES = 1024 };
+enum { SEARCH_ROUNDS = 8, MOST_STRAY_WRITES = 1, LEAST_ZFS_WRITES = 2, MOST_CANDIDATES = 4096 };
 
 struct candidate {
     char name[WP_DISK_NAME_MAX];
@@ -14,6 +14,18 @@ struct candidate {
     unsigned strays;                     /* rests in which it wrote */
 };
 
+/* Adds one that is new. The list ends with an empty name, and overflows into the slot before. */
+static struct candidate *find_candidate(struct candidate *disks, const struct candidate *now)
+{
+    struct candidate *last = disks + MOST_CANDIDATES - 2;
+
+    while (disks < last && disks->name[0] != '\0' && !wp_is_same(disks->name, now->name))
+        disks++;
+    if (!wp_is_same(disks->name, now->name))
+        *disks = *now;
+    return disks;
+}
+
 /* Polls after a commit of that SIZE, or with 0 after a rest. True if any disk wrote. */
 static bool poll_candidates(struct candidate *disks, uint64_t size)
 {
@@ -21,14 +33,10 @@ static bool poll_candidates(struct candidate *disks, uint64_t size)
     struct candidate now = {0};
     bool any_wrote = false;
 
-    while (wp_next_disk(&table, now.name, &now.counts)) {
-        struct candidate *disk = disks;
-
-        while (disk < disks + MOST_CANDIDATES - 2 && disk->name[0] != '\0' &&
-               !wp_is_same(disk->name, now.name))
-            disk++;
+    /* They come in the same order each time, unless one has come or gone. */
+    for (struct candidate *disk = disks; wp_next_disk(&table, now.name, &now.counts); disk++) {
         if (!wp_is_same(disk->name, now.name))
-            *disk = now;
+            disk = find_candidate(disks, &now);
         if (now.counts.bytes > disk->counts.bytes) {
             disk->wrote += size > 0;
             disk->unflushed += size > 0 && now.counts.flushes == disk->counts.flushes;
@@ -128,7 +136,8 @@ void wp_search_for_disks(struct wp_run *run)
         watch_candidates(run, disks, 256 * WP_KIB);
         adopt_disks(storage, disks, true);
     }
-    wp_note(&storage->flaw, WP_DISK_NOT_FOUND, !can_search || run->error < 0);
+    wp_note(&storage->flaw, WP_DISK_NOT_FOUND,
+            !can_search || run->error < 0 || disks[MOST_CANDIDATES - 2].name[0] != '\0');
     for (const struct candidate *disk = disks; can_search && disk->name[0] != '\0'; disk++) {
         /* Too busy to tell. If it is ours and was always flushed, nothing is lost by that. */
         bool may_be_ours = disk->wrote == SEARCH_ROUNDS && disk->strays > MOST_STRAY_WRITES;
