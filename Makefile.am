@@ -50,7 +50,7 @@ endif
 # The command.
 
 front_sources = \
-	probes/watchdog.c src/front/probing_options.c \
+	probes/watchdog.c src/front/probing_options.c src/front/engine_names.c \
 	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/find_log.c \
 	src/front/find_log.h src/front/follow.c src/front/host.c src/front/output.c \
 	src/front/run_command.c src/front/status.c src/front/supervise.c \
@@ -86,7 +86,8 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/latency/conditions.h src/latency/direct_path.c src/latency/processors.c \
 	src/latency/groups.c src/latency/json.c \
 	src/latency/judgement.c src/latency/latency.h \
-	src/latency/meter.c src/latency/segment.c src/latency/svg.c src/latency/tally.c \
+	src/latency/meter.c src/latency/second_file.c src/latency/segment.c \
+	src/latency/svg.c src/latency/tally.c \
 	src/latency/text.c src/latency/threads.c \
 	src/latency/timing.c src/learn/calls.c src/learn/command.c \
 	src/learn/doubts.c src/learn/files.c src/learn/files.h \

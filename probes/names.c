@@ -18,9 +18,10 @@ static const char *const word_table[][WP_WORKLOADS_END] = {
     [WP_FLUSHES] = {"seen", "not_needed", "missing", "unobserved"},
     [WP_ORIGINS] = {"measured", "default", "pinned", "preset"},
     [WP_EFFORTS] = {"quick", "normal", "thorough"},
-    [WP_LOGS] = {"postgresql", "innodb", "sqlite-wal", "rocksdb", "redis-aof", "etcd"},
+    [WP_LOGS] = {"postgresql", "innodb", "sqlite-wal", "rocksdb", "redis-aof", "etcd", "mysql"},
     /* Where each lies in a data directory. */
-    [WP_LOG_PLACES] = {"pg_wal", "ib_logfile0", ".", ".", "appendonlydir", "member/wal"},
+    [WP_LOG_PLACES] = {"pg_wal", "ib_logfile0", ".", ".", "appendonlydir", "member/wal",
+                       "#innodb_redo"},
     [WP_WORKLOADS] = {"commit", "mixed", "bulk", "load", "log", "loaded", "extend", "tree",
                       "create", "sweep"},
     [WP_NAMEABLE_WORKLOADS] = {"commit", "mixed", "bulk"},

@@ -70,6 +70,7 @@
 #include "watchdog.c"
 #include "../src/front/fail.c"
 #include "../src/front/probing_options.c"
+#include "../src/front/engine_names.c"
 #include "../src/front/find_log.c"
 #include "../src/front/follow.c"
 #include "../src/front/host.c"

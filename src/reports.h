@@ -4,7 +4,7 @@
 #define WP_REPORTS_H
 
 #include "../lib/model/expect.h"
-#include "../lib/format/whole.h"
+#include "../lib/format/engines.h"
 #include "../lib/util/quantity.h"
 #include "../lib/util/random.h"
 #include "../lib/util/stats.h"

@@ -21,6 +21,16 @@ const char *wp_release_name(char *to, unsigned release)
     return to;
 }
 
+static bool has_setting_in(const struct wp_setting *row, unsigned release)
+{
+    const unsigned major = WP_RELEASE(1, 0, 0);
+
+    for (size_t i = 0; i < WP_COUNT(row->backports); i++)
+        if (release / major == row->backports[i] / major && release >= row->backports[i])
+            return true;
+    return release >= row->since && (row->until == 0 || release < row->until);
+}
+
 static bool is_called_for(const struct wp_report *report, const struct wp_setting *row)
 {
     unsigned release = report->settings.engine_version;
@@ -39,7 +49,9 @@ static bool is_called_for(const struct wp_report *report, const struct wp_settin
         return false;
     if (row->only_on != 0 && (row->only_on & family_of_report(report)) == 0)
         return false;
-    return release == 0 || (release >= row->since && (row->until == 0 || release < row->until));
+    if (release == 0)
+        return row->until == 0 || row->until > wp_engine_of(report)->oldest;
+    return has_setting_in(row, release);
 }
 
 static void hold_for_release(const struct wp_report *report, struct wp_advice *advice)
@@ -55,6 +67,9 @@ static void hold_for_release(const struct wp_report *report, struct wp_advice *a
         WP_SET(advice->held_back, "only from release %s", wp_release_name(release, row->since));
     else if (report->settings.engine_version == 0 && row->until != 0)
         WP_SET(advice->held_back, "only before release %s", wp_release_name(release, row->until));
+    for (size_t i = 0; i < WP_COUNT(row->backports); i++)
+        if (advice->held_back[0] != '\0' && row->backports[i] != 0)
+            WP_ADD(advice->held_back, " or %s", wp_release_name(release, row->backports[i]));
 }
 
 /* Can the engine be told, by a line that is safe to paste, to use what the choice was timed with?
@@ -187,7 +202,7 @@ void wp_tell_advice(const struct wp_report *report, struct wp_remarks *sentences
         changes++;
     }
     tell_what_is_lacking(report, advice, count, sentences);
-    if (gain > 1 && changes > 0)
+    if (gain > 1 && changes > 0 && wp_engine_of(report)->second_file.syncs == 0)
         wp_remark(sentences,
                   "Expect %s times as many commits a second%s, if the log is what holds %s back.",
                   WP_FIXED(gain, 1),

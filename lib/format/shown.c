@@ -1,5 +1,5 @@
 /* What the formats for people pick out of a report, and how they paint it. */
-#include "whole.h"
+#include "engines.h"
 
 void wp_put_painted(struct wp_text *out, const struct wp_style *style, const char *colour,
                     const char *word, int width)
@@ -17,6 +17,15 @@ bool wp_is_shown(const struct wp_report *report, int choice)
     if (report->settings.log == 0)
         return choice <= wp_choice_count(&report->settings);
     return preference->offered[0] != 0 || preference->pinned != 0;
+}
+
+const char *wp_counting_caveat(const struct wp_report *report, bool with_second_file)
+{
+    const struct wp_engine *engine = wp_engine_of_log(report->settings.log);
+
+    if (engine != NULL && (engine->second_file.syncs == 0 || with_second_file))
+        return "";
+    return ", counting one sync to a commit";
 }
 
 int wp_chosen_combination(const struct wp_report *report)

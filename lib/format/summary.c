@@ -84,7 +84,7 @@ static void leave_a_line(struct screen *screen)
 static const char *directory_to_paste(const struct wp_system *system)
 {
     static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-#";
     size_t length = strspn(system->directory, plain);
 
     if (system->directory[0] != '/' || system->directory[length] != '\0' ||
@@ -183,12 +183,29 @@ static const char *name_departures(char *to, const struct wp_report *report)
     return to;
 }
 
+/* "118", or of few samples "105 to 121", in TO of WP_NAME_MAX bytes. */
+static const char *commits_a_second(char *to, const struct wp_timing *timing)
+{
+    double creation_us = wp_typical_time(timing) - timing->p50_us;
+    char most[WP_NUMBER_MAX];
+
+    if (timing->samples >= WP_FEW_SAMPLES || timing->p25_us <= 0 || timing->p75_us <= 0) {
+        wp_format(to, WP_NAME_MAX, "%s", WP_FIXED(1e6 / wp_typical_time(timing), 0));
+        return to;
+    }
+    wp_format(to, WP_NAME_MAX, "%s", WP_FIXED(1e6 / (timing->p75_us + creation_us), 0));
+    if (strcmp(to, wp_fixed(most, 1e6 / (timing->p25_us + creation_us), 0)) != 0)
+        wp_append(to, WP_NAME_MAX, " to %s", most);
+    return to;
+}
+
 static void say_speed(struct screen *screen, const struct wp_report *report,
                       const struct wp_style *style)
 {
     const struct wp_timing *timing = chosen_commits(report);
     char load[WP_NAME_MAX] = "";
     char methods[WP_LINE_MAX];
+    char rate[WP_NAME_MAX];
 
     name_departures(methods, report);
     if (style->speed != NULL)
@@ -197,9 +214,10 @@ static void say_speed(struct screen *screen, const struct wp_report *report,
         return;
     if (timing->workload == WP_LOADED)
         WP_SET(load, ", beside %s a second of other writes", WP_SIZE(report->load.bytes_per_s));
-    say(screen, HEADED("Speed:   "), "%s%s %s commits a second from one client%s; each takes %s%s.",
-        methods, methods[0] != '\0' ? "about" : "About", WP_FIXED(1e6 / wp_typical_time(timing), 0),
-        load, WP_DURATION(wp_typical_time(timing)),
+    say(screen, HEADED("Speed:   "),
+        "%s%s %s commits a second from one client%s%s; each takes %s%s.", methods,
+        methods[0] != '\0' ? "about" : "About", commits_a_second(rate, timing), load,
+        wp_counting_caveat(report, false), WP_DURATION(wp_typical_time(timing)),
         timing->unverified ? ", with unverified syncs" : "");
 }
 

@@ -49,6 +49,10 @@ void wp_put_painted(struct wp_text *out, const struct wp_style *style, const cha
 #define WP_RED "1;31"
 /* Is CHOICE of interest to a person? Not if the named log lacks it. */
 bool wp_is_shown(const struct wp_report *report, int choice);
+/* What a figure of commits a second must say if it may not be one of transactions; else "". */
+const char *wp_counting_caveat(const struct wp_report *report, bool with_second_file);
+/* A figure that rests on fewer samples shows its range. */
+enum { WP_FEW_SAMPLES = 20 };
 /* The number of the combination that was chosen; 0 if none was raced. */
 int wp_chosen_combination(const struct wp_report *report);
 

@@ -52,6 +52,7 @@ struct wp_latency {
     unsigned slice_count;
     struct wp_slice per_sync; /* each sync counts once here, with the time of its own commit */
     struct wp_traffic traffic;
+    bool with_second_file; /* the commits synced all that the named engine does */
     double commits_per_s;
     double least_us;                  /* of the quickest sync's commit; 0 if unknown */
     uint64_t checkpoints;             /* that commits met, and that were completed */

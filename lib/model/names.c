@@ -39,7 +39,7 @@ const char *wp_log_engine(int log)
 {
     /* In the order of WP_LOGS. */
     static const char *const engines[] = {
-        "PostgreSQL", "MariaDB's InnoDB", "SQLite", "RocksDB", "Redis", "etcd"};
+        "PostgreSQL", "MariaDB's InnoDB", "SQLite", "RocksDB", "Redis", "etcd", "MySQL"};
 
     return engines[log - 1];
 }

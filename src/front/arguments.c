@@ -41,22 +41,14 @@ static enum cli_status take_repeat(struct cli_arguments *arguments, const char *
                     WP_MAX_BATCH);
 }
 
-bool cli_parse_release(const char *text, unsigned *release)
-{
-    uint64_t parts[3] = {0, 0, 0};
-    char part[WP_NAME_MAX];
-
-    for (size_t i = 0; wp_next_field(&text, '.', part, sizeof part); i++)
-        if (i == WP_COUNT(parts) || !wp_parse_count(part, &parts[i]) || parts[i] > 999)
-            return false;
-    *release = WP_RELEASE((unsigned)parts[0], (unsigned)parts[1], (unsigned)parts[2]);
-    return parts[0] > 0;
-}
-
 static enum cli_status take_release(struct cli_arguments *arguments, const char *value)
 {
     if (cli_parse_release(value, &arguments->settings.engine_version))
         return CLI_OK;
+    if (wp_word_value(WP_LOGS, cli_log_named(value)) != 0)
+        return cli_fail(CLI_USAGE,
+                        "--engine-version takes a release; to name the engine, give --log=%s",
+                        cli_log_named(value));
     return cli_fail(CLI_USAGE,
                     "invalid --engine-version '%s': expected a release such as 18 or 10.11", value);
 }
@@ -219,6 +211,7 @@ static void list_options(struct option_list *list, const struct cli_command *con
 static enum cli_status take_option(const struct cli_command *command, const char *name,
                                    const struct cli_option *row, struct cli_arguments *arguments)
 {
+    const char *value = optarg;
     char error[WP_LINE_MAX];
 
     if ((command->options & (row != NULL ? row->set : CLI_PROBING)) == 0)
@@ -227,7 +220,9 @@ static enum cli_status take_option(const struct cli_command *command, const char
         return cli_fail(CLI_USAGE, "--%s takes no value", name);
     if (row != NULL)
         return row->take(arguments, optarg);
-    if (wp_settings_set(&arguments->settings, name, optarg, error) < 0)
+    if (strcmp(name, "log") == 0)
+        value = cli_log_named(value);
+    if (wp_settings_set(&arguments->settings, name, value, error) < 0)
         return cli_fail(CLI_USAGE, "%s", error);
     return CLI_OK;
 }
@@ -284,6 +279,10 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
         cli_follow_to_log(&arguments, command->options & CLI_REPORT);
     if (arguments.unused_choices != 0 && cli_pin_unused_choices(&arguments) != CLI_OK)
         return CLI_USAGE;
+    status = cli_check_release(arguments.settings.log, arguments.settings.engine_version);
+    if (status != CLI_OK)
+        return status;
+    cli_take_defaults_of_release(&arguments.settings);
     return command->run(&arguments);
 }
 

@@ -5,7 +5,7 @@
 #ifndef WP_CLI_H
 #define WP_CLI_H
 
-#include "../../lib/format/whole.h"
+#include "../../lib/format/engines.h"
 #include "find_log.h"
 #include "supervise.h"
 #include "../../lib/model/expect.h"
@@ -87,8 +87,13 @@ enum cli_status cli_repeat(const struct cli_arguments *arguments,
 /* A whole program. COMMANDS ends with NULL; the first is taken when none is named. */
 int cli_main(int argc, char **argv, const struct cli_command *const *commands);
 
-/* "10.11", as WP_RELEASE gives it. */
+/* The name that --log has for the engine that people call NAME; else NAME. */
+const char *cli_log_named(const char *name);
+/* "10.11", or a version as an engine prints it, to what WP_RELEASE gives. */
 bool cli_parse_release(const char *text, unsigned *release);
+/* Refuses a RELEASE that the engine of LOG has not had. Either may be 0. */
+enum cli_status cli_check_release(int log, unsigned release);
+void cli_take_defaults_of_release(struct wp_settings *settings);
 bool cli_is_terminal(int fd);
 bool cli_wants_colour(const struct cli_arguments *arguments);
 enum cli_status cli_status_of(enum wp_outcome outcome);

@@ -25,8 +25,11 @@ static const struct layout {
     {"postgresql", {"pg_xlog"}, "pg_xlog", false},
     {"postgresql", {"archive_status"}, ".", false},
     {"postgresql", {"PG_VERSION", "global"}, NULL, false},
-    {"innodb", {"#innodb_redo"}, "#innodb_redo", false},
-    {"innodb", {"*#ib_redo[0-9]*"}, ".", false},
+    {"mysql", {"#innodb_redo"}, "#innodb_redo", false},
+    {"mysql", {"*#ib_redo[0-9]*"}, ".", false},
+    {"mysql", {"auto.cnf", "ib_logfile0"}, "ib_logfile0", false},
+    {"mysql", {"auto.cnf", "ibdata1"}, NULL, false},
+    {"mysql", {"ib_logfile1"}, ".", true},
     {"innodb", {"ib_logfile0"}, "ib_logfile0", false},
     {"innodb", {"ibdata1"}, NULL, false},
     {"redis-aof", {"appendonlydir"}, "appendonlydir", false},
@@ -96,6 +99,27 @@ static void resolve_to_directory(char *to, const char *path)
     wp_format(to, WP_PATH_MAX, "%s", resolved);
 }
 
+static bool is_on_device(const char *path, dev_t device)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_dev == device;
+}
+
+/* MySQL commits to its binary log too, which stays in the data directory when the redo log moves.
+ * The directory "mysql" is on that filesystem, and is not followed. */
+static void look_for_binary_log(const char *data, struct cli_found_log *found)
+{
+    struct stat log;
+
+    if (found->log != wp_word_value(WP_LOGS, "mysql") || !has_match(data, "*bin*.index"))
+        return;
+    if (stat(found->directory, &log) < 0 || is_on_device(data, log.st_dev))
+        return;
+    found->search.result = WP_LOG_ELSEWHERE;
+    WP_SET(found->search.elsewhere, "%s/mysql", data);
+}
+
 static void follow(const char *directory, const struct layout *layout, struct cli_found_log *found)
 {
     char data[WP_PATH_MAX];
@@ -113,6 +137,7 @@ static void follow(const char *directory, const struct layout *layout, struct cl
     resolve_to_directory(found->directory, place);
     if (strcmp(found->directory, data) != 0)
         WP_SET(found->followed_from, "%s", data);
+    look_for_binary_log(data, found);
 }
 
 /* The data directories under the one that was named. */
@@ -123,13 +148,6 @@ struct descent {
     struct cli_found_log latest;
     struct wp_log_search outcome; /* if none is followed */
 };
-
-static bool is_on_device(const char *path, dev_t device)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && status.st_dev == device;
-}
 
 static void count_data_directory(struct descent *descent, const char *directory,
                                  const struct layout *layout)
@@ -144,7 +162,7 @@ static void count_data_directory(struct descent *descent, const char *directory,
     if (descent->outcome.result == WP_LOG_ELSEWHERE)
         return;
     if (layout->place == NULL) {
-        descent->outcome.result = WP_LOG_ELSEWHERE;
+        descent->outcome = found.search;
     } else if (is_on_device(found.directory, descent->device)) {
         descent->outcome.result = WP_LOG_FOUND;
     } else {
@@ -240,7 +258,8 @@ static void search(const char *path, int log, struct cli_found_log *found)
     if (!S_ISDIR(status.st_mode))
         return;
     layout = recognise(path, log);
-    if (layout == NULL)
+    /* MySQL's files fit MariaDB's rows too, so the first of all the rows has its say. */
+    if (layout == NULL || !layout->only_if_named)
         layout = recognise(path, 0);
     if (layout != NULL)
         follow(path, layout, found);

@@ -41,6 +41,14 @@ struct wp_side_progress {
 struct wp_side_progress wp_side_progress_of(struct wp_side_writer *writer);
 void wp_stop_side_writer(struct wp_side_writer *writer);
 
+/* The file that the named engine syncs besides its log. */
+struct wp_second_writer {
+    const struct wp_second_file *file; /* NULL if there is none */
+    int fd;
+    uint64_t position;
+    int64_t due;
+};
+
 struct wp_long_run {
     struct wp_record *record;
     struct wp_run *work;
@@ -52,6 +60,8 @@ struct wp_long_run {
     double creation_us; /* of all its segments so far */
     struct wp_meter meter;
     struct wp_side_writer checkpointer, steady_writer;
+    struct wp_second_writer second;
+    const struct wp_engine *engine; /* NULL if none was named */
     int method;
     uint64_t random; /* its own, so that two runs make the same commits whatever their races did */
     int64_t start, time_for_costs;
@@ -78,6 +88,11 @@ int wp_is_run_over(struct wp_long_run *run);
 int wp_open_log(struct wp_long_run *run);
 /* Starts over, or in a new segment, if BYTES more would not fit. */
 int wp_make_room(struct wp_long_run *run, uint64_t bytes);
+
+/* Does nothing for an engine that has no second file. Both leave an error in the run's work. */
+void wp_open_second_file(struct wp_long_run *run);
+/* Does what is due after a commit of so many TRANSACTIONS; adds what they wait for to *TIME_US. */
+void wp_sync_second_file(struct wp_long_run *run, uint64_t transactions, double *time_us);
 
 /* Each commits until the run is over. */
 int wp_commit_in_groups(struct wp_long_run *run);

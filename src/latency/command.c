@@ -195,14 +195,22 @@ static enum cli_status probe_with_latency(struct cli_arguments arguments, struct
     return status;
 }
 
+/* Only compare reads the costs, so a run that is not stored mostly does without them. */
+static bool wants_commits(const struct cli_arguments *arguments)
+{
+    const struct wp_engine *engine = wp_engine_of_log(arguments->settings.log);
+
+    if (strcmp(arguments->format, "text") != 0)
+        return strcmp(arguments->format, "json") == 0;
+    if (engine != NULL && engine->second_file.syncs > 0)
+        return true;
+    return arguments->settings.effort == WP_THOROUGH;
+}
+
 static enum cli_status run_and_judge(const struct cli_arguments *arguments)
 {
     bool asked = arguments->duration > 0 || arguments->max_p99 > 0;
-    /* Only compare reads the costs, so a run that is not stored does without them. */
-    bool wanted =
-        asked || strcmp(arguments->format, "json") == 0 ||
-        (arguments->settings.direct && strcmp(arguments->format, "text") == 0) ||
-        (arguments->settings.effort == WP_THOROUGH && strcmp(arguments->format, "text") == 0);
+    bool wanted = asked || wants_commits(arguments);
     char words[WP_LINE_MAX];
     struct wp_report report = {.probed = false};
     const struct cli_probe races_only = cli_probe_of(arguments);

@@ -2,8 +2,8 @@
  * began, so no thread is needed.
  *
  * Where clients come back as soon as they are served, the next sync has begun by then, for those
- * who waited. So they fall into two groups, and each waits for the other's sync and then for its
- * own. */
+ * who waited. So they fall into groups that take turns, and each waits for the others' commits and
+ * then for its own. */
 #include "clients.h"
 
 /* With a rate and no number of clients, one sync takes at most so many commits. */
@@ -55,25 +55,44 @@ static int commit_group(struct wp_long_run *run, uint64_t size, double *time_us)
     }
     if (run->pays_for_segments)
         *time_us += run->creation_us - creation_us;
+    wp_sync_second_file(run, size, time_us);
     return run->work->error;
+}
+
+static bool has_one_writer(const struct wp_long_run *run)
+{
+    return run->engine != NULL && run->engine->has_one_writer;
+}
+
+/* One group waits while another is at each file that a commit syncs. */
+static unsigned count_groups(const struct wp_long_run *run, unsigned clients)
+{
+    bool waits_for_two_files = run->second.file != NULL && run->second.file->interval_ms == 0;
+
+    if (has_one_writer(run))
+        return clients;
+    return WP_MIN(clients, waits_for_two_files ? 3U : 2U);
 }
 
 static int serve_returning_clients(struct wp_long_run *run)
 {
     unsigned clients = WP_MAX(run->tally->traffic.clients, 1);
-    double earlier_us = 0;
+    unsigned groups = count_groups(run, clients);
+    double served_us[WP_MOST_CLIENTS] = {0}; /* when each group last was, by the time in commits */
+    double now_us = 0;
     int result = 0;
 
-    for (unsigned turn = 0; result == 0 && (result = wp_is_run_over(run)) == 0; turn++) {
-        unsigned size = clients == 1 ? 1 : (clients + (turn + 1) % 2) / 2;
+    for (unsigned group = 0; (result = wp_is_run_over(run)) == 0; group = (group + 1) % groups) {
+        unsigned size = clients / groups + (group < clients % groups);
         struct wp_mark mark = wp_mark_commit(run);
         double time_us = 0;
 
         if ((result = commit_group(run, size, &time_us)) < 0)
             break;
+        now_us += time_us;
         wp_count_commit(run, mark, time_us);
-        wp_tally_waits(run->tally, earlier_us + time_us, size, wp_clock() - run->start);
-        earlier_us = clients > 1 ? time_us : 0;
+        wp_tally_waits(run->tally, now_us - served_us[group], size, wp_clock() - run->start);
+        served_us[group] = now_us;
     }
     return result;
 }
@@ -84,6 +103,8 @@ static int serve_arrivals(struct wp_long_run *run)
     uint64_t most = tally->traffic.clients > 0 ? tally->traffic.clients : LARGEST_GROUP;
     int result = 0;
 
+    if (has_one_writer(run))
+        most = 1;
     while (result == 0 && (result = wp_is_run_over(run)) == 0) {
         uint64_t first = tally->commits;
         int64_t now = wp_clock();

@@ -47,6 +47,8 @@ static void put_json_traffic(struct wp_text *out, const struct wp_latency *laten
         wp_put(out, ", \"clients\": %u", traffic->clients);
     if (traffic->alone)
         wp_put(out, ", \"group_commit\": false");
+    if (latency->with_second_file)
+        wp_put(out, ", \"second_file\": true");
     if (traffic->rate > 0)
         wp_put(out, ", \"rate\": %" PRIu64, traffic->rate);
     if (traffic->checkpoint > 0)

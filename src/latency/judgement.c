@@ -145,16 +145,24 @@ const char *wp_describe_traffic(const struct wp_traffic *traffic, char *words)
     return words;
 }
 
-const char *wp_describe_speed(const struct wp_latency *latency, char *words)
+const char *wp_describe_speed(const struct wp_report *report, char *words)
 {
+    const struct wp_latency *latency = &report->latency;
     const struct wp_slice *whole = &latency->whole;
     char traffic[WP_LINE_MAX];
 
     words[0] = '\0';
     if (latency->commits_per_s >= 0)
-        wp_format(words, WP_LINE_MAX, "%s commits a second from %s. ",
+        wp_format(words, WP_LINE_MAX, "%s commits a second from %s%s. ",
                   WP_FIXED(latency->commits_per_s, 0),
-                  wp_describe_traffic(&latency->traffic, traffic));
+                  wp_describe_traffic(&latency->traffic, traffic),
+                  wp_counting_caveat(report, latency->with_second_file));
+    if (latency->per_sync.commits < WP_FEW_SAMPLES && latency->least_us > 0) {
+        wp_append(words, WP_LINE_MAX, "That rests on only %" PRIu64 " commit%s, of %s to %s",
+                  latency->per_sync.commits, wp_plural(latency->per_sync.commits),
+                  WP_DURATION(latency->least_us), WP_DURATION(latency->per_sync.max_us));
+        return words;
+    }
     wp_append(words, WP_LINE_MAX, "The median wait is %s, ", WP_DURATION(whole->p50_us));
     if (whole->p99_us >= 0)
         wp_append(words, WP_LINE_MAX, "the p99 %s, ", WP_DURATION(whole->p99_us));

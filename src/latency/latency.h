@@ -74,7 +74,7 @@ struct wp_tally {
     bool fits_checkpoint;   /* its size is only a bound, within which it is fitted to the disk */
     struct wp_traffic traffic;
     /* What was found. */
-    bool began, ended;
+    bool began, ended, with_second_file;
     struct wp_conditions conditions;
     int obstacle;
     uint64_t commits, syncs, checkpoints;
@@ -101,7 +101,7 @@ bool wp_latency_is_shown(const struct wp_report *report);
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words);
 
 /* "5100 commits a second from 8 clients; the median wait is ...", in WORDS of WP_LINE_MAX bytes. */
-const char *wp_describe_speed(const struct wp_latency *latency, char *words);
+const char *wp_describe_speed(const struct wp_report *report, char *words);
 /* "8 clients, each syncing for itself", in WORDS of WP_LINE_MAX bytes. */
 const char *wp_describe_traffic(const struct wp_traffic *traffic, char *words);
 

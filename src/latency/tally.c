@@ -217,6 +217,7 @@ void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency
                                    .checkpoints = tally->checkpoints,
                                    .longest_met = tally->longest_met};
     latency->conditions = tally->conditions;
+    latency->with_second_file = tally->with_second_file;
     latency->broken = !tally->ended ||
                       (obstacle != 0 && obstacle != -WP_ETIMELIMIT && obstacle != -WP_EBYTELIMIT);
     WP_SET(latency->stopped, "%s",

@@ -79,8 +79,8 @@ void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
 
     if (is_asked_for(latency) && wp_judge_safety(report, first_line) != WP_FAILED)
         fuller.outcome = words;
-    if (wp_latency_is_shown(report) && latency->whole.commits > 0)
-        fuller.speed = wp_describe_speed(latency, speed);
+    if ((wp_latency_is_shown(report) || latency->with_second_file) && latency->whole.commits > 0)
+        fuller.speed = wp_describe_speed(report, speed);
     wp_write_text(out, report, &fuller);
     if (!style->verbose || !wp_latency_is_shown(report))
         return;
@@ -116,5 +116,5 @@ void wp_write_latency_tap(struct wp_text *out, const struct wp_report *report,
                           : "the commits went on without an error");
     WP_PUT_COMMENT(out, "%s", words);
     if (report->latency.whole.commits > 0)
-        WP_PUT_COMMENT(out, "%s", wp_describe_speed(&report->latency, words));
+        WP_PUT_COMMENT(out, "%s", wp_describe_speed(report, words));
 }

@@ -3,6 +3,8 @@
 
 /* A virtual machine is often held up for some milliseconds, which must not be most of the run. */
 #define LEAST_TIME_FOR_COSTS (60 * WP_MILLISECOND)
+/* The races time the log alone, so the speed of an engine with a second file is told from here. */
+#define LEAST_TIME_FOR_SPEED (400 * WP_MILLISECOND)
 /* The commits that only compare reads add this fraction to the time of a run. */
 enum { SHARE_FOR_COSTS = 25 };
 
@@ -20,6 +22,11 @@ static int start_steady_load(struct wp_long_run *run)
     return wp_start_steady_writes(&run->steady_writer, work);
 }
 
+static bool syncs_in_threads(const struct wp_long_run *run)
+{
+    return run->tally->traffic.alone && (run->engine == NULL || !run->engine->has_one_writer);
+}
+
 static int commit_beside_the_load(struct wp_long_run *run)
 {
     uint64_t *checkpoint = &run->tally->traffic.checkpoint;
@@ -30,11 +37,16 @@ static int commit_beside_the_load(struct wp_long_run *run)
                                         run->tally->fits_checkpoint);
     if (result < 0)
         return result;
+    if (!syncs_in_threads(run))
+        wp_open_second_file(run);
+    if (run->tally->with_second_file)
+        run->time_for_costs = WP_MAX(run->time_for_costs, LEAST_TIME_FOR_SPEED);
     result = wp_open_log(run);
     run->tally->conditions.file_bytes = run->segment.size;
     if (result == 0)
-        result = run->tally->traffic.alone ? wp_commit_in_threads(run) : wp_commit_in_groups(run);
+        result = syncs_in_threads(run) ? wp_commit_in_threads(run) : wp_commit_in_groups(run);
     wp_close(&run->fd);
+    wp_close(&run->second.fd);
     return WP_MIN(result, 0);
 }
 
@@ -47,6 +59,8 @@ void wp_time_latency(struct wp_record *record, struct wp_run *work, const struct
         tally,
         {setup->methods[WP_PREALLOC], .direct = setup->methods[WP_WRITE] == WP_DIRECT},
         .fd = -1,
+        .second.fd = -1,
+        .engine = wp_engine_of_log(work->settings.log),
         .method = setup->methods[WP_SYNC],
         .random = work->settings.seed,
         .time_for_costs =

@@ -10,6 +10,8 @@ static enum cli_status run_show(const struct cli_arguments *arguments)
     bool is_sweep =
         status == CLI_OK && report.timing_count > 0 && report.timings[0].workload == WP_SWEEP;
 
+    if (status == CLI_OK)
+        status = cli_check_release(report.settings.log, arguments->settings.engine_version);
     if (status != CLI_OK)
         return status;
     if (is_sweep && cli_sweep_writer(arguments->format) != NULL)

@@ -480,6 +480,7 @@ static void read_latency(struct reader *reader, const json_t *root, struct wp_la
     latency->duration_s = read_number(reader, object, "duration_s", 1e9, 0);
     latency->limit_us = read_number(reader, object, "limit_us", 1e13, 0);
     read_string(reader, object, "stopped", latency->stopped, sizeof latency->stopped);
+    latency->with_second_file = read_flag(reader, object, "second_file", false);
     latency->broken = read_flag(reader, object, "broken", false);
     if ((inner = enter(reader, object, "latency.", "per_sync", false)) != NULL)
         read_slice(reader, inner, &latency->per_sync);

@@ -10,7 +10,7 @@ fits() {
     shift
     is "$name fits one screen" "$("$@" 2>/dev/null | awk 'length > 80 { wide++ } END { print (NR > 4 && NR <= 24), wide + 0 }')" "1 0"
 }
-for log in postgresql innodb sqlite-wal rocksdb redis-aof etcd; do
+for log in postgresql innodb mysql sqlite-wal rocksdb redis-aof etcd; do
     fits "$log" "$walprobe" --log=$log --effort=quick --max-time=2
 done
 fits "a fake sync" preloaded PRELOAD_SYNC=stub "$walprobe" --log=postgresql
@@ -56,7 +56,44 @@ postgresql='--log=postgresql --sync-method=open_sync --write-method=direct --ext
 live "any MariaDB" "[mariadb]" --log=innodb --sync-method=open_datasync
 live "MariaDB 10.11" "[mariadb];innodb_flush_method = O_DSYNC" --log=innodb --sync-method=open_datasync --engine-version=10.11
 live "MariaDB 11.4" "[mariadb];innodb_log_file_write_through = ON" --log=innodb --sync-method=open_datasync --engine-version=11.4
-live "RocksDB 7.8" "[DBOptions];use_fsync=false" --log=rocksdb --prealloc-method=recycle --engine-version=7.8
-live "RocksDB 9.3" "[DBOptions];use_fsync=false;recycle_log_file_num=4" --log=rocksdb --prealloc-method=recycle --engine-version=9.3
+live "RocksDB 7.8" "" --log=rocksdb --prealloc-method=recycle --engine-version=7.8
+live "RocksDB 9.3, whose file may not repeat a section" "recycle_log_file_num=4" --log=rocksdb --prealloc-method=recycle --engine-version=9.3
+live "a default is commented out" "" --log=postgresql
+live "PostgreSQL 17.8" "file_extend_method = write_zeros" --log=postgresql --extend-method=write_zeros --engine-version=17.8
+live "PostgreSQL 17.7" "" --log=postgresql --extend-method=write_zeros --engine-version=17.7
+live "MySQL" "[mysqld];innodb_use_fdatasync = OFF" --log=mysql --sync-method=fsync
+live "MySQL 8.0" "[mysqld];innodb_use_fdatasync = ON" --log=mysql --sync-method=fdatasync --engine-version=8.0.33
+live "MySQL has no O_DSYNC" "" --log=mysql --sync-method=open_datasync
+has "MySQL 8.0 is judged by its fsync" "$("$walprobe" --no-timing --log=mysql --engine-version=8.0.33 | head -n 1)" " fsync"
+has "Redis's third setting is named" "$("$walprobe" --no-timing --log=redis-aof)" "no-appendfsync-on-rewrite"
+
+# understood NAME VERSION WANTED
+understood() {
+    is "--log=$1, $2" "$("$walprobe" --no-timing --format=json --log="$1" --engine-version="$2" | jq -r '.settings | .log + " " + .engine_version')" "$3"
+}
+understood postgres 'postgres (PostgreSQL) 16.14' "postgresql 16.14"
+understood PostgreSQL 18beta1 "postgresql 18"
+understood mariadb '10.11.6-MariaDB-0+deb12u1' "innodb 10.11.6"
+understood MariaDB 'mariadb  Ver 15.1 Distrib 10.11.19-MariaDB, for debian-linux-gnu (x86_64)' "innodb 10.11.19"
+understood mysql '/opt/mysql80/bin/mysqld  Ver 8.0.33 for Linux on x86_64' "mysql 8.0.33"
+understood valkey 'Valkey server v=8.1.1 sha=00000000:0 bits=64' "redis-aof 8.1.1"
+understood sqlite '3.40.1 2022-12-28 14:03:47' "sqlite-wal 3.40.1"
+understood etcd 'etcd Version: 3.4.23' "etcd 3.4.23"
+refuses "a release of MySQL for MariaDB" "has no release 8.4; for MySQL, give --log=mysql" "$walprobe" --log=innodb --engine-version=8.4
+refuses "and the other way round" "--log=mariadb" "$walprobe" --engine-version=10.11 --log=mysql
+jq '.settings.log = "sqlite-wal"' "$SRC/tests/fixtures/format-1.json" >sqlite.json
+refuses "for a stored report too" "SQLite has no release 18" "$walprobe" show sqlite.json --engine-version=18
+refuses "an engine in place of its release" "give --log=postgresql" "$walprobe" --engine=postgres
+refuses "a comma in a release" "'10,11'" "$walprobe" --engine-version=10,11
+
+# speed EDIT: the line on speed, of a report whose commits take 8 to 12.5 ms.
+speed() {
+    jq ".timings[] |= (.p25_us = 8000 | .p50_us = 10000 | .p75_us = 12500 | .samples = 50 | del(.creation_us)) | $1" "$SRC/tests/fixtures/format-1.json" |
+        "$walprobe" show - | tr -s '\n ' '  '
+}
+has "with no engine, the speed says what it counts" "$(speed .)" "About 100 commits a second from one client, counting one sync to a commit;"
+has "with one, it is of transactions" "$(speed '.settings.log = "postgresql"')" "About 100 commits a second from one client; each"
+has "but not if its second file was not timed" "$(speed '.settings.log = "mysql"')" "counting one sync"
+has "few samples show their range" "$(speed '.timings[].samples = 5')" "About 80 to 125 commits"
 refuses "a release that is none" "--engine-version 'new'" "$walprobe" --log=etcd --engine-version=new
 finish

@@ -45,6 +45,13 @@ commit_slowly --clients=2 --duration=0.4
 is "clients wait for the other group's sync, and then for their own" "$(json '.latency | .p50_us > 39000 or .commits < 5')" true
 commit_slowly --rate=1000 --clients=1 --duration=0.4
 is "at a rate that the log cannot keep, the time in the queue counts" "$(json '.latency | .max_us > .per_sync.max_us + 19000 or .commits < 3')" true
+commit_slowly --log=sqlite --clients=8 --duration=0.2
+is "SQLite's clients share no sync" "$(json '.latency | .commits == .per_sync.commits')" true
+commit_slowly --log=mysql --duration=0.2
+is "a commit of MySQL waits for its binary log too" "$(json '.latency | .second_file and .least_us >= 40000')" true
+has "so few commits show their range" "$(echo "$out" | "$walprobe" show - | tr -s '\n ' '  ')" "from 1 client. That rests on only"
+commit_slowly --log=etcd --duration=0.4
+is "etcd's database takes time from its commits" "$(json '.latency | .end_s - .commits * .per_sync.mean_us / 1e6 > 0.039 or .commits < 7')" true
 commit_slowly --checkpoint=4k --duration=0.1
 is "no checkpoint begins before the usual wait is known" "$(json .latency.checkpoints)" 0
 commit_slowly --checkpoint=4k --rate=1 --duration=0.8

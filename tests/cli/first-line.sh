@@ -69,7 +69,9 @@ ln -s ../wal/ib_logfile0 maria/ib_logfile0
 printf 'SQLite format 3\000' >lite/a.db
 finds "PostgreSQL, with no --log" "found postgresql wal" pg/18/main
 finds "its parent, with --log" "found postgresql wal" pg --log=postgresql
-finds "MySQL's redo directory" "found innodb mysql/#innodb_redo" mysql --log=innodb
+finds "MySQL's redo directory" "found mysql mysql/#innodb_redo" mysql
+finds "MySQL, taken for MariaDB" "found innodb mysql/#innodb_redo" mysql --log=innodb
+has "is told apart" "$(json '.warnings[]')" "Give --log=mysql"
 finds "MariaDB" "found innodb wal" maria
 finds "Redis" "found redis-aof redis/appendonlydir" redis
 finds "etcd" "found etcd etcd/member/wal" etcd
@@ -90,6 +92,9 @@ if other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/null); then
     has "and is named" "$(echo "$out" | "$walprobe" show -)" "$other"
     run "$walprobe" pg/18/second --no-timing --expect=safe
     has "a log in memory is not safe" "$status $out" "1 Commits are NOT safe"
+    rmdir 'mysql/#innodb_redo' && ln -s "$other" 'mysql/#innodb_redo' && touch mysql/binlog.index
+    run "$walprobe" mysql --no-timing --format=json
+    has "MySQL's binary log, apart from its redo log, is named" "$(json .log_search.elsewhere)" /mysql/mysql
     rmdir "$other"
 else
     skip "a log on another filesystem" "needs /dev/shm"

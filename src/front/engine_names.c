@@ -1,0 +1,106 @@
+/* Engines and their releases, as people type them and as the engines print them. */
+#include "cli.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+const char *cli_log_named(const char *name)
+{
+    const struct wp_engine *engine;
+
+    for (size_t i = 0; (engine = wp_engine_at(i)) != NULL; i++) {
+        const char *others = engine->other_names;
+        char other[WP_NAME_MAX];
+
+        if (strcasecmp(name, engine->log) == 0)
+            return engine->log;
+        while (wp_next_field(&others, ',', other, sizeof other))
+            if (strcasecmp(name, other) == 0)
+                return engine->log;
+    }
+    return name;
+}
+
+/* The first word that is a number, perhaps after "v" or "v=". NULL if there is none. */
+static const char *find_release(const char *text)
+{
+    /* MariaDB's client prints its own version first, and its server greets as MySQL 5.5.5. */
+    static const char *const preludes[] = {"Distrib ", "5.5.5-"};
+
+    for (size_t i = 0; i < WP_COUNT(preludes); i++)
+        if (strstr(text, "MariaDB") != NULL && strstr(text, preludes[i]) != NULL)
+            text = strstr(text, preludes[i]) + strlen(preludes[i]);
+    while (*text != '\0') {
+        const char *number = text + strspn(text, "v=");
+
+        if (isdigit((unsigned char)*number))
+            return number;
+        text += strcspn(text, " ");
+        text += strspn(text, " ");
+    }
+    return NULL;
+}
+
+bool cli_parse_release(const char *text, unsigned *release)
+{
+    unsigned parts[3] = {0, 0, 0};
+
+    text = find_release(text);
+    if (text == NULL)
+        return false;
+    for (size_t i = 0; i < WP_COUNT(parts); i++) {
+        size_t digits = strspn(text, "0123456789");
+
+        if (digits == 0 || digits > 3)
+            return false;
+        parts[i] = (unsigned)strtoul(text, NULL, 10);
+        text += digits;
+        if (*text != '.' || i + 1 == WP_COUNT(parts))
+            break;
+        text++;
+    }
+    /* "1.2.3.4" and "10,11" are no releases. */
+    if (*text == '.' || (*text == ',' && isdigit((unsigned char)text[1])))
+        return false;
+    *release = WP_RELEASE(parts[0], parts[1], parts[2]);
+    return parts[0] > 0;
+}
+
+static bool has_had(const struct wp_engine *engine, unsigned release)
+{
+    for (size_t i = 0; i < WP_COUNT(engine->never); i++)
+        if (release >= engine->never[i].first && release < engine->never[i].end)
+            return false;
+    return true;
+}
+
+/* MySQL and MariaDB are taken for each other. */
+static const char *kin_of(const struct wp_engine *engine)
+{
+    if (strcmp(engine->log, "innodb") == 0)
+        return "; for MySQL, give --log=mysql";
+    return strcmp(engine->log, "mysql") == 0 ? "; for MariaDB, give --log=mariadb" : "";
+}
+
+enum cli_status cli_check_release(int log, unsigned release)
+{
+    const struct wp_engine *engine = wp_engine_of_log(log);
+    char name[WP_NAME_MAX];
+
+    if (engine == NULL || release == 0 || has_had(engine, release))
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "%s has no release %s%s", wp_engine_name(engine),
+                    wp_release_name(name, release), kin_of(engine));
+}
+
+void cli_take_defaults_of_release(struct wp_settings *settings)
+{
+    const struct wp_engine *engine = wp_engine_of_log(settings->log);
+    struct wp_preference *sync = &settings->preferences[WALPROBE_CHOICE_SYNC];
+
+    if (engine == NULL || settings->engine_version == 0 || sync->default_method != 0)
+        return;
+    if (settings->engine_version < engine->fsync_until &&
+        wp_is_offered(settings, WALPROBE_CHOICE_SYNC, WALPROBE_SYNC_FSYNC))
+        sync->default_method = WALPROBE_SYNC_FSYNC;
+}
