@@ -47,8 +47,8 @@ const char *wp_error_text(int error)
 
 bool wp_error_is_refusal(int error)
 {
-    /* EINVAL is how FreeBSD's ZFS once said "unsupported". */
-    bool is_unsupported = error == -ENOTSUP || error == -EINVAL;
+    /* FreeBSD's ZFS once said EINVAL for "unsupported", and macOS says ENOTTY. */
+    bool is_unsupported = error == -ENOTSUP || error == -EINVAL || error == -ENOTTY;
 
     return is_unsupported || error == -EOPNOTSUPP || error == -ENOSYS || error == -EPERM;
 }
