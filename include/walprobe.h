@@ -100,8 +100,8 @@ void walprobe_set_cancel(walprobe *probe, walprobe_cancel_fn *cancel, void *data
 
 /* Probes DIRECTORY, leaves nothing in it, and replaces the context's report. Returns a
  * WALPROBE_RUN_* value. Fails, leaving no report, with -ENOENT, -ENOTDIR, -ELOOP or
- * -ENAMETOOLONG (the directory), -EINVAL (options that do not fit together) or -ECANCELED. The time
- * limit is cooperative: a system call that hangs, hangs the caller. */
+ * -ENAMETOOLONG (the directory), -EINVAL (options that do not fit together), -ENOMEM or
+ * -ECANCELED. The time limit is cooperative: a system call that hangs, hangs the caller. */
 int walprobe_run(walprobe *probe, const char *directory);
 
 /* Why walprobe_set_option or walprobe_run last failed; borrowed until the next call of either. */

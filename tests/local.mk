@@ -9,6 +9,9 @@ test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(M
 AM_TESTS_ENVIRONMENT = $(test_environment)
 
 unit_tests = tests/bin/api
+if ON_LINUX
+unit_tests += tests/bin/method
+endif
 check_PROGRAMS = tests/bin/append-log tests/bin/old-host
 tests_bin_append_log_SOURCES = examples/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
@@ -31,6 +34,10 @@ tests_bin_api_LDADD = libwalprobe.la $(CMOCKA_LIBS)
 tests_bin_api_LDFLAGS = -pthread
 tests_bin_learn_SOURCES = tests/unit/learn.c
 tests_bin_learn_LDADD = libcommand.la $(LDADD)
+tests_bin_method_SOURCES = tests/unit/method/bench.c tests/unit/method/bench.h \
+	tests/unit/method/commits.c tests/unit/method/libc.c tests/unit/method/segments.c \
+	tests/unit/method/systems.c tests/unit/method/trees.c
+tests_bin_method_LDADD = $(LDADD) -ldl
 tests_bin_receipts_SOURCES = tests/unit/receipts.c
 tests_bin_receipts_LDADD = libcommand.la $(LDADD)
 tests_bin_text_SOURCES = tests/unit/text.c tests/unit/unit.h

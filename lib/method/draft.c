@@ -31,7 +31,7 @@ static int confirm_draft(const struct wp_draft *draft)
     int result = wp_stat_at(draft->dir, draft->name, AT_SYMLINK_NOFOLLOW, &named);
 
     if (result == 0)
-        result = wp_result(fstat(draft->fd, &opened));
+        WP_RETRY(result, fstat(draft->fd, &opened));
     return result == 0 && named.st_ino != opened.st_ino ? -ENOENT : result;
 }
 

@@ -7,7 +7,7 @@
 /* macOS has no posix_fallocate. Its own call may give less than was asked, and sets no size. */
 static int allocate(int fd, uint64_t at, uint64_t size, int method)
 {
-    int result = -EINTR;
+    int result;
 
 #ifdef F_PREALLOCATE
     if (method == WP_RESERVE) {
@@ -19,8 +19,7 @@ static int allocate(int fd, uint64_t at, uint64_t size, int method)
         return (uint64_t)request.fst_bytesalloc < size - at ? -EOPNOTSUPP : wp_set_size(fd, size);
     }
 #endif
-    for (int tries = 0; result == -EINTR && tries < 1000; tries++)
-        result = wp_allocate(fd, at, size, method);
+    WP_REPEAT(result, wp_allocate(fd, at, size, method));
     return result;
 }
 

@@ -56,11 +56,20 @@ static void add_to_sum(struct tree_walk *walk, uint64_t place, const char *name,
     walk->sum += wp_random(&value);
 }
 
+/* Unlike a sync, a hint may be given again. */
+static int give_hint(int fd)
+{
+    int result;
+
+    WP_REPEAT(result, wp_start_writing(fd));
+    return result;
+}
+
 static const struct {
     int (*on_new_file)(int fd);
     int (*all_at_once)(int dir); /* unless it gives 0, each file is synced */
 } tree_table[WP_MAX_METHODS + 1] = {
-    [WALPROBE_TREE_SYNC_HINTED] = {.on_new_file = wp_start_writing},
+    [WALPROBE_TREE_SYNC_HINTED] = {.on_new_file = give_hint},
     [WALPROBE_TREE_SYNC_FSYNC_EACH] = {.on_new_file = wp_sync_fully},
     [WALPROBE_TREE_SYNC_DEFERRED] = {.on_new_file = NULL},
     [WALPROBE_TREE_SYNC_SYNCFS] = {.all_at_once = wp_sync_filesystem},
@@ -98,10 +107,12 @@ static int list_names(int dir, struct wp_text *names)
 static bool is_foreign(int dir, const char *name)
 {
     struct stat status;
+    int result;
 
-    return wp_stat_at(dir, name, 0, &status) == 0 && status.st_uid != geteuid() &&
-           faccessat(dir, name, S_ISDIR(status.st_mode) ? X_OK : W_OK, AT_EACCESS) < 0 &&
-           (errno == EACCES || errno == EROFS);
+    if (wp_stat_at(dir, name, 0, &status) < 0 || status.st_uid == geteuid())
+        return false;
+    WP_RETRY(result, faccessat(dir, name, S_ISDIR(status.st_mode) ? X_OK : W_OK, AT_EACCESS));
+    return result == -EACCES || result == -EROFS;
 }
 
 /* The new level owns DIR even if this fails. */
@@ -120,7 +131,8 @@ static int enter_directory(struct tree_walk *walk, int dir, const struct stat *s
     /* Its ctime gives away a file that was moved out and back again. */
     if (!level->covered)
         add_to_sum(walk, status->st_ino, "",
-                   (uint64_t)(status->st_ctim.tv_sec * WP_SECOND + status->st_ctim.tv_nsec));
+                   (uint64_t)status->st_ctim.tv_sec * WP_SECOND +
+                       (uint64_t)status->st_ctim.tv_nsec);
     return list_names(dir, &level->names);
 }
 
@@ -219,7 +231,7 @@ int wp_tree_sync(int dir, int method, unsigned flags)
     walk.levels[0].dir = dir;
     /* A first walk gives the hints that wp_tree_note_file would have given. */
     walk.on_file = tree_table[method].on_new_file;
-    if (walk.on_file == wp_start_writing && !noted)
+    if (walk.on_file == give_hint && !noted)
         result = walk_tree(&walk);
     walk.on_file = walk.on_file == wp_sync_fully && noted ? NULL : wp_sync_fully;
     walk.all_at_once = tree_table[method].all_at_once;

@@ -43,13 +43,13 @@ int wp_sync_filesystem(int dir)
 static bool has_journal(int dir, dev_t device)
 {
     char link[WP_NAME_MAX];
-    char path[WP_PATH_MAX];
+    char path[WP_PATH_MAX] = "";
     const char *task;
 
     if (magic_of(dir) == XFS || magic_of(dir) == BTRFS)
         return true;
     WP_SET(link, "/sys/dev/block/%u:%u", (unsigned)major(device), (unsigned)minor(device));
-    if (realpath(link, path) == NULL)
+    if (readlink(link, path, sizeof path - 1) < 0 || strchr(path, '/') == NULL)
         return false;
     task = WP_TEXT("/sys/fs/ext4", strrchr(path, '/'), "/journal_task");
     return task[0] != '\0' && !wp_is_same(task, "<none>");
