@@ -10,12 +10,40 @@
 /* A small journal makes for a quick recovery. XFS and btrfs have the least size that mkfs allows.
  */
 static const struct crash_filesystem filesystems[CRASH_FILESYSTEMS] = {
-    {"ext4", "ext4", MKFS_EXT4, "noinit_itable", NULL, 96, 0, true, true},
-    {"ext4-no-journal", "ext4", MKFS_EXT4 " -O ^has_journal", "noinit_itable", "e2fsck -f -y", 96,
-     0, false, false},
-    {"xfs", "xfs", "mkfs.xfs -q -f", "", NULL, 320, 0, true, true},
-    {"xfs-external-log", "xfs", "mkfs.xfs -q -f", "", NULL, 320, 64, true, true},
-    {"btrfs", "btrfs", "mkfs.btrfs -q -f", "", NULL, 256, 0, false, true},
+    {.name = "ext4",
+     .type = "ext4",
+     .mkfs = MKFS_EXT4,
+     .mount_options = "noinit_itable",
+     .mib = 96,
+     .syncs_reservation_by_flag = true,
+     .fsync_keeps_new_name = true},
+    /* As a file gets its fifth extent, the inode may reach the disk before the block that it now
+     * points to. Older commits are then lost. */
+    {.name = "ext4-no-journal",
+     .type = "ext4",
+     .mkfs = MKFS_EXT4 " -O ^has_journal",
+     .mount_options = "noinit_itable",
+     .fsck = "e2fsck -f -y",
+     .mib = 96,
+     .known_failures = "*.ahead.*"},
+    {.name = "xfs",
+     .type = "xfs",
+     .mkfs = "mkfs.xfs -q -f",
+     .mib = 320,
+     .syncs_reservation_by_flag = true,
+     .fsync_keeps_new_name = true},
+    {.name = "xfs-external-log",
+     .type = "xfs",
+     .mkfs = "mkfs.xfs -q -f",
+     .mib = 320,
+     .log_mib = 64,
+     .syncs_reservation_by_flag = true,
+     .fsync_keeps_new_name = true},
+    {.name = "btrfs",
+     .type = "btrfs",
+     .mkfs = "mkfs.btrfs -q -f",
+     .mib = 256,
+     .fsync_keeps_new_name = true},
 };
 
 /* All sequences would take many minutes. These have each sync and write method in each common kind
@@ -38,6 +66,7 @@ static const char *const usual_tests[] = {
     "*.direct.io_submit.zeros.create",
     "*datasync.direct.io_submit.reserved.create",
     "open_datasync.*.io_submit.end.create",
+    "open_datasync.direct.io_submit.hole.create",
     "*datasync.*.io_uring.zeros.create",
     "open_datasync.direct.io_uring.reserved.create",
     "open_datasync.direct.io_uring.hole.create",
@@ -51,6 +80,7 @@ static const char *const usual_tests[] = {
     "fdatasync.*.pwrite.reserved.syncfs",
     "fsync.buffered.pwrite.keep_size.syncfs",
     "fdatasync.buffered.pwrite.zeros.recycle",
+    "open_datasync.direct.pwrite.reserved.recycle",
     "fsync.buffered.pwrite.end.create_fsync",
     "fdatasync.buffered.pwrite.end.rename",
     "fdatasync.buffered.pwrite.reserved.rename",
@@ -82,13 +112,23 @@ static bool is_promised(const struct crash_filesystem *filesystem, const struct 
     return plan->naming != CUT_RENAME_FSYNC || filesystem->fsync_keeps_new_name;
 }
 
-static bool is_wanted(const char *name, const char *patterns)
+static bool is_usual(const struct crash_filesystem *filesystem, const char *name)
+{
+    if (filesystem->known_failures != NULL && fnmatch(filesystem->known_failures, name, 0) == 0)
+        return false;
+    for (size_t i = 0; i < WP_COUNT(usual_tests); i++)
+        if (fnmatch(usual_tests[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool is_wanted(const struct crash_filesystem *filesystem, const char *name,
+                      const char *patterns)
 {
     char pattern[WP_LINE_MAX];
 
-    for (size_t i = 0; patterns == NULL && i < WP_COUNT(usual_tests); i++)
-        if (fnmatch(usual_tests[i], name, 0) == 0)
-            return true;
+    if (patterns == NULL)
+        return is_usual(filesystem, name);
     while (wp_next_field(&patterns, ',', pattern, sizeof pattern))
         if (fnmatch(pattern, name, 0) == 0)
             return true;
@@ -106,7 +146,7 @@ static void add_tests(struct crash_run *run, const char *patterns, unsigned writ
         cut_sequence_name(name, &plan);
         if (writers > 1)
             WP_ADD(name, ".%u_writers", writers);
-        if (!is_promised(run->filesystem, &plan) || !is_wanted(name, patterns))
+        if (!is_promised(run->filesystem, &plan) || !is_wanted(run->filesystem, name, patterns))
             continue;
         WP_SET(test->name, "%s", name);
         WP_SET(test->found, "it was not run");

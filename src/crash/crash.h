@@ -18,6 +18,8 @@ struct crash_filesystem {
     unsigned mib, log_mib; /* the second is 0 unless its log has a disk of its own */
     /* The customs that it keeps, beyond what all do. */
     bool syncs_reservation_by_flag, fsync_keeps_new_name;
+    /* A pattern of tests that it fails by design, and that are run only if named; or NULL. */
+    const char *known_failures;
 };
 /* NULL past the last. */
 const struct crash_filesystem *crash_filesystem(size_t index);

@@ -149,10 +149,10 @@ static void put_summary(struct wp_text *out, const char *first, const char *rest
     add_run(&tally, run);
     WP_SET(line, "%s: ", run->filesystem->name);
     if (tally.outcomes[CRASH_CANNOT_TELL] < tally.tests)
-        WP_ADD(line, "%zu passed, %zu failed and %zu skipped, in %zu cuts of %s%s",
+        WP_ADD(line, "%zu passed, %zu failed and %zu skipped, in %zu cut%s of %s%s",
                tally.outcomes[CRASH_PASSED], tally.outcomes[CRASH_FAILED],
-               tally.outcomes[CRASH_SKIPPED], tally.cuts, describe_disk(run->disk),
-               run->trouble[0] != '\0' ? "; " : "");
+               tally.outcomes[CRASH_SKIPPED], tally.cuts, wp_plural(tally.cuts),
+               describe_disk(run->disk), run->trouble[0] != '\0' ? "; " : "");
     else if (run->trouble[0] == '\0')
         WP_ADD(line, "no test could be judged");
     wp_put_wrapped(out, first, rest, "%s%s.", line, run->trouble);

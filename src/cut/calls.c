@@ -172,17 +172,28 @@ int cut_write_file(struct cut_file *file, char *data, size_t size, uint64_t at)
     return 0;
 }
 
+/* The first of several leaves dirty pages behind, which the next must not take for synced. */
+static int sync_ranges(const struct cut_file *file, const struct cut_commit *commit)
+{
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+
+    for (unsigned i = 0; i < commit->writes; i++) {
+        uint64_t first = cut_write_start(commit, i) / page * page;
+
+        if (msync(file->map + first, (size_t)(cut_write_start(commit, i + 1) - first), MS_SYNC) < 0)
+            return -errno;
+    }
+    return 0;
+}
+
 int cut_sync_file(struct cut_file *file, const struct cut_commit *commit)
 {
     const struct cut_plan *plan = file->plan;
 
     if (plan->call == CUT_PWRITEV2)
         return 0;
-    if (plan->call == CUT_MSYNC) {
-        uint64_t first = commit->from - commit->from % (uint64_t)sysconf(_SC_PAGESIZE);
-
-        return msync(file->map + first, (size_t)(commit->to - first), MS_SYNC) < 0 ? -errno : 0;
-    }
+    if (plan->call == CUT_MSYNC)
+        return sync_ranges(file, commit);
     if (file->queue != NULL && !cut_syncs_by_flag(plan)) {
         struct cut_request sync = {.operation = CUT_DO_FSYNC, .fd = file->fd};
 

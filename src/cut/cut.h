@@ -44,7 +44,7 @@ enum cut_call {
     CUT_IO_SUBMIT,
     CUT_IO_URING,
     CUT_MMAP,  /* and the sync method */
-    CUT_MSYNC, /* of the commit's pages alone */
+    CUT_MSYNC, /* of each write's pages alone, once all are written */
     CUT_CALLS
 };
 enum cut_space {
@@ -61,9 +61,9 @@ enum cut_space {
 enum cut_naming {
     CUT_BY_LIBRARY,   /* no sequence: walprobe_segment_create_at makes the name and the space */
     CUT_CREATE,       /* and sync the directory */
-    CUT_SYNCFS,       /* the same, and syncfs before the first commit */
+    CUT_SYNCFS,       /* the same, and syncfs after the first commit */
     CUT_RECYCLE,      /* the same, until there is an old segment to rename */
-    CUT_CREATE_FSYNC, /* and sync only the file */
+    CUT_CREATE_FSYNC, /* and sync only the file, after the first commit */
     CUT_RENAME,       /* after the first commit, and sync the directory */
     CUT_RENAME_FSYNC, /* the same, but sync only the file */
     CUT_LINK,         /* after the first commit, and sync the directory */
@@ -112,6 +112,8 @@ struct cut_commit {
 };
 /* Makes COMMIT, which starts zeroed, the next of that SEGMENT. False if the segment is full. */
 bool cut_next_commit(const struct cut_plan *plan, uint64_t segment, struct cut_commit *commit);
+/* Where its write of that INDEX, from 0, begins; the one before it ends there. */
+uint64_t cut_write_start(const struct cut_commit *commit, unsigned index);
 /* Puts what that SEGMENT holds from FROM up to TO at the same places in BYTES. It is never 0. */
 void cut_fill(const struct cut_plan *plan, uint64_t segment, void *bytes, uint64_t from,
               uint64_t to);

@@ -54,6 +54,11 @@ bool cut_next_commit(const struct cut_plan *plan, uint64_t segment, struct cut_c
     return true;
 }
 
+uint64_t cut_write_start(const struct cut_commit *commit, unsigned index)
+{
+    return commit->from + (commit->to - commit->from) * index / commit->writes;
+}
+
 void cut_fill(const struct cut_plan *plan, uint64_t segment, void *bytes, uint64_t from,
               uint64_t to)
 {

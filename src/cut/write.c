@@ -33,11 +33,17 @@ static int acknowledge(struct log_keeper *keeper)
     return keeper->witness(keeper->witness_data, &keeper->step);
 }
 
-/* Such a segment is a draft until its first commit is made. */
-static bool is_named_late(const struct cut_plan *plan)
+/* Such a segment gets its name after its first commit. */
+static bool begins_as_draft(const struct cut_plan *plan)
 {
     return plan->naming == CUT_RENAME || plan->naming == CUT_RENAME_FSYNC ||
            plan->naming == CUT_LINK;
+}
+
+/* Nothing of such a segment is acknowledged before its first commit. */
+static bool is_named_late(const struct cut_plan *plan)
+{
+    return begins_as_draft(plan) || plan->naming == CUT_CREATE_FSYNC;
 }
 
 /* The oldest segment goes only once the new one has its name, so the newest name on the disk says
@@ -84,8 +90,6 @@ static int sync_space(const struct log_keeper *keeper)
 
     if (plan->space == CUT_RESERVED_BY_FLAG)
         return 0;
-    if (plan->naming == CUT_SYNCFS)
-        return sync_filesystem(keeper->file.fd);
     if (plan->naming == CUT_CREATE_FSYNC || !cut_syncs_data_only(plan))
         return cut_sync_fully(keeper->file.fd);
     return walprobe_sync(keeper->file.fd, WALPROBE_SYNC_FDATASYNC);
@@ -95,10 +99,10 @@ static int sync_space(const struct log_keeper *keeper)
 static int create_in_place(struct log_keeper *keeper)
 {
     const struct cut_plan *plan = keeper->plan;
-    const char *name = is_named_late(plan) ? CUT_DRAFT_FILE : keeper->name;
+    const char *name = begins_as_draft(plan) ? CUT_DRAFT_FILE : keeper->name;
     int result = cut_open_file(&keeper->file, keeper->dir, name, O_CREAT | O_EXCL);
 
-    if (result == 0 && !is_named_late(plan) && plan->naming != CUT_CREATE_FSYNC) {
+    if (result == 0 && !is_named_late(plan)) {
         result = cut_sync_fully(keeper->file.fd);
         if (result == 0)
             result = cut_sync_directory(keeper->dir, ".");
@@ -108,19 +112,19 @@ static int create_in_place(struct log_keeper *keeper)
     return result < 0 ? result : sync_space(keeper);
 }
 
-static int name_draft(const struct log_keeper *keeper)
+static int name_late(const struct log_keeper *keeper)
 {
     enum cut_naming naming = keeper->plan->naming;
     int dir = keeper->dir;
-    int result;
+    int result = 0;
 
     if (naming == CUT_LINK)
         result = linkat(dir, CUT_DRAFT_FILE, dir, keeper->name, 0);
-    else
+    else if (begins_as_draft(keeper->plan))
         result = renameat(dir, CUT_DRAFT_FILE, dir, keeper->name);
     if (result < 0)
         return -errno;
-    if (naming == CUT_RENAME_FSYNC)
+    if (naming == CUT_CREATE_FSYNC || naming == CUT_RENAME_FSYNC)
         result = cut_sync_fully(keeper->file.fd);
     else
         result = cut_sync_directory(dir, ".");
@@ -158,7 +162,7 @@ static int write_commit(struct log_keeper *keeper, const struct cut_commit *comm
     int result = cut_reserve_ahead(keeper->file.fd, keeper->plan, commit);
 
     for (unsigned i = 1; result == 0 && i <= commit->writes; i++) {
-        uint64_t end = commit->from + (commit->to - commit->from) * i / commit->writes;
+        uint64_t end = cut_write_start(commit, i);
         uint64_t first = at - at % align;
 
         cut_fill(keeper->plan, keeper->step.segment, keeper->buffer, at, end);
@@ -174,7 +178,9 @@ static int commit_once(struct log_keeper *keeper, const struct cut_commit *commi
     int result = write_commit(keeper, commit);
 
     if (result == 0 && commit->number == 1 && is_named_late(keeper->plan))
-        result = name_draft(keeper);
+        result = name_late(keeper);
+    if (result == 0 && commit->number == 1 && keeper->plan->naming == CUT_SYNCFS)
+        result = sync_filesystem(keeper->file.fd);
     if (result < 0)
         return result;
     keeper->step.commit = commit->number;
