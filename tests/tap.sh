@@ -24,6 +24,18 @@ need() {
     done
 }
 
+# A sync is fake on a filesystem that lives in memory.
+builds_in_memory() {
+    case $(stat -f -c %T "$BUILD" 2>/dev/null) in
+    tmpfs | ramfs) return 0 ;;
+    *) return 1 ;;
+    esac
+}
+
+need_disk() {
+    ! builds_in_memory || skip_all "needs a build directory on a disk"
+}
+
 # Makes $work in the directory given, and goes there.
 enter_work() {
     work=$(mktemp -d "$1/walprobe-test.XXXXXX") && cd "$work" || exit 1

@@ -5,10 +5,13 @@
 
 #include <inttypes.h>
 
-/* What the method had to beat. A build warns if its host has another default. */
+/* What the method had to beat. A build warns if its host has another default. A choice that
+ * --choices left out is pinned too, but only to that default. */
 static const char *default_name(const struct wp_report *report, int choice)
 {
-    if (report->choices[choice].origin == WALPROBE_ORIGIN_PINNED)
+    bool is_unused = (report->unused_choices & 1U << choice) != 0;
+
+    if (report->choices[choice].origin == WALPROBE_ORIGIN_PINNED && !is_unused)
         return "pinned";
     return wp_word(choice, report->settings.preferences[choice].default_method);
 }

@@ -2,6 +2,7 @@
 # What a person is told: one screen, about the right disk, with settings that are safe to paste.
 . "$SRC/tests/tap.sh"
 need "$walprobe" jq
+need_disk
 enter_work "$BUILD"
 
 # fits NAME COMMAND...

@@ -2,6 +2,7 @@
 # Several clients, a fixed rate, and loads in the background. No test depends on a speed.
 . "$SRC/tests/tap.sh"
 need "$walprobe" jq xmllint
+need_disk
 enter_work "$BUILD"
 mkdir data
 pinned='--sync-method=fdatasync --prealloc-method=write_zeros --effort=quick --format=json'

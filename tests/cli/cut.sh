@@ -3,6 +3,7 @@
 # and cut-write where nothing is cut. tests/lab/cuts.sh has real cuts.
 . "$SRC/tests/tap.sh"
 need "$walprobe" jq iconv
+need_disk
 enter_work "$BUILD"
 stored=$SRC/tests/fixtures/cut-1
 receipts=$stored/receipts

@@ -86,7 +86,7 @@ has "is said" "$(echo "$out" | "$walprobe" show -)" "No log was found here"
 finds "a log that the settings moved" "elsewhere innodb moved" moved
 is "cannot be called safe" "$(told ".log_search = $(json .log_search)")" \
     "3 Cannot tell whether commits are safe: a log is kept somewhere else."
-if other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/null); then
+if ! builds_in_memory && other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/null); then
     mkdir pg/18/second && ln -s "$other" pg/18/second/pg_wal
     finds "one of two logs is on another filesystem" "elsewhere postgresql pg" pg --log=postgresql
     has "and is named" "$(echo "$out" | "$walprobe" show -)" "$other"
@@ -97,6 +97,6 @@ if other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/null); then
     has "MySQL's binary log, apart from its redo log, is named" "$(json .log_search.elsewhere)" /mysql/mysql
     rmdir "$other"
 else
-    skip "a log on another filesystem" "needs /dev/shm"
+    skip "a log on another filesystem" "needs /dev/shm, and a build directory on a disk"
 fi
 finish

@@ -54,7 +54,7 @@ if command -v script >/dev/null && script -qec true /dev/null >/dev/null 2>&1; t
     export walprobe
     # shellcheck disable=SC2016
     on_terminal() { env TERM=xterm "$@" script -qec '"$walprobe" dir --no-timing' /dev/null </dev/null; }
-    has "a terminal gets colour" "$(on_terminal)" "$(printf '\033[3')"
+    has "a terminal gets colour" "$(on_terminal | sed 's/\[1;3/[3/')" "$(printf '\033[3')"
     has "a terminal gets progress" "$(on_terminal)" "$(printf '\r\033[K')"
     is "NO_COLOR is honoured" "$(on_terminal NO_COLOR=1 | grep -c "$(printf '\033')\[[0-9;]*m")" 0
 else

@@ -4,6 +4,7 @@
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 need autoconf "$walprobe"
+need_disk
 enter_work "$BUILD"
 install_walprobe
 plain_path=${PATH#*:}

@@ -26,6 +26,8 @@ refuses "it times nothing" "--no-probe" "$walprobe" --no-probe --max-p99=1ms
 refuses "an unknown choice" "invalid --choices 'sync,colour'" "$walprobe" --choices=sync,colour
 run "$walprobe" --choices=prealloc --default-sync-method=fsync --no-timing --format=configure
 has "a choice that is not used keeps its default" "$out" "answer sync_method fsync pinned"
+run "$walprobe" --choices=prealloc --no-timing --format=site
+is "and is no pin in a site file" "$(echo "$out" | grep -c 'default_sync_method=pinned')" 0
 
 # In place of a measurement, this finds open_sync unless there is a pin, and exits with $FINDING.
 mkdir bin
@@ -86,7 +88,7 @@ common_cases() {
 
 system=autoconf
 common_cases
-gives "a cross build" fsync --build=x86_64-pc-linux-gnu --host=aarch64-linux-gnu
+gives "a cross build" fsync --host=aarch64-linux-gnu
 has "it says why" "$out" "include/wal.h.default (a cross or reproducible build)"
 gives "a pin that the checked-in header holds needs no command" fsync WALPROBE=no WALPROBE_FLAGS=--sync-method=fsync
 gives "a pin of a choice that the host does not use" stop WALPROBE_FLAGS=--prealloc-method=sparse

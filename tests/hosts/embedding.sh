@@ -4,6 +4,7 @@
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 need "$walprobe" autoreconf jq
+need_disk
 enter_work "$BUILD"
 install_walprobe
 projects=$SRC/tests/hosts/projects

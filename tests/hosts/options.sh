@@ -9,6 +9,7 @@
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
 need "$walprobe"
+need_disk
 enter_work "$BUILD"
 set -f
 

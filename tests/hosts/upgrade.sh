@@ -13,7 +13,7 @@ install_walprobe
 cp -Rp "$OLD_SOURCE" old && chmod -R u+w old
 # shellcheck disable=SC2016
 check "the old release makes its files" in_directory old sh -ec '[ -f configure ] || autoreconf -i
-    ./configure --disable-command --disable-wal-probe
+    ./configure --disable-command --disable-wal-probe --disable-static CFLAGS=-O0
     $MAKE'
 
 # Each ends by running the host's program. The first call configures; later ones leave that to the build.
