@@ -128,16 +128,17 @@ static enum wp_standing standing_on(const struct wp_run *run, const struct wp_ra
         return WP_WON;
     if (default_stalls && wp_odds(duel.their_stalls, duel.our_stalls) >= ODDS_TO_WIN)
         return WP_WON;
-    if (duel.rounds >= most_rounds(run->settings.effort, workload) ||
-        (flushes_more && duel.ours.quickest > HOPELESS * duel.theirs.quickest))
+    if (flushes_more && duel.ours.quickest > HOPELESS * duel.theirs.quickest)
         return WP_LOST;
+    if (duel.rounds >= most_rounds(run->settings.effort, workload))
+        return wp_odds(won, duel.rounds - won) > 1 ? WP_LEADS : WP_LOST;
     if (default_stalls)
         return WP_OPEN;
     return wp_odds(duel.rounds - won, won) >= (could_do ? ODDS_TO_KEEP_UP : ODDS_TO_LOSE) ? WP_LOST
                                                                                           : WP_OPEN;
 }
 
-/* Does a set-up keep up with ENTRANT that departs from the default in only some of its ways? */
+/* Does a set-up often keep up with ENTRANT, with only some of its departures from the default? */
 static bool has_simpler_equal(const struct wp_race *race, const struct wp_entrant *entrant)
 {
     for (const struct wp_entrant *other = race->entrants + 1; other < entrant; other++) {
@@ -147,7 +148,7 @@ static bool has_simpler_equal(const struct wp_race *race, const struct wp_entran
         for (int choice = 1; choice <= WP_CHOICES; choice++)
             is_simpler &= other->setup.methods[choice] == entrant->setup.methods[choice] ||
                           other->setup.methods[choice] == race->entrants[0].setup.methods[choice];
-        if (is_simpler && 2 * duel.level > duel.rounds)
+        if (is_simpler && 5 * duel.level > 2 * duel.rounds)
             return true;
     }
     return false;
@@ -169,8 +170,8 @@ static int judge_entrant(const struct wp_run *run, const struct wp_race *race,
         bool counts = workload == race->deciding || race->guards[workload];
         enum wp_standing standing = counts ? standing_on(run, race, entrant, workload) : WP_WON;
 
-        if (standing == WP_LOST)
-            entrant->standing = WP_LOST;
+        if (standing > WP_WON)
+            entrant->standing = WP_MAX(entrant->standing, standing);
         if (standing != WP_WON && (wanted == 0 || workload == race->deciding))
             wanted = workload;
     }

@@ -50,7 +50,8 @@ struct wp_segment {
     struct wp_series creations;
 };
 
-enum wp_standing { WP_OPEN, WP_WON, WP_LOST, WP_STALLS /* it wins the rounds, but not the mean */ };
+/* One that leads has too few wins so far, and one that stalls wins the rounds but not the mean. */
+enum wp_standing { WP_OPEN, WP_WON, WP_LEADS, WP_STALLS, WP_LOST };
 
 struct wp_entrant {
     struct wp_setup setup;
