@@ -205,8 +205,7 @@ void wp_settle_race(struct wp_run *run, struct wp_race *race)
     int64_t until = 0;
 
     while (run->error == 0 && usual[race->deciding].count < WP_MAX_ROUNDS) {
-        /* All who have not lost run each round, so that they can be compared with each other too.
-         */
+        /* All who have not lost run each round, so that any two can be compared. */
         struct wp_entrant *running[WP_MAX_ENTRANTS] = {race->entrants};
         unsigned count = 1;
         bool is_needed = false;
@@ -228,8 +227,7 @@ void wp_settle_race(struct wp_run *run, struct wp_race *race)
         else if (next == 0 || wp_clock() >= until ||
                  run->bytes_written >= run->settings.max_bytes / 4 * 3)
             return;
-        /* One round of single commits comes first, since it drops most challengers at little cost.
-         */
+        /* A round of single commits comes first, since it drops most challengers cheaply. */
         if (race->guards[WP_COMMIT] && usual[WP_COMMIT].count == 0)
             next = WP_COMMIT;
         if (next != WP_CREATE)

@@ -8,7 +8,14 @@ static const char remote_types[] =
     "fuse,macfuse,nfs,cifs,smb,9p,ceph,afs,lustre,gpfs,virtiofs,vboxsf,beegfs,pvfs2,coda,hostfs";
 
 #ifdef __linux__
-/* A later mount covers an earlier one. An overlay's paths are left out of the options. */
+/* An overlay's paths do not, nor the flags that belong to a mount and not to its filesystem. */
+static bool bears_on_syncs(const char *option)
+{
+    return strstr(option, "dir=") == NULL && strstr(option, "dir+=") == NULL &&
+           !wp_is_among(option, "nosuid,nodev,noexec,noatime,nodiratime,relatime");
+}
+
+/* A later mount covers an earlier one. */
 static void read_mount_table(struct wp_mount *mount, const char *path)
 {
     enum { LONGEST_LINE = 65536 };
@@ -33,7 +40,7 @@ static void read_mount_table(struct wp_mount *mount, const char *path)
 
             if (wp_starts_with(option, "upperdir="))
                 WP_SET(mount->upper, "%s", option + strlen("upperdir="));
-            else if (strstr(option, "dir=") == NULL && strstr(option, "dir+=") == NULL)
+            else if (bears_on_syncs(option))
                 WP_ADD(mount->options, "%s%s", mount->options[0] != '\0' ? "," : "", option);
         }
     }

@@ -43,7 +43,8 @@ static bool misses_flush(const struct wp_storage *storage, const struct wp_evide
                          bool are_conclusive)
 {
     wp_disk_set never_flushed = storage->nearest & ~seen->not_always_unflushed;
-    bool each_needs_flush = (storage->nearest & storage->uncached) == 0 && !seen->may_use_fua;
+    wp_disk_set need_none = storage->uncached | (seen->may_use_fua ? storage->fua : 0);
+    bool each_needs_flush = (storage->nearest & need_none) == 0;
 
     /* Of several disks that were searched for, one may be another program's. */
     if (seen->commits >= WP_LEAST_CHECKED && never_flushed != 0 &&

@@ -26,15 +26,14 @@ static struct space look_at_space(struct wp_run *run, int method, uint64_t lengt
     while (space.error == -EINTR && wp_goes_on(run))
         space.error = method == BY_LIBC ? -posix_fallocate(fd, 0, (off_t)length)
                                         : wp_allocate(fd, 0, length, method);
-    /* Reserved space is no data, until a page of it is read. */
-    space.was_written = wp_thread_usage().charged - charged >= length / 2 ||
-                        WP_ON_LINUX(lseek(fd, 0, SEEK_DATA)) >= 0;
-    /* A network client may keep the old count of blocks until the file is synced and opened anew.
-     */
+    /* A network client may keep the old count of blocks until it syncs and reopens the file. */
     if (run->storage.mount.flaw == WP_ON_SERVER && wp_sync_fully(fd) == 0) {
         wp_close(&fd);
         fd = wp_reopen(run, run->files - 1, 0);
     }
+    /* Reserved space is no data, until a page of it is read. */
+    space.was_written = wp_thread_usage().charged - charged >= length / 2 ||
+                        WP_ON_LINUX(lseek(fd, 0, SEEK_DATA)) >= 0;
     WP_DO(run, wp_result(fstat(fd, &status)));
     WP_DO(run, wp_result(pread(fd, end, sizeof end, (off_t)(length - sizeof end))));
     space.has_zeros = (uint64_t)status.st_size == length && memcmp(end, zeros, sizeof end) == 0;

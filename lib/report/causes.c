@@ -140,7 +140,7 @@ static struct cause cause_of_doubt(const struct case_file *file, enum wp_reason 
     if (reason == WP_DISK_NOT_FOUND && file->seen->fault == reason)
         return only_words("no disk that was found took a growing file's new size" NEEDS_HOST);
     if (reason == WP_CACHE_ONLY_BELIEVED && file->disk >= 0 &&
-        wp_starts_with(storage->disks[file->disk].name, "vd"))
+        WP_ATTRIBUTE(storage->disks[file->disk].name, "/device/features")[0] != '\0')
         return only_words(
             "the virtio disk {} offers no flush, so its hypervisor has not promised to "
             "store anything; have it offer one (in Firecracker, cache_type Writeback), "

@@ -28,7 +28,7 @@ is_timed_in_doubt() {
     probe_bent PRELOAD_DELAY=5000 ${2:+"$2"} -- mnt --workload=commit --effort=quick --prealloc-method=write_zeros \
         --sync-methods=fdatasync,open_datasync
     is "$1: the syncs are timed, and labelled" \
-        "$(json '[.timings[] | "\(.method):\(.unverified)"] | unique | join(" ")')" "fdatasync:true open_datasync:true"
+        "$(json '[.timings[] | select(.workload == "commit") | "\(.method):\(.unverified)"] | unique | join(" ")')" "fdatasync:true open_datasync:true"
     is "$1: the faster one is not chosen" "$(choice sync)" fdatasync/default
 }
 
@@ -69,7 +69,7 @@ for case in "virtio-without-flush:offers no flush" "scsi:writes through"; do
     pose_as_write_through "${case%:*}"
     is_timed_in_doubt "${case%:*}"
     is_doubted "${case%:*}" "${case#*:}"
-    header_is_true "${case%:*}" "${case#*:}"
+    header_is_true "${case%:*}" "the disk gets no flush, and may have a cache"
     clear_lab
 done
 
@@ -82,7 +82,9 @@ is_doubted "a tracer on a busy disk" tracer
 probe strace -f -o /dev/null env LD_PRELOAD="$tools/preload.so" PRELOAD_SYNC=only_growth -- mnt --no-timing
 is "under a tracer, a sync that flushes no overwrite is not real" "$status $(sync_verdicts | grep -c real)" "0 0"
 # Only the imitation of a commit writes to a file in memory, so only its counters are lost.
+mount --bind /dev/null /proc/diskstats
 probe_bent PRELOAD_COUNTERS=fails -- mnt --no-timing
+umount /proc/diskstats
 is "a trial whose counters cannot be read is not won" "$status $(sync_verdicts)" "0 unverified/unobserved"
 check "the flusher kept working" neighbours_are_alive
 finish

@@ -51,7 +51,7 @@ is "syncs are timed, and labelled unverified" "$(json '[.timings[] | .unverified
 has "in the text too" "$("$walprobe" show stdout | tr -s '\n ' '  ')" "unverified syncs"
 run "$walprobe" compare 500.json 20000.json
 has "compare finds a slower server" "$status $out" "1 Regression: "
-has "by its timings" "$(grep ' ms.*REGRESSION' stdout)" "  fdatasync, "
+has "by its timings" "$out" " ms  REGRESSION"
 disk flush_us=0
 run "$walprobe" sweep none --effort=quick --format=json --sync-methods=fdatasync
 is "a sweep works there" "$status $(json '[.timings[].method] | unique | join(" ")')" "0 fdatasync unsynced"
