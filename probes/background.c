@@ -34,8 +34,7 @@ void wp_open_background(struct wp_run *run)
         background->bytes_per_s = rate;
     if (background->bytes_per_s != 0)
         return;
-    /* Half of what the disk sustains, in a write that takes a fifth of a second or fills the file.
-     */
+    /* Half of what the disk sustains in a write of a fifth of a second, or of the whole file. */
     for (uint64_t size = WP_BURST; size <= background->size && took < WP_SECOND / 5; size *= 2) {
         int64_t start = wp_clock();
 

@@ -137,6 +137,7 @@ struct wp_run *wp_run_watched(struct wp_request request, int64_t (*on_tick)(stru
 void wp_tell(struct wp_run *run, enum wp_event event, void *detail);
 /* False once the step has met an error, the run is cancelled, or its time is up. */
 bool wp_goes_on(struct wp_run *run);
+void wp_remove_files(int scratch);
 /* Removes the files of the last step, and begins another. False if that cannot go on. */
 bool wp_begin(struct wp_run *run, int step);
 /* Keeps the step's first error. False if RESULT is that of a call which a signal interrupted. */
@@ -162,7 +163,6 @@ void wp_remove_scratch(struct wp_run *run);
 int wp_new_file(struct wp_run *run, int flags);
 /* Opens it again. */
 int wp_reopen(struct wp_run *run, unsigned number, int flags);
-void wp_remove_files(int scratch);
 
 /* The checks. Each adds to its evidence, or to the storage. */
 void wp_search_for_disks(struct wp_run *run);

@@ -16,16 +16,6 @@ static void name_scratch(char *name, uint32_t number)
     wp_format(name, WP_NAME_MAX, SCRATCH_PREFIX "%08" PRIx32 "%04x", number, checksum);
 }
 
-void wp_remove_files(int scratch)
-{
-    char name[WP_NAME_MAX] = "0.tmp";
-
-    for (unsigned next = 1; scratch >= 0 && faccessat(scratch, name, F_OK, 0) == 0; next++) {
-        (void)unlinkat(scratch, name, 0);
-        WP_SET(name, "%u.tmp", next);
-    }
-}
-
 /* Takes both descriptors. The lock is closed first: NFS keeps an open file under a hidden name. */
 static void clear_scratch(int parent, const char *name, int *scratch, int *lock)
 {
@@ -90,8 +80,7 @@ int wp_reopen(struct wp_run *run, unsigned number, int flags)
     struct stat opened;
     int fd = -1;
 
-    /* By its path, as a database would. That may have been changed to lead to someone else's file.
-     */
+    /* By its path, as a database would. That may have been changed to lead to another's file. */
     WP_SET(path, "%s/%s/%u.tmp", run->directory, run->scratch_name, number);
     WP_DO(run, fd = wp_result(open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0600)));
     WP_DO(run, wp_result(fstat(fd, &opened)));

@@ -24,6 +24,20 @@ bool wp_goes_on(struct wp_run *run)
     return run->error == 0;
 }
 
+void wp_remove_files(int scratch)
+{
+    char name[WP_NAME_MAX] = "0.tmp";
+    unsigned count = 0;
+
+    while (scratch >= 0 && faccessat(scratch, name, F_OK, 0) == 0)
+        WP_SET(name, "%u.tmp", ++count);
+    /* The last goes first, so that a kill leaves no gap at which a later run would stop. */
+    while (count > 0) {
+        WP_SET(name, "%u.tmp", --count);
+        (void)unlinkat(scratch, name, 0);
+    }
+}
+
 bool wp_begin(struct wp_run *run, int step)
 {
     wp_remove_files(run->scratch);
@@ -52,8 +66,7 @@ void wp_write(struct wp_run *run, int fd, uint64_t size, uint64_t at, bool posit
     for (uint64_t done = 0; done < size && wp_goes_on(run);) {
         size_t part = (size_t)WP_MIN(size - done, WP_DATA_SIZE);
 
-        /* So that no sector is like an earlier one, and no filesystem can spare itself the write.
-         */
+        /* No sector is like an earlier one, so no filesystem can spare itself the write. */
         for (size_t sector = 0; sector < part; sector += 512)
             memcpy(run->data + sector, &(uint64_t){wp_random(&run->random)}, sizeof(uint64_t));
         int count = wp_result(positioned ? pwrite(fd, run->data, part, (off_t)(at + done))

@@ -2,7 +2,7 @@
 #ifndef WP_EXPECT_H
 #define WP_EXPECT_H
 
-#include "../model/whole_report.h"
+#include "whole_report.h"
 
 /* Adds "NAME=VALUE,...". Fails with -EINVAL and a message in ERROR, of WP_LINE_MAX bytes. */
 int wp_expect(struct wp_expectations *expectations, const char *list, char *error);

@@ -139,7 +139,7 @@ done
 make_plain_host mnt/with WALPROBE_CHECK
 make_plain_host mnt/without AC_PROG_CC
 added=$(added_by_configure 9)
-target "added to a host's configure: $added s" "$added <= 0.8"
+target "added to a host's configure: $added s" "$added <= 0.6"
 added=$(added_by_configure 21 --disable-wal-probe)
 target "and when nothing is measured: $added s" "$added < 0.1"
 

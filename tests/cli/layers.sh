@@ -2,7 +2,7 @@
 # The shape of the tree, as doc/developers.md draws it: data flows one way.
 . "$SRC/tests/tap.sh"
 
-folders='api run format decide measure observe method model os util'
+folders='api report format method model util'
 
 # includes_only DIRECTORY FOLDER...: of the folders of lib/ and src/, besides itself.
 includes_only() {
@@ -21,14 +21,16 @@ set -- $folders
 for folder; do
     shift
     case $folder in
-    decide | format) includes_only "lib/$folder" model util ;;
-    *) includes_only "lib/$folder" "$@" ;;
+    format) includes_only "lib/$folder" model util ;;
+    *) includes_only "lib/$folder" "$@" probes ;;
     esac
     check "lib/$folder opens with an account of itself" grep -q "^/\* $folder/: " "$SRC/lib/$folder"/*.[ch]
 done
-includes_only src/front run format decide method model os util
-is "the command's folders reach the library only through reports.h, probing.h and front/cli.h" \
-    "$(grep -l '^#include ".*lib/' "$SRC"/src/*/*.[ch])" ""
+includes_only src/front report format method model util
+is "the command's folders reach the library only through reports.h, probing.h and front/" \
+    "$(grep -lE '^#include ".*(lib|probes)/' "$SRC"/src/*/*.[ch] | grep -v /src/front/)" ""
+is "the core includes nothing from outside itself" \
+    "$(grep -l '^#include "\.\./' "$SRC"/probes/*.[ch] | grep -v /walprobe-probe.c)" ""
 
 # no_circle NAME EDGES: each line of EDGES is "USER USED".
 no_circle() {
@@ -39,7 +41,7 @@ no_circle() {
     fi
 }
 
-sources=$(cd "$SRC" && find lib src -name '*.[ch]' | sed 's|//|/|')
+sources=$(cd "$SRC" && find probes lib src -name '*.[ch]' ! -name 'walprobe-*' ! -name parts.c | sed 's|//|/|')
 # shellcheck disable=SC2086
 includes=$(cd "$SRC" && awk -F '"' '/^#include "/ {
     path = FILENAME
@@ -48,7 +50,9 @@ includes=$(cd "$SRC" && awk -F '"' '/^#include "/ {
         ;
     print FILENAME, path
 }' $sources)
-no_circle "no files include each other, taking a header and its C file as one" "$(echo "$includes" | sed 's/\.[ch]//g')"
+# The core's headers are each shared by several files, whose order the calls below give.
+no_circle "no files include each other, taking a header and its C file as one" \
+    "$(echo "$includes" | sed 's/\.[ch]//g' | grep -v '^probes/')"
 no_circle "nor do any folders" "$(echo "$includes" | grep -v '^src/main\.c' | sed 's|/[^/ ]*\.[ch]||g')"
 
 # A folder's shared header would hide a circle of calls, so those are read from the objects.
@@ -64,13 +68,12 @@ no_circle "no files call each other" "$(cd "$BUILD" && nm -A -P -g $objects 2>/d
     { home[$2] = $1 }
     END { for (i in user) if (wanted[i] in home) print user[i], home[wanted[i]] }')"
 
-is "the model, deciding and formatting cannot reach a system call" \
-    "$(grep -lE 'os->|os/os\.h|<(fcntl|unistd|time|sys/.*)\.h>' "$SRC"/lib/model/*.[ch] "$SRC"/lib/decide/*.[ch] \
-        "$SRC"/lib/format/*.[ch])" ""
-is "observing and measuring know no verdict and no report" \
-    "$(grep -lE 'WALPROBE_(VERDICT|FLUSH|ORIGIN)_|report\.h' "$SRC"/lib/observe/*.[ch] "$SRC"/lib/measure/*.[ch])" ""
-is "only os/ and util/ ask which system this is" \
-    "$(grep -lE '^#\s*(if|ifdef|elif)\b' "$SRC"/lib/*/*.[ch] | grep -v '/lib/\(os\|util\)/')" ""
-is "each call in the system-call table has a contract" \
-    "$(awk '/^    X\(/ && last !~ /\*\/ \\$/; { last = $0 }' "$SRC/lib/os/os.h")" ""
+is "the model and the formats include no system header" \
+    "$(grep -lE '<(fcntl|unistd|time|sys/.*)\.h>' "$SRC"/lib/model/*.[ch] "$SRC"/lib/format/*.[ch])" ""
+is "the rules on what is real and what is chosen make no call that could add to the evidence" \
+    "$(cd "$SRC/probes" && grep -lE 'WP_DO|wp_poll|wp_clock' real.c baseline.c choices.c)" ""
+
+# These may only fall.
+check "the C file that a host carries has at most 4,350 lines" test "$(wc -l <"$BUILD/walprobe-lean.c")" -le 4350
+check "and with the macros, 5,350" test "$(cat "$BUILD/walprobe-lean.c" "$BUILD/walprobe.m4" | wc -l)" -le 5350
 finish
