@@ -58,7 +58,8 @@ void wp_make_scratch(struct wp_run *run)
     name_scratch(run->scratch_name,
                  (uint32_t)wp_random(
                      &(uint64_t){(uint64_t)wp_clock() ^ (uintptr_t)run ^ (uint64_t)getpid()}));
-    WP_DO(run, wp_result(mkdirat(run->parent, run->scratch_name, 0700)));
+    /* A database, and its backups, stop at a directory of root's that they cannot read. */
+    WP_DO(run, wp_result(mkdirat(run->parent, run->scratch_name, geteuid() == 0 ? 0755 : 0700)));
     WP_DO(run, run->scratch = wp_result(openat(run->parent, run->scratch_name, DIRECTORY_FLAGS)));
     /* It gets its name once it is locked, or another run could take it for a dead one's. Where
      * there are no locks, no other run can take this one either. */
@@ -82,7 +83,7 @@ int wp_reopen(struct wp_run *run, unsigned number, int flags)
 
     /* By its path, as a database would. That may have been changed to lead to another's file. */
     WP_SET(path, "%s/%s/%u.tmp", run->directory, run->scratch_name, number);
-    WP_DO(run, fd = wp_result(open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0600)));
+    WP_DO(run, fd = wp_result(open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0644)));
     WP_DO(run, wp_result(fstat(fd, &opened)));
     WP_DO(run,
           wp_result(fstatat(run->scratch, strrchr(path, '/') + 1, &ours, AT_SYMLINK_NOFOLLOW)));

@@ -120,6 +120,18 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
     WP_SET(found->search.elsewhere, "%s/mysql", data);
 }
 
+/* MariaDB takes any directory beside its log for a database, and dumps it. */
+static void step_aside(struct cli_found_log *found)
+{
+    char aside[WP_PATH_MAX];
+    struct stat log;
+
+    if (!has_sign(found->directory, "ib_logfile0") || stat(found->directory, &log) < 0)
+        return;
+    if (WP_SET(aside, "%s/mysql", found->directory) && is_on_device(aside, log.st_dev))
+        WP_SET(found->aside, "%s", aside);
+}
+
 static void follow(const char *directory, const struct layout *layout, struct cli_found_log *found)
 {
     char data[WP_PATH_MAX];
@@ -138,6 +150,7 @@ static void follow(const char *directory, const struct layout *layout, struct cl
     if (strcmp(found->directory, data) != 0)
         WP_SET(found->followed_from, "%s", data);
     look_for_binary_log(data, found);
+    step_aside(found);
 }
 
 /* The data directories under the one that was named. */
@@ -255,7 +268,7 @@ static void search(const char *path, int log, struct cli_found_log *found)
         return;
     if (S_ISREG(status.st_mode))
         search_beside(path, log, found);
-    if (!S_ISDIR(status.st_mode))
+    if (!S_ISDIR(status.st_mode) || access(path, R_OK | X_OK) < 0)
         return;
     layout = recognise(path, log);
     /* MySQL's files fit MariaDB's rows too, so the first of all the rows has its say. */

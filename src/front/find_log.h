@@ -7,8 +7,9 @@
 
 struct cli_found_log {
     struct wp_log_search search;
-    int log;                         /* whose files were recognised, as --log has it; or 0 */
-    char directory[WP_PATH_MAX];     /* to probe in place of the path; or empty */
+    int log;                     /* whose files were recognised, as --log has it; or 0 */
+    char directory[WP_PATH_MAX]; /* to probe in place of the path; or empty */
+    char aside[WP_PATH_MAX];     /* to work in, if a new directory there would disturb; or empty */
     char followed_from[WP_PATH_MAX]; /* the data directory, if that is another */
 };
 

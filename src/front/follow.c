@@ -5,9 +5,8 @@
 
 static bool describes_a_workload(const struct wp_settings *settings)
 {
-    struct wp_settings plain;
+    const struct wp_settings plain = WP_USUAL_SETTINGS;
 
-    plain = WP_USUAL_SETTINGS;
     for (int choice = 1; choice <= WP_CHOICES; choice++)
         if (settings->preferences[choice].offered[0] != 0)
             return true;
@@ -46,6 +45,8 @@ void cli_note_log(const struct cli_arguments *arguments, struct wp_report *repor
     if (found->search.result == 0)
         return;
     report->log_search = found->search;
+    if (found->aside[0] != '\0')
+        WP_SET(report->system.directory, "%s", found->directory);
     if (found->followed_from[0] != '\0')
         WP_SET(report->system.followed_from, "%s", found->followed_from);
     if (found->log != 0 && report->settings.log != 0 && found->log != report->settings.log)

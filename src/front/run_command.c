@@ -10,6 +10,8 @@ struct cli_probe cli_probe_of(const struct cli_arguments *arguments)
 
     if (arguments->found.directory[0] != '\0')
         directory = arguments->found.directory;
+    if (arguments->found.aside[0] != '\0')
+        directory = arguments->found.aside;
     return (struct cli_probe){arguments->settings,
                               directory,
                               {0},

@@ -73,6 +73,9 @@ finds "MySQL's redo directory" "found mysql mysql/#innodb_redo" mysql
 finds "MySQL, taken for MariaDB" "found innodb mysql/#innodb_redo" mysql --log=innodb
 has "is told apart" "$(json '.warnings[]')" "Give --log=mysql"
 finds "MariaDB" "found innodb wal" maria
+mkdir -p whole/mysql && touch whole/ib_logfile0 && touch -t 200001010000 whole ancient
+finds "MariaDB, with its log among its databases" "found innodb whole" whole
+is "where no directory is made, since that would be a database" "$(find whole -prune -newer ancient)" ""
 finds "Redis" "found redis-aof redis/appendonlydir" redis
 finds "etcd" "found etcd etcd/member/wal" etcd
 finds "RocksDB" "found rocksdb rocks" rocks

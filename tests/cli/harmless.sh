@@ -91,9 +91,12 @@ for signal in INT:130 TERM:143 HUP:129; do
     done
 done
 
+umask 077
 start_slow_run
 live=$(ls dir)
 "$walprobe" dir --no-timing >/dev/null
+if [ "$(id -u)" -eq 0 ]; then shown=755; else shown=700; fi
+is "a database can read root's files, and nobody else's" "$(find "dir/$live" -prune -perm $shown) $(find "dir/$live/lock" -perm 644)" "dir/$live dir/$live/lock"
 check "a live run's files are left alone" has_scratch_file
 kill -s KILL -- -$pid
 wait $pid 2>/dev/null
