@@ -25,6 +25,7 @@ struct wp_system {
     char io_limit[WP_LINE_MAX]; /* on this process's writes to those devices */
     bool direct_ignored;        /* O_DIRECT was accepted, but the data went to the page cache */
     char device[WP_NAME_MAX], write_cache[WP_NAME_MAX]; /* the first whose counters are watched */
+    char write_units[WP_NAME_MAX]; /* what it states of its sectors and atomic writes */
     bool rotational, fua;
     bool busy;                      /* other programs were using the disk */
     char lowest_layer[WP_NAME_MAX]; /* in which a sync was seen at work */

@@ -27,6 +27,7 @@ const struct wp_system_field *wp_system_fields(void)
         SYSTEM_FLAG("direct_ignored", direct_ignored),
         SYSTEM_STRING("device", device),
         SYSTEM_STRING("write_cache", write_cache),
+        SYSTEM_TEXT("write_units", write_units, true),
         SYSTEM_FLAG("fua", fua),
         SYSTEM_FLAG("rotational", rotational),
         SYSTEM_FLAG("busy", busy),

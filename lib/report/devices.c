@@ -60,6 +60,24 @@ static void find_backing(const char *name, struct wp_mount *backing)
         wp_find_mount(backing, path);
 }
 
+static void describe_write_units(const char *name, struct wp_system *system)
+{
+    uint64_t logical = strtoull(WP_ATTRIBUTE(name, "/queue/logical_block_size"), NULL, 10);
+    uint64_t physical = strtoull(WP_ATTRIBUTE(name, "/queue/physical_block_size"), NULL, 10);
+    /* The attribute came with Linux 6.11. */
+    uint64_t atomic = strtoull(WP_ATTRIBUTE(name, "/queue/atomic_write_unit_max_bytes"), NULL, 10);
+
+    if (logical == 0)
+        return;
+    WP_SET(system->write_units, "sectors of %s", WP_SIZE(logical));
+    if (physical > logical)
+        WP_ADD(system->write_units, " (physical %s)", WP_SIZE(physical));
+    if (atomic > logical)
+        WP_ADD(system->write_units, " and atomic writes of up to %s", WP_SIZE(atomic));
+    else
+        WP_ADD(system->write_units, " and no larger atomic write");
+}
+
 static void describe_device(const struct wp_disk *disk, struct wp_device_line *line,
                             struct wp_system *system)
 {
@@ -83,6 +101,7 @@ static void describe_device(const struct wp_disk *disk, struct wp_device_line *l
         return;
     WP_SET(system->device, "%s", disk->name);
     WP_SET(system->write_cache, "%s", gets_no_flush ? "write through" : line->cache);
+    describe_write_units(disk->name, system);
     system->fua = wp_is_same(WP_ATTRIBUTE(disk->name, "/queue/fua"), "1");
     system->rotational = wp_is_same(WP_ATTRIBUTE(disk->name, "/queue/rotational"), "1");
 }

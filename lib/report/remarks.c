@@ -127,6 +127,27 @@ static void note_what_was_timed(struct wp_report *report)
                   wp_check_name(sync->value));
 }
 
+/* A commit that ends within a block writes the older commits in that block again. */
+static void note_torn_writes(const struct wp_run *run, struct wp_report *report)
+{
+    const struct wp_settings *settings = &report->settings;
+    const struct wp_system *system = &report->system;
+    uint64_t unit = settings->direct ? run->direct_alignment : run->filesystem_block;
+    uint64_t block = WP_MAX(run->log_alignment, unit);
+    bool rewrites = false;
+
+    if (settings->workload != WP_LOG || system->copy_on_write || system->write_units[0] == '\0' ||
+        block == 0)
+        return;
+    for (const struct wp_commit *kind = settings->commits; kind->weight > 0; kind++)
+        rewrites |= kind->bytes % block != 0;
+    if (rewrites)
+        wp_remark(
+            &report->notes,
+            "Commits rewrite the log's last %s, and torn writes are not judged. %s states %s.",
+            WP_SIZE(block), system->device, system->write_units);
+}
+
 void wp_add_remarks(const struct wp_run *run, const struct wp_record *record,
                     struct wp_report *report)
 {
@@ -148,4 +169,5 @@ void wp_add_remarks(const struct wp_run *run, const struct wp_record *record,
             "is cut short.");
     if (report->timing_count > 0)
         note_what_was_timed(report);
+    note_torn_writes(run, report);
 }

@@ -69,4 +69,16 @@ for case in "barrier real/seen" "nobarrier fake/missing"; do
     has "its disk is found" "$(devices)" "$lower:0:write back"
     clear_lab
 done
+for sector in 512:'512 B' 4096:'4 KiB'; do
+    make_image sectors.img ext4
+    device=$(losetup --find --show --sector-size "${sector%:*}" sectors.img)
+    on_exit "losetup -d $device"
+    mount_at mnt "$device"
+    run "$walprobe" mnt --log=postgresql --no-timing --format=json
+    has "a log's last block is told beside sectors of ${sector#*:}" "$(json '.notes[]')" \
+        "last 8 KiB, and torn writes are not judged. ${device##*/} states sectors of ${sector#*:}"
+    run "$walprobe" mnt --commits=8k --no-timing --format=json
+    is "but not if its commits fill their blocks" "$(json '.notes[]' | grep -c torn)" 0
+    clear_lab
+done
 finish
