@@ -66,9 +66,18 @@ static bool lacks_checkpoint(const struct wp_latency *latency)
     return latency->traffic.checkpoint > 0 && latency->checkpoints == 0;
 }
 
-/* A p99 within the limit passes only if the commits were durable, and all that were planned. */
-static enum wp_outcome judge_limit(const struct wp_latency *latency, bool is_safe, char *words)
+/* Our clients take turns at a single writer. SQLite's own retry after a sleep, and some starve. */
+static bool is_fairer_than_engine(const struct wp_report *report)
 {
+    const struct wp_engine *engine = wp_engine_of_log(report->settings.log);
+
+    return engine != NULL && engine->has_one_writer && report->latency.traffic.clients > 1;
+}
+
+/* A p99 within the limit passes only if the commits were durable, and all that were planned. */
+static enum wp_outcome judge_limit(const struct wp_report *report, bool is_safe, char *words)
+{
+    const struct wp_latency *latency = &report->latency;
     bool by_slice = latency->duration_s > 0 && latency->slice_count > 1;
     double p99_us = judged_p99(latency);
     enum wp_outcome outcome = WP_FINE;
@@ -81,7 +90,7 @@ static enum wp_outcome judge_limit(const struct wp_latency *latency, bool is_saf
     if (p99_us > latency->limit_us)
         outcome = WP_FAILED;
     else if (latency->broken || latency->stopped[0] != '\0' || !is_safe ||
-             lacks_checkpoint(latency))
+             lacks_checkpoint(latency) || is_fairer_than_engine(report))
         outcome = WP_CANNOT_TELL;
     wp_format(words, WP_LINE_MAX, "%s p99%s is %s, %s the limit of %s",
               outcome == WP_CANNOT_TELL ? "Cannot tell: the" : "The",
@@ -111,7 +120,7 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
         return has_limit ? WP_FAILED : WP_CANNOT_TELL;
     }
     if (has_limit)
-        outcome = judge_limit(latency, safety == WP_FINE && wp_does_sync(timed), words);
+        outcome = judge_limit(report, safety == WP_FINE && wp_does_sync(timed), words);
     else
         outcome = judge_duration(latency, words);
     if (latency->whole.commits > 0 && timed->value == WALPROBE_VERDICT_UNVERIFIED)
@@ -123,6 +132,9 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
     if (latency->whole.commits > 0 && lacks_checkpoint(latency))
         wp_append(words, WP_LINE_MAX,
                   "; no commits met a whole checkpoint, so give a longer --duration");
+    if (latency->whole.commits > 0 && is_fairer_than_engine(report))
+        wp_append(words, WP_LINE_MAX,
+                  ". Our clients take turns; under SQLite's busy timeout some wait far longer");
     describe_fall(latency, words);
     describe_stall(latency, words);
     return outcome;

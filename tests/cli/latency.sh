@@ -94,6 +94,8 @@ has "our own checkpoint is named" "$(outcome "$stalled | .longest_met = \"checkp
 has "and so is a new segment" "$(outcome "$stalled | .longest_met = \"segment\"")" "to make the next log segment"
 has "a limit is not passed beside no checkpoint" "$(outcome '.limit_us = 2000 | .checkpoint = 4096 | .checkpoints = 0')" "Cannot tell"
 has "but beside one" "$(outcome '.limit_us = 2000 | .checkpoint = 4096 | .checkpoints = 1')" "The p99 of the worst slice is 1.5 ms, within"
+has "nor for SQLite's clients, who do not queue fairly" \
+    "$(jq '.settings.log = "sqlite-wal" | .latency += {limit_us: 2000, clients: 8}' old.json | "$walprobe" show - | sed -n 2p)" "Cannot tell"
 has "a short run warns of burst credit" "$(shown '.limit_us = 2000 | del(.duration_s)' --verbose | tr -s '\n ' '  ')" "--duration shows that"
 has "unverified syncs are named with the answer" \
     "$(jq '.latency.limit_us = 2000 | .verdicts.fdatasync.value = "unverified"' old.json | "$walprobe" show - | head -n 4 | tr -s '\n ' '  ')" \
