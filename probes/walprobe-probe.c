@@ -77,6 +77,8 @@
 #include "../src/front/output.c"
 #include "../src/front/status.c"
 #include "../src/front/supervise.c"
+#include "../src/front/guess.c"
+#include "../src/front/help.c"
 #include "../src/front/arguments.c"
 #include "../src/front/run_command.c"
 /* NOLINTEND(bugprone-suspicious-include) */

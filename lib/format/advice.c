@@ -219,12 +219,29 @@ void wp_tell_advice(const struct wp_report *report, struct wp_remarks *sentences
         wp_remark(sentences, "No methods were timed against the defaults of %s.", engine);
 }
 
+/* NULL unless the directory itself kept every test from running. */
+static const char *cure_for_directory(const struct wp_report *report)
+{
+    const char *reason = wp_default_sync_verdict(report)->reason;
+
+    if (report->probed)
+        return NULL;
+    if (strstr(reason, wp_error_text(-EACCES)) != NULL)
+        return "Run it as a user who may write there, such as the database's own: sudo -u USER "
+               "walprobe DIR";
+    if (strstr(reason, wp_error_text(-EROFS)) != NULL)
+        return "Name a directory that can be written, on the disk of the log.";
+    return NULL;
+}
+
 void wp_advise(struct wp_report *report)
 {
     const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
     int substitute = wp_safe_substitute(report);
 
-    if (substitute != 0)
+    if (cure_for_directory(report) != NULL)
+        WP_SET(report->cure, "%s", cure_for_directory(report));
+    else if (substitute != 0)
         WP_SET(report->cure, "Commit with %s, which is real here.", wp_check_name(substitute));
     else if (sync->value == WALPROBE_VERDICT_FAKE && sync->cure != NULL)
         WP_SET(report->cure, "%s", sync->cure);

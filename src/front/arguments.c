@@ -1,4 +1,4 @@
-/* From the command line to a subcommand, and its help. */
+/* From the command line to a subcommand. */
 #include "cli.h"
 #include "../../lib/util/quantity.h"
 
@@ -95,17 +95,8 @@ static const struct cli_option cli_options[] = {
     {"installed", NULL, "a word of a host's build; no effect", CLI_HOST, take_build_word},
     {"opt-in", NULL, "the same", CLI_HOST, take_build_word},
     {"source", "FILE", "the same", CLI_HOST, take_build_word},
+    {0},
 };
-
-static const char *format_names(char *to, const struct cli_command *command)
-{
-    wp_format(to, WP_NAME_MAX, "%s", command->formats != NULL ? command->formats : "");
-    for (const struct wp_format *format = wp_formats();
-         command->formats == NULL && format->name != NULL; format++)
-        if (!format->internal)
-            wp_append(to, WP_NAME_MAX, "%s%s", to[0] != '\0' ? ", " : "", format->name);
-    return to;
-}
 
 static bool has_format(const struct cli_command *command, const char *name)
 {
@@ -118,57 +109,6 @@ static bool has_format(const struct cli_command *command, const char *name)
     /* Whatever tells a report has the internal formats too. */
     return (command->formats == NULL || command->options & CLI_REPORT) &&
            wp_format_named(name) != NULL;
-}
-
-static void put_option_help(struct wp_text *out, const char *name, const char *argument,
-                            const char *help)
-{
-    char usage[WP_NAME_MAX];
-
-    WP_SET(usage, "--%s%s%s", name, argument != NULL ? "=" : "", argument != NULL ? argument : "");
-    wp_put(out, "  %-32s%s\n", usage, help);
-}
-
-static enum cli_status print_help(const struct cli_command *const *commands)
-{
-    const struct cli_option *own;
-    struct wp_text out = {0};
-    char names[WP_NAME_MAX];
-    unsigned options = 0;
-
-    wp_put(&out,
-           "Finds out which sync and preallocation methods are real and fast in a directory.\n\n");
-    for (size_t i = 0; commands[i] != NULL; i++) {
-        wp_put(&out,
-               i == 0 ? "Usage: walprobe [%s] [OPTION]... %s\n"
-                      : "   or: walprobe %s [OPTION]... %s\n",
-               commands[i]->name, commands[i]->operands);
-        wp_put(&out, "         %s\n         formats: %s\n", commands[i]->summary,
-               format_names(names, commands[i]));
-        options |= commands[i]->options;
-    }
-    wp_put(&out, "\nOptions:\n");
-    for (size_t i = 0; i < WP_COUNT(cli_options); i++)
-        if (options & cli_options[i].set)
-            put_option_help(&out, cli_options[i].name, cli_options[i].argument,
-                            cli_options[i].help);
-    for (size_t i = 0; commands[i] != NULL; i++)
-        for (own = commands[i]->own_options; own != NULL && own->name != NULL; own++)
-            put_option_help(&out, own->name, own->argument, own->help);
-    put_option_help(&out, "help, --version", NULL, "print this, or the version");
-    wp_put(&out, "\nProbing:\n");
-    for (const struct cli_probing_option *option = cli_probing_options; option->name != NULL;
-         option++)
-        put_option_help(&out, option->name, option->argument, option->help);
-    wp_put(&out, "\nMethods:\n");
-    for (int choice = 1; choice <= WP_CHOICES; choice++)
-        wp_put_wrapped(&out, "  ", "    ", "%s: %s", wp_choice(choice)->name,
-                       wp_words(names, choice));
-    wp_put(&out, "\nLogs: %s\n", wp_words(names, WP_LOGS));
-    wp_put(&out,
-           "\nExit status: 0 done; 1 an expectation failed, or a regression; 2 wrong usage or\n"
-           "input; 3 could not probe or cannot tell. See walprobe(1).\n");
-    return cli_deliver(&out, NULL, CLI_REPLACE);
 }
 
 static enum cli_status print_version(void)
@@ -201,8 +141,8 @@ static void list_options(struct option_list *list, const struct cli_command *con
 {
     for (const struct cli_probing_option *row = cli_probing_options; row->name != NULL; row++)
         list_option(list, row->name, row->argument != NULL, NULL);
-    for (size_t i = 0; i < WP_COUNT(cli_options); i++)
-        list_option(list, cli_options[i].name, cli_options[i].argument != NULL, &cli_options[i]);
+    for (const struct cli_option *row = cli_options; row->name != NULL; row++)
+        list_option(list, row->name, row->argument != NULL, row);
     for (; *commands != NULL; commands++)
         for (const struct cli_option *row = (*commands)->own_options; row && row->name; row++)
             list_option(list, row->name, row->argument != NULL, row);
@@ -215,7 +155,8 @@ static enum cli_status take_option(const struct cli_command *command, const char
     char error[WP_LINE_MAX];
 
     if ((command->options & (row != NULL ? row->set : CLI_PROBING)) == 0)
-        return cli_fail(CLI_USAGE, "--%s does not apply to '%s'; try --help", name, command->name);
+        return cli_fail(CLI_USAGE, "--%s does not apply to '%s'; try 'walprobe help %s'", name,
+                        command->name, command->name);
     if (row != NULL && row->argument == NULL && optarg != NULL && row->take != take_build_word)
         return cli_fail(CLI_USAGE, "--%s takes no value", name);
     if (row != NULL)
@@ -225,6 +166,22 @@ static enum cli_status take_option(const struct cli_command *command, const char
     if (wp_settings_set(&arguments->settings, name, value, error) < 0)
         return cli_fail(CLI_USAGE, "%s", error);
     return CLI_OK;
+}
+
+static enum cli_status refuse_option(const struct option_list *list,
+                                     const struct cli_command *command, const char *word)
+{
+    struct cli_guess guess = {.best = NULL};
+    char name[WP_NAME_MAX];
+
+    WP_SET(name, "%s", word + strspn(word, "-"));
+    wp_split(name, '=');
+    for (int i = 0; i < list->count; i++)
+        if (command->options & (list->rows[i] != NULL ? list->rows[i]->set : CLI_PROBING))
+            cli_consider(&guess, name, list->longs[i].name);
+    if (guess.best == NULL)
+        return cli_fail(CLI_USAGE, "unknown option '%s'; try --help", word);
+    return cli_fail(CLI_USAGE, "unknown option '%s'; did you mean --%s?", word, guess.best);
 }
 
 static enum cli_status take_operand(const struct cli_command *command, const char *word,
@@ -259,7 +216,7 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
         else if (found == ':')
             status = cli_fail(CLI_USAGE, "%s needs a value", words[at]);
         else if (found < FIRST_OPTION)
-            status = cli_fail(CLI_USAGE, "unknown option '%s'; try --help", words[at]);
+            status = refuse_option(&list, command, words[at]);
         else
             status = take_option(command, list.longs[found - FIRST_OPTION].name,
                                  list.rows[found - FIRST_OPTION], &arguments);
@@ -272,7 +229,7 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
         return cli_fail(CLI_USAGE, "'%s' needs %s", command->name, command->operands);
     if (!has_format(command, arguments.format))
         return cli_fail(CLI_USAGE, "invalid --format '%s': expected one of %s", arguments.format,
-                        format_names(names, command));
+                        cli_format_names(names, command));
     if (arguments.no_probe)
         return cli_report_defaults(&arguments);
     if (command->options & CLI_FINDS_LOG)
@@ -294,26 +251,73 @@ static bool has_word(char **words, const char *wanted)
     return false;
 }
 
+/* NULL if there is none of that NAME, or NAME is NULL. */
+static const struct cli_command *command_named(const struct cli_command *const *commands,
+                                               const char *name)
+{
+    for (; *commands != NULL && name != NULL; commands++)
+        if (strcmp(name, (*commands)->name) == 0)
+            return *commands;
+    return NULL;
+}
+
+/* The command that WORD is like; NULL if there is none. */
+static const char *guess_command(const struct cli_command *const *commands, const char *word)
+{
+    struct cli_guess guess = {.best = NULL};
+
+    for (; *commands != NULL; commands++)
+        cli_consider(&guess, word, (*commands)->name);
+    cli_consider(&guess, word, "help");
+    return guess.best;
+}
+
+/* TOPIC is NULL for the whole program. */
+static enum cli_status help_on(const struct cli_command *const *commands, const char *topic)
+{
+    const struct cli_command *command = command_named(commands, topic);
+
+    if (topic == NULL || topic[0] == '-' || strcmp(topic, "help") == 0)
+        return cli_print_help(commands, cli_options);
+    if (command != NULL)
+        return cli_print_command_help(command, commands, cli_options);
+    if (guess_command(commands, topic) == NULL)
+        return cli_fail(CLI_USAGE, "unknown command '%s'; try --help", topic);
+    return cli_fail(CLI_USAGE, "unknown command '%s'; did you mean '%s'?", topic,
+                    guess_command(commands, topic));
+}
+
+static bool is_mistyped_command(const struct cli_command *const *commands, const char *word)
+{
+    if (word == NULL || word[0] == '-' || strchr(word, '/') != NULL)
+        return false;
+    return guess_command(commands, word) != NULL && access(word, F_OK) < 0;
+}
+
 int cli_main(int argc, char **argv, const struct cli_command *const *commands)
 {
     char **words = argv + 1;
-    const struct cli_command *command = commands[0];
+    const struct cli_command *command;
     enum cli_status status;
 
     if (argc == 0)
         return CLI_USAGE;
     /* Past "ulimit -f" a write should fail, not kill. */
     signal(SIGXFSZ, SIG_IGN);
+    command = command_named(commands, *words);
+    if (*words != NULL && strcmp(*words, "help") == 0)
+        return (int)help_on(commands, words[1]);
     if (has_word(words, "--help") || has_word(words, "-h"))
-        return (int)print_help(commands);
+        return (int)help_on(commands, command != NULL ? command->name : NULL);
     if (has_word(words, "--version"))
         return (int)print_version();
-    for (size_t i = 1; commands[i] != NULL && *words != NULL; i++)
-        if (strcmp(*words, commands[i]->name) == 0)
-            command = commands[i];
-    if (*words != NULL && strcmp(*words, command->name) == 0)
-        words++;
-    status = parse_and_run(commands, command, argc - (int)(words - argv) + 1, words - 1);
+    if (command != NULL)
+        status = parse_and_run(commands, command, argc - 1, words);
+    else if (is_mistyped_command(commands, *words))
+        status = cli_fail(CLI_USAGE, "'%s' is no command and no directory; did you mean '%s'?",
+                          *words, guess_command(commands, *words));
+    else
+        status = parse_and_run(commands, commands[0], argc, argv);
     /* To "git bisect run", 125 means "skip this commit" and 128 "stop". */
     if (status >= CLI_USAGE && has_word(words, "--bisect"))
         return status == CLI_USAGE ? 128 : 125;

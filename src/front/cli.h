@@ -87,6 +87,22 @@ enum cli_status cli_repeat(const struct cli_arguments *arguments,
 /* A whole program. COMMANDS ends with NULL; the first is taken when none is named. */
 int cli_main(int argc, char **argv, const struct cli_command *const *commands);
 
+/* SHARED are the options that are no command's own, up to one with no name. */
+enum cli_status cli_print_help(const struct cli_command *const *commands,
+                               const struct cli_option *shared);
+enum cli_status cli_print_command_help(const struct cli_command *command,
+                                       const struct cli_command *const *commands,
+                                       const struct cli_option *shared);
+/* "text, json", in TO of WP_NAME_MAX bytes. */
+const char *cli_format_names(char *to, const struct cli_command *command);
+
+/* What a mistyped word was meant to be. */
+struct cli_guess {
+    const char *best; /* NULL while no name is near enough */
+    size_t distance;
+};
+void cli_consider(struct cli_guess *guess, const char *typed, const char *name);
+
 /* The name that --log has for the engine that people call NAME; else NAME. */
 const char *cli_log_named(const char *name);
 /* "10.11", or a version as an engine prints it, to what WP_RELEASE gives. */

@@ -14,6 +14,19 @@ is "--version agrees with configure and the macros" "$out" \
 has "the macros have that version" "$(cat "$BUILD/walprobe.m4")" "[_WALPROBE_VERSION], [${out#* }]"
 
 refuses "an unknown option" "'--fast'" "$walprobe" --fast
+is "help is --help" "$("$walprobe" help)" "$("$walprobe" --help)"
+is "a command's help has its options, and no others" "$("$walprobe" help compare | grep -c -e --threshold -e --clients -e --block-size)" 1
+is "by either way of asking" "$("$walprobe" compare --help)" "$("$walprobe" help compare)"
+refuses "help on a mistyped command" "did you mean 'sweep'?" "$walprobe" help swepe
+refuses "a mistyped command" "did you mean 'cut-write'?" "$walprobe" cutwrite dir
+refuses "half of one" "did you mean 'cut-check'?" "$walprobe" check dir
+mkdir check
+check "but not a directory of that name" "$walprobe" check --no-timing
+refuses "a mistyped option" "did you mean --clients?" "$walprobe" --cleints=8
+refuses "an option with underscores" "did you mean --sync-method?" "$walprobe" --sync_method=fsync
+jq '.probed = false | .verdicts[] += {value: "unverified", reason: "could not be tested: Permission denied"}' \
+    "$SRC/tests/fixtures/format-1.json" >denied.json
+has "a denied directory has its cure" "$("$walprobe" show denied.json)" "Run it as a user who may write there"
 refuses "a short option" "'-x'" "$walprobe" -x
 refuses "a missing value" "--seed needs a value" "$walprobe" --seed
 refuses "a wrong format" "'yaml'" "$walprobe" --format=yaml
