@@ -1,4 +1,5 @@
-ACLOCAL_AMFLAGS = -I m4
+# aclocal does not see the inputs of the generator, so without --force it would stay out of date.
+ACLOCAL_AMFLAGS = -I m4 --force
 AM_CPPFLAGS = -I$(srcdir)/include $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=c99 -Wall -Wextra
 
