@@ -15,7 +15,7 @@ static bool bears_on_syncs(const char *option)
            !wp_is_among(option, "nosuid,nodev,noexec,noatime,nodiratime,relatime");
 }
 
-/* A later mount covers an earlier one. */
+/* A later mount covers an earlier one. The root does not, since /run is mounted before it. */
 static void read_mount_table(struct wp_mount *mount, const char *path)
 {
     enum { LONGEST_LINE = 65536 };
@@ -29,7 +29,7 @@ static void read_mount_table(struct wp_mount *mount, const char *path)
         size_t length = strlen(entry.mnt_dir);
 
         if (!wp_starts_with(path, entry.mnt_dir) ||
-            (length > 1 && strchr("/", path[length]) == NULL))
+            (length > 1 ? strchr("/", path[length]) == NULL : point[1] != '\0'))
             continue;
         memset(mount, 0, sizeof *mount);
         WP_SET(point, "%s", entry.mnt_dir);

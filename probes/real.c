@@ -166,8 +166,8 @@ static enum wp_reason judge_sync(const struct wp_run *run, int check)
             !data_carries_metadata && !is_our_work(seen, seen->rests_wrote, WP_APPEND));
     /* 6. The call is not known to stop short. One that looks like a stub needs a flush that was
      * seen. On macOS and NetBSD only a special call flushes the drive. */
-    wp_note(&worst, WP_CALL_REPLACED, seen->is_stub && flush != WP_FLUSHED);
-    wp_note(&worst, WP_STUB, seen->is_stub && (pages != WP_NO_REASON || wp_is_fake(worst)));
+    wp_note(&worst, pages != WP_NO_REASON || wp_is_fake(worst) ? WP_STUB : WP_CALL_REPLACED,
+            seen->is_stub && flush != WP_FLUSHED);
     wp_note(&worst, WP_ASKS_FOR_NO_FLUSH, has_better_call);
     return worst;
 }

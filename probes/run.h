@@ -111,7 +111,7 @@ struct wp_run {
     char message[WP_PATH_MAX + WP_LINE_MAX];
     char directory[WP_PATH_MAX], scratch_name[WP_NAME_MAX];
     int parent, scratch, lock; /* descriptors: of those two, and of a file in the second */
-    unsigned files;
+    unsigned files, most_files;
     char *data;                          /* random, and fit for O_DIRECT */
     int64_t start, deadline, clock_step; /* the smallest step seen; 0 if the clock stands still */
     uint64_t bytes_written, room, size_limit, filesystem_block, random;
@@ -137,7 +137,8 @@ struct wp_run *wp_run_watched(struct wp_request request, int64_t (*on_tick)(stru
 void wp_tell(struct wp_run *run, enum wp_event event, void *detail);
 /* False once the step has met an error, the run is cancelled, or its time is up. */
 bool wp_goes_on(struct wp_run *run);
-void wp_remove_files(int scratch);
+/* Removes those numbered below COUNT, and all that follow them without a gap. */
+void wp_remove_files(int scratch, unsigned count);
 /* Removes the files of the last step, and begins another. False if that cannot go on. */
 bool wp_begin(struct wp_run *run, int step);
 /* Keeps the step's first error. False if RESULT is that of a call which a signal interrupted. */

@@ -19,7 +19,6 @@ static void name_scratch(char *name, uint32_t number)
 /* Takes both descriptors. The lock is closed first: NFS keeps an open file under a hidden name. */
 static void clear_scratch(int parent, const char *name, int *scratch, int *lock)
 {
-    wp_remove_files(*scratch);
     wp_close(lock);
     (void)unlinkat(*scratch, "lock", 0);
     wp_close(scratch);
@@ -37,8 +36,10 @@ static void clear_if_stale(int parent, const char *name)
     int scratch = openat(parent, name, DIRECTORY_FLAGS);
     /* NFS grants an exclusive lock only to a writer. */
     int lock = openat(scratch, "lock", O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0) {
+        wp_remove_files(scratch, 4096); /* it may have died while it removed them */
         clear_scratch(parent, name, &scratch, &lock);
+    }
     wp_close(&lock);
     wp_close(&scratch);
 }
@@ -70,6 +71,7 @@ void wp_make_scratch(struct wp_run *run)
 
 void wp_remove_scratch(struct wp_run *run)
 {
+    wp_remove_files(run->scratch, run->most_files);
     if (run->scratch_name[0] != '\0')
         clear_scratch(run->parent, run->scratch_name, &run->scratch, &run->lock);
 }
@@ -98,6 +100,7 @@ int wp_new_file(struct wp_run *run, int flags)
 {
     int fd = wp_reopen(run, run->files, O_CREAT | O_EXCL | flags);
 
+    run->most_files = WP_MAX(run->most_files, run->files + 1);
     run->files += fd >= 0;
     return fd;
 }

@@ -24,23 +24,17 @@ bool wp_goes_on(struct wp_run *run)
     return run->error == 0;
 }
 
-void wp_remove_files(int scratch)
+void wp_remove_files(int scratch, unsigned count)
 {
     char name[WP_NAME_MAX] = "0.tmp";
-    unsigned count = 0;
 
-    while (scratch >= 0 && faccessat(scratch, name, F_OK, 0) == 0)
-        WP_SET(name, "%u.tmp", ++count);
-    /* The last goes first, so that a kill leaves no gap at which a later run would stop. */
-    while (count > 0) {
-        WP_SET(name, "%u.tmp", --count);
-        (void)unlinkat(scratch, name, 0);
-    }
+    for (unsigned at = 0; scratch >= 0 && (unlinkat(scratch, name, 0) == 0 || at < count); at++)
+        WP_SET(name, "%u.tmp", at + 1);
 }
 
 bool wp_begin(struct wp_run *run, int step)
 {
-    wp_remove_files(run->scratch);
+    wp_remove_files(run->scratch, run->files);
     run->files = 0;
     run->step = step;
     run->error = run->request.is_forbidden[step] ? -WP_EKILLED : 0;
@@ -64,13 +58,14 @@ void wp_spend(struct wp_run *run, uint64_t written, uint64_t new_space, uint64_t
 void wp_write(struct wp_run *run, int fd, uint64_t size, uint64_t at, bool positioned)
 {
     for (uint64_t done = 0; done < size && wp_goes_on(run);) {
-        size_t part = (size_t)WP_MIN(size - done, WP_DATA_SIZE);
+        size_t part = (size_t)WP_MIN(size - done, WP_DATA_SIZE - done % WP_DATA_SIZE);
+        char *from = run->data + done % WP_DATA_SIZE;
 
-        /* No sector is like an earlier one, so no filesystem can spare itself the write. */
-        for (size_t sector = 0; sector < part; sector += 512)
-            memcpy(run->data + sector, &(uint64_t){wp_random(&run->random)}, sizeof(uint64_t));
-        int count = wp_result(positioned ? pwrite(fd, run->data, part, (off_t)(at + done))
-                                         : write(fd, run->data, part));
+        /* No sector is like an earlier one, or a filesystem could spare itself the write. */
+        for (size_t sector = 0; sector + sizeof(uint64_t) <= part; sector += 512)
+            memcpy(from + sector, &(uint64_t){wp_random(&run->random)}, sizeof(uint64_t));
+        int count = wp_result(positioned ? pwrite(fd, from, part, (off_t)(at + done))
+                                         : write(fd, from, part));
         wp_take_result(run, count == 0 ? -ENOSPC : count);
         done += (uint64_t)WP_MAX(count, 0);
     }
@@ -87,7 +82,8 @@ void wp_end_commit(struct wp_run *run, int check, int fd)
 {
     struct wp_evidence *seen = &run->evidence[check];
     int method = wp_method_of(check);
-    bool is_to_blame = run->error == 0 || (run->error == -EIO && wp_sync_open_flags(method) != 0);
+    bool has_synced = fd >= 0 && wp_sync_open_flags(method) != 0;
+    bool is_to_blame = run->error == 0 || (run->error == -EIO && has_synced);
 
     WP_DO(run, wp_sync(fd, method));
     /* A full disk or a limit of our own says nothing against the method. */

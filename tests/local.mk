@@ -48,13 +48,36 @@ model = tests/unit/model/descriptors.c tests/unit/model/disk.c tests/unit/model/
 	tests/unit/model/kernel.h tests/unit/model/listings.c tests/unit/model/paths.c \
 	tests/unit/model/process.c tests/unit/model/sim.c tests/unit/model/sim.h \
 	tests/unit/model/syncs.c tests/unit/model/tree.c
-modelled_tests = tests/bin/real
-tests_bin_real_SOURCES = tests/unit/probes/real.c $(model)
+rows = tests/unit/probes/rows.c tests/unit/probes/rows.h $(model)
+modelled_tests = \
+	tests/bin/caches tests/bin/disks tests/bin/evidence tests/bin/imitation tests/bin/mounts \
+	tests/bin/real tests/bin/run tests/bin/scratch tests/bin/search tests/bin/space \
+	tests/bin/steps tests/bin/expect tests/bin/remarks tests/bin/report tests/bin/summary \
+	tests/bin/working
+tests_bin_caches_SOURCES = tests/unit/probes/caches.c $(rows)
+tests_bin_disks_SOURCES = tests/unit/probes/disks.c $(model)
+tests_bin_evidence_SOURCES = tests/unit/probes/evidence.c $(rows)
+tests_bin_imitation_SOURCES = tests/unit/probes/imitation.c $(model)
+tests_bin_mounts_SOURCES = tests/unit/probes/mounts.c $(model)
+tests_bin_real_SOURCES = tests/unit/probes/real.c $(rows)
+tests_bin_run_SOURCES = tests/unit/probes/run.c $(model)
+tests_bin_scratch_SOURCES = tests/unit/probes/scratch.c $(model)
+tests_bin_search_SOURCES = tests/unit/probes/search.c $(model)
+tests_bin_space_SOURCES = tests/unit/probes/space.c $(model)
+tests_bin_steps_SOURCES = tests/unit/probes/steps.c $(model)
+tests_bin_expect_SOURCES = tests/unit/report/expect.c $(rows)
+tests_bin_remarks_SOURCES = tests/unit/report/remarks.c $(rows)
+tests_bin_report_SOURCES = tests/unit/report/report.c $(rows)
+tests_bin_summary_SOURCES = tests/unit/report/summary.c $(rows)
+tests_bin_working_SOURCES = tests/unit/report/working.c $(model)
+# And this one on the real kernel.
+tests_bin_system_SOURCES = tests/unit/probes/system.c
+tests_bin_system_LDADD = $(LDADD) -ldl
 
 if HAVE_CMOCKA
 if ON_LINUX
-check_PROGRAMS += $(modelled_tests)
-unit_tests_here += $(modelled_tests)
+check_PROGRAMS += $(modelled_tests) tests/bin/system
+unit_tests_here += $(modelled_tests) tests/bin/system
 endif
 endif
 

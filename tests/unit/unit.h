@@ -11,8 +11,10 @@
 
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \
-        if (strstr(text, part) == NULL)                                                            \
-            fail_msg("'%s' is not in: %s", part, text);                                            \
+        const char *whole_text = (text);                                                           \
+                                                                                                   \
+        if (strstr(whole_text, part) == NULL)                                                      \
+            fail_msg("'%s' is not in: %s", part, whole_text);                                      \
     } while (0)
 
 #define RUN_AS_TAP(tests)                                                                          \

@@ -1,4 +1,4 @@
-/* What the parts of the model share. A test has no need of it. */
+/* What the parts of the model share. A test needs it only to change a file behind a run's back. */
 #ifndef WP_KERNEL_H
 #define WP_KERNEL_H
 

@@ -40,9 +40,12 @@ LIBC int getrusage(__rusage_who_t who, struct rusage *usage)
     return 0;
 }
 
-LIBC int getrlimit(__rlimit_resource_t resource, struct rlimit *limit)
+/* clang links AddressSanitizer into the program, and that asks for other limits as it starts. */
+LIBC __attribute__((no_sanitize("address", "undefined"))) int
+getrlimit(__rlimit_resource_t resource, struct rlimit *limit)
 {
-    assert_int_equal(resource, RLIMIT_FSIZE);
+    if (resource != RLIMIT_FSIZE)
+        return prlimit(0, resource, NULL, limit);
     limit->rlim_cur = machine->size_limit == UINT64_MAX ? RLIM_INFINITY : machine->size_limit;
     limit->rlim_max = RLIM_INFINITY;
     return 0;

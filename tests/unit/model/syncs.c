@@ -96,7 +96,9 @@ LIBC int fallocate(int fd, int mode, off_t at, off_t size)
 
     if (file == NULL)
         return -1;
-    return result_of(mode != 0 ? EOPNOTSUPP : allocate(file, (uint64_t)at, (uint64_t)size, false));
+    if (mode != 0 && !machine->can_write_zeroes)
+        return fail_with(EOPNOTSUPP);
+    return result_of(allocate(file, (uint64_t)at, (uint64_t)size, false));
 }
 
 static int sync_filesystem(const struct descriptor *directory)
@@ -143,7 +145,7 @@ static int describe_direct_writes(uint32_t *status)
     enum { WANT_ALIGNMENT = 0x2000, DIRECT_ALIGNMENT = 39 };
 
     status[0] = WANT_ALIGNMENT;
-    status[DIRECT_ALIGNMENT] = PAGE;
+    status[DIRECT_ALIGNMENT] = machine->denies_direct ? 0 : PAGE;
     return 0;
 }
 

@@ -1,275 +1,225 @@
-/* Verdicts on modelled machines. */
-#include "../model/sim.h"
+/* The verdicts on a sync method, and on syncing a directory. */
+#include "rows.h"
 
-static void an_honest_disk_is_real(void **state)
+static void verdict(char *to)
 {
-    const struct wp_report *report = sim_run(*state);
+    const struct wp_verdict *given = &report->verdicts[examined];
 
-    for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++) {
-        assert_verdict(report, check, "real");
-        assert_flush(report, check, "seen");
-    }
-    assert_verdict(report, WP_FSYNC_WRITETHROUGH, "unsupported");
-    assert_verdict(report, WP_POSIX_FALLOCATE, "real");
-    assert_verdict(report, WP_FALLOCATE_ZEROES, "unsupported");
-    assert_verdict(report, WP_DIRECTORY_SYNC, "real");
-    assert_string_equal(report->system.device, "sda");
-    assert_string_equal(report->system.lowest_layer, "block device");
-    assert_int_equal(report->warnings.count, 0);
+    wp_format(to, OUTCOME_MAX, "%s/%s: %s", wp_word(WP_VERDICTS, given->value),
+              wp_word(WP_FLUSHES, given->flush), given->reason);
 }
 
-static void each_kind_of_lie_is_fake(void **state)
+static void hide_cachestat(void)
 {
-    static const struct {
-        enum sim_sync lie;
-        const char *reason;
-    } cases[] = {
-        {SIM_STUB, "eatmydata"},
-        {SIM_IDLE, "still in the page cache"},
-        {SIM_NO_FLUSH, "write cache"},
-    };
-    struct sim *sim = *state;
-
-    for (size_t i = 0; i < WP_COUNT(cases); i++) {
-        sim->calls = sim->flags = cases[i].lie;
-        sim_run(sim);
-        for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++) {
-            assert_verdict(&sim->report, check, "fake");
-            assert_contains(sim->report.verdicts[check].reason, cases[i].reason);
-        }
-        assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_FAKE);
-        assert_int_equal(sim->report.warnings.count, 1);
-        assert_int_equal(sim->report.timing_count, 0);
-        assert_verdict(&sim->report, WP_DIRECTORY_SYNC, "fake");
-        assert_choice(&sim->report, EXTEND, "posix_fallocate", "default");
-    }
+    seen->by_cache = (struct wp_score){0, 0};
+    seen->cache_can_tell = false;
 }
 
-static void a_sync_that_leaves_out_a_new_size_is_fake(void **state)
+static void hide_charge(void)
 {
-    struct sim *sim = *state;
-
-    sim->calls = SIM_DATA_ONLY;
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
-    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "new size");
-    assert_verdict(&sim->report, WP_FSYNC, "real");
+    seen->by_charge = (struct wp_score){0, 3};
+    seen->is_charged = seen->charge_can_tell = false;
 }
 
-static void a_fake_default_gives_way_unless_it_is_a_stub(void **state)
+/* clang-format off */
+static void pages(void **state)
 {
-    struct sim *sim = *state;
-
-    sim->calls = SIM_NO_FLUSH;
-    assert_choice(sim_run(sim), SYNC, "open_datasync", "measured");
-    assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_OK);
-    assert_false(wp_is_fast(&sim->report, WP_SYNC, "open_datasync"));
-    assert_choice(&sim->report, PREALLOC, "write_zeros", "measured");
-    sim->calls = SIM_STUB;
-    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
-    assert_contains(sim->report.warnings.lines[0], "open_datasync works here");
-    assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_FAKE);
+    (void)state;
+    table(NULL, verdict);
+    ROW("every signal agrees", AS_IT_IS, "real/seen");
+    ROW("data that does not read back", make_fake(examined), "fake/*did not read back");
+    ROW("the charge alone", hide_cachestat(), "real/seen");
+    ROW("cachestat alone", hide_charge(), "real/seen");
+    ROW("neither", make_unverified(examined), "unverified/unobserved: nothing here tells");
+    ROW("one rewrite is not charged", seen->by_charge.lost++, "fake/*still in the page cache");
+    ROW("one commit leaves dirty pages", seen->by_cache.lost++, "fake/*still in the page cache");
+    ROW("the charge fails its control", (seen->by_charge.lost = 3, seen->charge_can_tell = false), "real");
+    ROW("cachestat fails its control", (seen->by_cache.lost = 6, seen->cache_can_tell = false), "real");
+    ROW("cachestat alone, with a round unread", (hide_charge(), seen->by_cache.won--), "unverified");
+    ROW("mount -o sync leaves no page dirty",
+        seen->charge_can_tell = seen->cache_can_tell = false, "real/seen");
 }
 
-static void unverified_syncs_are_timed_and_change_no_default(void **state)
+static void journal_the_data(void)
 {
-    struct sim *sim = *state;
-
-    sim_mount("nfs4", "rw");
-    sim->allocation = SIM_LIBC_WRITES;
-    sim->flush_time = 200 * WP_MICROSECOND;
-    sim->call_delay = 30 * WP_MILLISECOND;
-    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
-    assert_contains(sim->report.choices[WP_SYNC].reason, "open_datasync is faster");
-    assert_choice(&sim->report, EXTEND, "write_zeros", "measured");
-    assert_true(wp_find_timing(&sim->report, WP_SYNC, WP_FSYNC, WP_MIXED)->unverified);
+    make_unverified(examined);
+    mount_with("data=journal");
 }
 
-static void a_lie_that_begins_after_the_check_is_caught_in_the_race(void **state)
+static void the_disk_in_place_of_the_pages(void **state)
 {
-    struct sim *sim = *state;
-
-    sim->calls = SIM_SKIPS_LATER;
-    sim_run(sim);
-    assert_verdict(&sim->report, WP_FDATASYNC, "fake");
-    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "some commits");
-    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "unverified");
-    assert_choice(&sim->report, SYNC, "fdatasync", "default");
-    /* Pinned, it is timed only in the preallocation race. */
-    sim->syncs = 0;
-    sim_option(sim, "sync-method", "fdatasync");
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
+    (void)state;
+    table(journal_the_data, verdict);
+    ROW("it writes in every commit", AS_IT_IS, "real/seen");
+    ROW("and in under half of the rests", rests(2, FIRST, NO_DISK), "real");
+    ROW("and in half of them", rests(3, FIRST, NO_DISK), "unverified/*nothing here tells");
+    ROW("a rest was not watched", uncounted_rests(1), "unverified");
+    ROW("a commit was not", uncounted_commits(1), "unverified/*nothing here tells");
 }
 
-static void a_winner_that_is_caught_later_is_not_chosen(void **state)
+static void others_write(void)
 {
-    struct sim *sim = *state;
-
-    sim->flush_time = 200 * WP_MICROSECOND;
-    sim->call_delay = 30 * WP_MILLISECOND;
-    sim->flags_skip_reserved = true;
-    assert_choice(sim_run(sim), SYNC, "fdatasync", "default");
-    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
-    assert_contains(sim->report.warnings.lines[0], "open_datasync misses a flush now and then");
+    rests(ALL, FIRST, NO_DISK);
 }
 
-static void either_page_signal_is_enough_and_none_is_unverified(void **state)
+static void metadata_on_a_busy_disk(void **state)
 {
-    struct sim *sim = *state;
-
-    sim_option(sim, "no-timing", NULL);
-    sim->flags = SIM_IDLE;
-    for (int missing = 1; missing <= 2; missing++) {
-        sim->no_accounting = missing == 1;
-        sim->no_cachestat = missing == 2;
-        sim_run(sim);
-        assert_verdict(&sim->report, WP_FDATASYNC, "real");
-        assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
-    }
-    sim->no_accounting = true;
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
-    assert_int_equal(wp_report_status(&sim->report), WALPROBE_RUN_OK);
-    assert_int_equal(sim->report.warnings.count, 1);
-    sim_mount("ext4", "rw,data=journal");
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
-    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "unverified");
+    (void)state;
+    table(others_write, verdict);
+    ROW("the surplus may be another's", AS_IT_IS, "unverified/unobserved: other programs' writes");
+    ROW("appends beat their imitations", trials(WP_APPEND, 12, 0), "real/seen");
+    ROW("they do not", trials(WP_APPEND, 6, 6), "unverified");
+    ROW("only overwrites do", trials(WP_OVERWRITE, 12, 0), "unverified");
+    ROW("one stray write takes further rounds", (rounds(10), rests(1, FIRST, NO_DISK)), "unverified");
+    ROW("copy-on-write sends both together", mount_as("bcachefs"), "real");
+    ROW("so does a journal of the data", mount_with("data=journal"), "real");
+    ROW("and ZFS", (mount_as("zfs"), mount_with("nodatacow")), "real");
 }
 
-static void other_programs_flushes_are_not_taken_for_ours(void **state)
+static void places(void **state)
 {
-    static const enum sim_sync lies[] = {SIM_NO_FLUSH, SIM_DATA_ONLY, SIM_IDLE};
-    struct sim *sim = *state;
-
-    sim->busy_neighbours = true;
-    sim_option(sim, "no-timing", NULL);
-    for (size_t i = 0; i < WP_COUNT(lies); i++) {
-        sim->flags = lies[i];
-        assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
-        assert_flush(&sim->report, WP_FDATASYNC, "seen");
-        assert_false(wp_does_sync(&sim->report.verdicts[WP_OPEN_DATASYNC]));
-        assert_true(sim->report.system.busy);
-    }
-    /* A call that sleeps as long as a flush takes, and does not flush. */
-    sim->calls = SIM_NO_FLUSH;
-    sim->call_delay = sim->flush_time;
-    assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_FDATASYNC]));
-    sim->calls = sim->flags = SIM_HONEST;
-    sim->no_barriers = true;
-    assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_FDATASYNC]));
-    sim->no_barriers = false;
-    sim->hides_waits = true;
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
-    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "would settle it");
+    (void)state;
+    table(NULL, verdict);
+    ROW("tmpfs", mount_as("tmpfs"), "fake/*lives in memory");
+    ROW("a RAM disk among the devices", add_disk("ram0", NULL), "fake/*in whole or in part");
+    ROW("a volatile overlay", mount_with("volatile"), "fake/*mounted volatile");
+    ROW("a server", mount_as("nfs4"), "unverified/unobserved: what the server");
+    ROW("a server that is shown to lie",
+        (mount_as("nfs4"), seen->by_cache.lost++), "fake");
+    ROW("a disk may be left out", miss_a_disk(), "unverified/*a disk could not be found");
+    ROW("a missing flush", commits(1, FIRST, NO_DISK), "fake/missing: *write cache");
+    ROW("a hidden one", hide_flush(examined), "unverified/unobserved: too few commits");
+    ROW("no cache", no_cache("sda"), "real/not_needed");
+    ROW("a fake that made no flush at all",
+        (make_fake(examined), commits(ALL, NO_DISK, NO_DISK)), "fake/missing");
 }
 
-static void mount_options_and_types_count(void **state)
+static void stand_in_for_the_call(void)
 {
-    static const char *const cases[][3] = {
-        {"ext4", "rw,nobarrier", "fake"},
-        {"ext3", "rw,barrier=0", "fake"},
-        {"ext4", "rw,barrier=1", "real"},
-        {"f2fs", "rw,fsync_mode=nobarrier", "fake"},
-        {"overlay", "rw,volatile", "fake"},
-        {"overlay", "rw,fsync=volatile", "fake"},
-        {"overlay", "lowerdir=/nobarrier", "real"},
-        {"reiserfs", "rw,barrier=none", "fake"},
-        {"tmpfs", "rw", "fake"},
-        {"ramfs", "rw", "fake"},
-        {"nfs4", "rw", "unverified"},
-        {"fuse.sshfs", "rw", "unverified"},
-    };
-    struct sim *sim = *state;
-
-    sim_option(sim, "no-timing", NULL);
-    for (size_t i = 0; i < WP_COUNT(cases); i++) {
-        sim_mount(cases[i][0], cases[i][1]);
-        assert_verdict(sim_run(sim), WP_FDATASYNC, cases[i][2]);
-        assert_string_equal(sim->report.system.filesystem, cases[i][0]);
-    }
+    seen->is_stub = true;
+    hide_flush(examined);
 }
 
-static void only_its_own_word_spares_a_disk_the_flush(void **state)
+static void stubs(void **state)
 {
-    struct sim *sim = *state;
-
-    sim_put("/sys/block/sda/queue/write_cache", "write through");
-    sim_mount("ext4", "rw,nobarrier");
-    sim->calls = sim->flags = SIM_NO_FLUSH;
-    assert_flush(sim_run(sim), WP_FDATASYNC, "unobserved");
-    assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "the kernel believes");
-    sim_put("/sys/block/sda/cache_type", "write back");
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "fake");
-    sim_put("/sys/block/sda/cache_type", "write through");
-    sim_put("/sys/block/sda/device/features", "0010001001110110");
-    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
-    assert_flush(&sim->report, WP_FDATASYNC, "not_needed");
+    (void)state;
+    table(stand_in_for_the_call, verdict);
+    ROW("with no other signal", make_unverified(examined), "fake/*the call is a stub");
+    ROW("the pages left all the same", AS_IT_IS, "unverified");
+    ROW("to a disk with no cache", (rests(ALL, NO_DISK, NO_DISK), no_cache("sda")), "unverified/*stands in for");
+    ROW("but no flush follows", commits(ALL, FIRST, NO_DISK), "fake/*stub");
+    ROW("the flush was seen all the same",
+        rests(ALL, NO_DISK, NO_DISK), "real/seen");
+    ROW("and only the pages are hidden",
+        (rests(ALL, NO_DISK, NO_DISK), make_unverified(examined)), "unverified/*nothing here tells");
+    ROW("an open flag",
+        (examine(WP_OPEN_SYNC), stand_in_for_the_call(), make_unverified(examined)),
+        "fake/*open drops the flag");
 }
 
-static void a_mapped_device_is_followed_to_its_disk(void **state)
+static void become_zfs(void)
 {
-    struct sim *sim = *state;
-
-    sim_put("/sys/block/sda/sda1/partition", "1");
-    sim_link("/sys/block/dm-0/slaves/sda1", "/sys/block/sda/sda1");
-    sim_put("/sys/block/dm-0/stat", "0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0");
-    sim_link("/sys/dev/block/8:0", "/sys/block/dm-0");
-    sim->flags = SIM_NO_FLUSH;
-    assert_flush(sim_run(sim), WP_FDATASYNC, "seen");
-    assert_string_equal(sim->report.system.device, "sda");
-    assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
+    mount_as("zfs");
+    make_unverified(examined);
 }
 
-static void o_dsync_that_is_o_sync_is_emulated(void **state)
+static void zfs(void **state)
 {
-    struct sim *sim = *state;
-
-    sim->dsync_is_sync = true;
-    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "emulated");
-    assert_null(wp_find_timing(&sim->report, WP_SYNC, WP_OPEN_DATASYNC, WP_MIXED));
+    (void)state;
+    table(become_zfs, verdict);
+    ROW("it commits its log, and the disk flushes", AS_IT_IS, "real/seen");
+    ROW("once it does not", commit_number(4)->skips_zfs_log = true, "fake/*sync=disabled");
+    ROW("the flush is hidden", hide_flush(examined), "unverified/*too few");
+    ROW("its disks are", hide_disks(), "unverified/*ZFS pool");
+    ROW("a wait may be for any of them",
+        (rests(ALL, FIRST, FIRST), trials(WP_OVERWRITE, 12, 0)), "unverified");
 }
 
-static void preallocation_has_every_verdict(void **state)
+static void fast_commits_made(const char *text)
 {
-    static const struct {
-        enum sim_allocation allocation;
-        int refusal;
-        const char *verdict, *extend, *origin;
-    } cases[] = {
-        {SIM_LIBC_WRITES, EOPNOTSUPP, "emulated", "write_zeros", "measured"},
-        {SIM_ONLY_GROWS, 0, "fake", "write_zeros", "measured"},
-        {SIM_REFUSES, EOPNOTSUPP, "unsupported", "write_zeros", "measured"},
-        {SIM_REFUSES, EINVAL, "unsupported", "write_zeros", "measured"},
-        {SIM_REFUSES, ENOSPC, "unverified", "write_zeros", "measured"},
-        {SIM_REFUSES, EIO, "unverified", "write_zeros", "measured"},
-        {SIM_REFUSES, EINTR, "unverified", "posix_fallocate", "default"},
-    };
-    struct sim *sim = *state;
-
-    sim_option(sim, "no-timing", NULL);
-    for (size_t i = 0; i < WP_COUNT(cases); i++) {
-        sim->allocation = cases[i].allocation;
-        sim->refusal = cases[i].refusal;
-        assert_verdict(sim_run(sim), WP_POSIX_FALLOCATE, cases[i].verdict);
-        assert_choice(&sim->report, EXTEND, cases[i].extend, cases[i].origin);
-    }
+    sim_put("/proc/fs/ext4/sda/fc_info", text);
 }
+
+static void use_fast_commit(void)
+{
+    fast_commits_made("fc stats:\n7 commits\n0 ineligible");
+}
+
+static void fast_commit(void **state)
+{
+    (void)state;
+    table(use_fast_commit, verdict);
+    ROW("it is in use", AS_IT_IS, "unverified/unobserved: *tune2fs -O ^fast_commit*crash-test");
+    ROW("it is not", fast_commits_made("fc stats:\n0 commits\n9 ineligible"), "real");
+    ROW("under a loop device", loop_device("rw"), "unverified/*fast_commit");
+    ROW("a fake stays fake", commits(1, FIRST, NO_DISK), "fake/missing");
+}
+
+static void errors(void **state)
+{
+    (void)state;
+    table(NULL, verdict);
+    ROW("the check was not reached",
+        (leave_unchecked(examined), run->obstacle = -EROFS), "unverified/*not be tested: Read-only");
+    ROW("the call is refused", make_unsupported(examined), "unsupported/*refused: *not implemented");
+    ROW("the call fails", make_fail(examined), "unverified/*it fails: *error");
+    ROW("the system lacks it", examine(WP_FSYNC_WRITETHROUGH), "unsupported/*does not have it");
+}
+
+static void make_busy(int method)
+{
+    examine(method);
+    rests(ALL, FIRST, NO_DISK);
+    trials(WP_APPEND, 12, 0);
+    examine(WP_DIRECTORY_SYNC);
+}
+
+static void examine_the_directory(void)
+{
+    examine(WP_DIRECTORY_SYNC);
+}
+
+static void directories(void **state)
+{
+    (void)state;
+    table(examine_the_directory, verdict);
+    ROW("the disk takes each entry", AS_IT_IS, "real");
+    ROW("it takes one of two", commits(1, NO_DISK, NO_DISK), "fake/*returns before");
+    ROW("so does one that was searched for",
+        (commits(1, NO_DISK, NO_DISK), guess_the_disk()), "unverified");
+    ROW("it takes none", commits(ALL, NO_DISK, NO_DISK), "fake/*the disk is not written");
+    ROW("but it was searched for",
+        (commits(ALL, NO_DISK, NO_DISK), guess_the_disk()), "unverified");
+    ROW("but it is not known to be ours",
+        (commits(ALL, NO_DISK, NO_DISK), hide_flush(WP_FSYNC)), "unverified");
+    ROW("no counters", uncounted_commits(ALL), "unverified");
+    ROW("a missing flush", commits(1, FIRST, NO_DISK), "fake/*write cache");
+    ROW("one that may be missing",
+        (commits(1, FIRST, NO_DISK), guess_the_disk()), "unverified");
+    ROW("fsync is fake", (make_fake(WP_FSYNC), uncounted_commits(ALL)), "fake/*did not read back");
+    ROW("but the disk is written", make_fake(WP_FSYNC), "unverified");
+    ROW("fsync is unverified", make_unverified(WP_FSYNC), "unverified");
+    ROW("a RAM disk is written", add_disk("ram0", NULL), "fake/*lives in memory");
+    ROW("others write, and we do not wait",
+        (make_busy(WP_FSYNC), commit_number(0)->waits = 1), "unverified");
+    ROW("we wait each time",
+        (make_busy(WP_FSYNC), commit_number(0)->waits = commit_number(1)->waits = 1), "real");
+    ROW("it is refused", make_unsupported(examined), "unsupported");
+}
+/* clang-format on */
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SIM_TEST(an_honest_disk_is_real),
-        SIM_TEST(each_kind_of_lie_is_fake),
-        SIM_TEST(a_sync_that_leaves_out_a_new_size_is_fake),
-        SIM_TEST(a_fake_default_gives_way_unless_it_is_a_stub),
-        SIM_TEST(unverified_syncs_are_timed_and_change_no_default),
-        SIM_TEST(a_lie_that_begins_after_the_check_is_caught_in_the_race),
-        SIM_TEST(a_winner_that_is_caught_later_is_not_chosen),
-        SIM_TEST(either_page_signal_is_enough_and_none_is_unverified),
-        SIM_TEST(other_programs_flushes_are_not_taken_for_ours),
-        SIM_TEST(mount_options_and_types_count),
-        SIM_TEST(only_its_own_word_spares_a_disk_the_flush),
-        SIM_TEST(a_mapped_device_is_followed_to_its_disk),
-        SIM_TEST(o_dsync_that_is_o_sync_is_emulated),
-        SIM_TEST(preallocation_has_every_verdict),
+        TABLES(pages),
+        TABLES(the_disk_in_place_of_the_pages),
+        TABLES(metadata_on_a_busy_disk),
+        TABLES(places),
+        TABLES(stubs),
+        TABLES(zfs),
+        TABLES(fast_commit),
+        TABLES(errors),
+        TABLES(directories),
     };
 
     return RUN_AS_TAP(tests);
