@@ -126,11 +126,13 @@ static bool is_wanted(const struct crash_filesystem *filesystem, const char *nam
                       const char *patterns)
 {
     char pattern[WP_LINE_MAX];
+    char whole_name[WP_LINE_MAX];
 
     if (patterns == NULL)
         return is_usual(filesystem, name);
+    WP_SET(whole_name, "%s/%s", filesystem->name, name);
     while (wp_next_field(&patterns, ',', pattern, sizeof pattern))
-        if (fnmatch(pattern, name, 0) == 0)
+        if (fnmatch(pattern, strchr(pattern, '/') != NULL ? whole_name : name, 0) == 0)
             return true;
     return false;
 }

@@ -35,30 +35,53 @@ static bool has_run(const struct crash_report *report, const struct crash_filesy
     return false;
 }
 
-static enum cli_status list_tests(struct crash_report *report, const char *list)
+static enum cli_status add_run(struct crash_report *report,
+                               const struct crash_filesystem *filesystem)
 {
+    struct crash_run *run;
+
+    if (has_run(report, filesystem))
+        return CLI_OK;
+    run = crash_new_run(filesystem, report->options.patterns);
+    if (run == NULL)
+        return cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
+    if (run->count > 0)
+        report->runs[report->count++] = run;
+    else
+        crash_free_run(run);
+    return CLI_OK;
+}
+
+static enum cli_status add_runs(struct crash_report *report, const char *list)
+{
+    enum cli_status status = CLI_OK;
     char name[WP_NAME_MAX];
 
-    while (wp_next_field(&list, ',', name, sizeof name)) {
+    while (status == CLI_OK && wp_next_field(&list, ',', name, sizeof name)) {
         const struct crash_filesystem *filesystem = filesystem_named(name + strspn(name, " "));
-        struct crash_run *run;
 
-        if (filesystem == NULL)
-            return refuse_filesystem(name);
-        if (has_run(report, filesystem))
-            continue;
-        run = crash_new_run(filesystem, report->options.patterns);
-        if (run == NULL)
-            return cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
-        report->runs[report->count++] = run;
-        if (run->count == 0)
-            return cli_fail(
-                CLI_USAGE,
-                "--test '%s' names no test of %s: expected a name such as "
-                "fdatasync.buffered.pwrite.end.create, or a pattern such as '*.direct.*'",
-                report->options.patterns, filesystem->name);
+        status = filesystem != NULL ? add_run(report, filesystem) : refuse_filesystem(name);
     }
-    return CLI_OK;
+    return status;
+}
+
+/* A test's whole name, as a report gives it, needs no --fs. */
+static enum cli_status list_tests(struct crash_report *report, const char *filesystems)
+{
+    const char *patterns = report->options.patterns;
+    enum cli_status status = CLI_OK;
+
+    if (filesystems == NULL && patterns != NULL && strchr(patterns, '/') != NULL) {
+        for (size_t i = 0; status == CLI_OK && crash_filesystem(i) != NULL; i++)
+            status = add_run(report, crash_filesystem(i));
+    } else {
+        status = add_runs(report, filesystems != NULL ? filesystems : USUAL_FILESYSTEMS);
+    }
+    if (status != CLI_OK || report->count > 0)
+        return status;
+    return cli_fail(CLI_USAGE,
+                    "--test names no test of these filesystems: expected a name such as "
+                    "fdatasync.buffered.pwrite.end.create, or a pattern such as '*.direct.*'");
 }
 
 static enum cli_status read_options(const struct cli_crash_arguments *given,
@@ -123,7 +146,6 @@ static enum cli_status test_filesystems(const struct cli_arguments *arguments,
 
 static enum cli_status run_crash_test(const struct cli_arguments *arguments)
 {
-    const char *filesystems = arguments->crash.filesystems;
     struct crash_report report = {.options.keep_dir = -1, .verbose = arguments->verbose};
     enum cli_status status = read_options(&arguments->crash, &report.options);
     struct utsname system;
@@ -131,7 +153,7 @@ static enum cli_status run_crash_test(const struct cli_arguments *arguments)
     if (uname(&system) == 0)
         WP_SET(report.kernel, "%s", system.release);
     if (status == CLI_OK)
-        status = list_tests(&report, filesystems != NULL ? filesystems : USUAL_FILESYSTEMS);
+        status = list_tests(&report, arguments->crash.filesystems);
     if (status == CLI_OK && geteuid() != 0)
         status =
             cli_fail(CLI_CANNOT_TELL, "crash-test needs root, to mount images of its own; "

@@ -14,7 +14,8 @@ enum {
     /* A test rig may make its cut by killing the writer and at once copying the disk. */
     KILL_GRACE_S = 1,
     RECEIPT_WAIT_MS = 1000,
-    LONGEST_PAUSE_MS = 500
+    WATCH_MS = 250,
+    LONGEST_PAUSE_MS = 2000
 };
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -73,9 +74,11 @@ static void wait_for_death(const struct cut_ending *ending, int lifeline)
 {
     struct pollfd writer = {.fd = lifeline, .events = POLLIN};
     uint64_t total = 0;
+    int64_t still_ms = 0;
 
-    while (poll(&writer, 1, LONGEST_PAUSE_MS) == 0) {
-        if (total > 0 && total == *ending->total)
+    while (poll(&writer, 1, WATCH_MS) == 0) {
+        still_ms = total == *ending->total ? still_ms + WATCH_MS : 0;
+        if (total > 0 && still_ms == LONGEST_PAUSE_MS)
             sync_control(ending);
         total = *ending->total;
     }

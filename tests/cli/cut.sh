@@ -1,5 +1,5 @@
 #!/bin/sh
-# walprobe cut-check on the stored test of format 1, as a cut, a person or a terminal may change it;
+# walprobe cut-check on stored tests, as a cut, a person or a terminal may change them;
 # and cut-write where nothing is cut. tests/lab/cuts.sh has real cuts.
 . "$SRC/tests/tap.sh"
 need "$walprobe" jq iconv
@@ -76,6 +76,12 @@ finds "receipts that lost their tail" 3 '.checked >= 100, .unreceipted > 100' "t
 restore && head -n 60 "$receipts" >made
 finds "too few receipts" 3 .outcome cannot_tell made
 finds "none" 3 .checked 0 /dev/null
+
+for kind in log sequence; do
+    run "$walprobe" cut-check "$SRC/tests/fixtures/cut-2/$kind" "$SRC/tests/fixtures/cut-2/$kind/receipts" --format=json
+    echo "$status $(json '[.checked, .lost, .damaged, .missing_names, .shrunk_segments] | join(" ")')"
+done >made
+is "stored tests of format 2 open" "$(paste -s -d ';' made)" "3 204 0 0 0 0;3 4 0 0 0 0"
 
 mkdir other
 refuses "another directory" "is its volume mounted" "$walprobe" cut-check other "$receipts"

@@ -21,7 +21,7 @@ crash --fs=ext4 --format=json --test='open_datasync.direct.*.zeros.create,fdatas
 is "by every call" "$status $(json '[.tests[] | select(.outcome == "passed")] | length >= 6')" "0 true"
 is "the four overwrites of three commits take a flush each" "$(json '.tests[0].flushes_per_commit')" 1.33
 
-crash --fs=ext4 --test=$one --format=tap
+crash --test=ext4/$one --format=tap
 passing=$(echo "$out" | grep '^ok')
 crash --fs=ext4 --test=$one --format=tap --mount-options=noatime,nobarrier --keep=kept
 is "nobarrier fails, under the same name" "$status $(echo "$out" | grep '^not ok')" "1 not $passing"
@@ -45,6 +45,9 @@ breaks "one that only writes the data loses a reservation" fdatasync.buffered.pw
     "Linux's custom: a sync keeps the space that was reserved" PRELOAD_SYNC=write_and_wait PRELOAD_ONLY=fdatasync
 breaks "a directory that is not synced loses a name" fdatasync.buffered.pwrite.end.rename \
     "Linux's custom: fsync of a directory" PRELOAD_DIRECTORY=ignore
+
+breaks "of several writers" fdatasync.buffered.append.end.create.3_writers "POSIX's" PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync
+has "the one that lost is named" "$(json '.tests[0].acknowledged')" ", to writer "
 
 run as_user "$walprobe" crash-test
 has "it needs root" "$status $err" "3 walprobe: crash-test needs root"

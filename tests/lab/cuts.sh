@@ -83,7 +83,7 @@ disk linger_ms=100
 writer=$!
 wait_for grep -q 'cut the power now' ram/messages
 kill -s STOP $writer
-sleep 1.5
+sleep 3.5
 disk linger_ms=0 && sync fuse/disk && disk dead=1
 kill -s KILL $writer
 wait $writer 2>/dev/null
