@@ -1,7 +1,7 @@
 #!/bin/sh
 # Breaks walprobe in each way that a table lists, and fails unless a test notices.
 #
-#     make check-mutants [ONLY=lib/decide/flush.c]
+#     make check-mutants [ONLY=probes/real.c]
 #
 # ONLY keeps the files whose path begins with it. The tree is left alone. For a unit test, a broken
 # copy of one file is linked ahead of the library, and so takes the place of the original. For a
@@ -22,12 +22,19 @@ give_up() {
     exit 1
 }
 
-# unit_test_passes TEST [OBJECT]: links and runs a unit test, which is one file or a folder of them.
+list_objects() {
+    # shellcheck disable=SC2016
+    printf 'list:\n\t@echo $(tests_bin_%s_OBJECTS)\n' "$(echo "$1" | tr - _)" |
+        (cd "$BUILD" && MAKEFLAGS='' "$MAKE" -s -f Makefile -f - list)
+}
+
+# unit_test_passes TEST [OBJECT]: links and runs the unit test that make builds as tests/bin/TEST.
 # shellcheck disable=SC2086
 unit_test_passes() {
-    if [ -d "$SRC/tests/unit/$1" ]; then objects='/*.o'; else objects=.o; fi
-    $LINK -o program ${2:-} "$BUILD/tests/unit/$1"$objects "$BUILD/tests/.libs/libsim.a" \
-        "$BUILD/.libs/libcommand.a" "$BUILD/.libs/libinternal.a" $LIBS >log 2>&1 || give_up "cannot link the test $1"
+    [ -s "$1.objects" ] || list_objects "$1" >"$1.objects"
+    objects=$(cat "$1.objects")
+    (cd "$BUILD" && $LINK -o "$work/program" ${2:+"$work/$2"} $objects .libs/libcommand.a .libs/libinternal.a $LIBS -ldl) \
+        >log 2>&1 || give_up "cannot link the test $1"
     CMOCKA_TEST_ABORT=1 timeout 120 ./program </dev/null >log 2>&1
 } 2>>log
 
