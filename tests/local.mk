@@ -156,7 +156,7 @@ check-matrix: all $(check_PROGRAMS) $(check_DATA)
 
 check-mutants: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(check_DATA)
 	@$(test_environment) ONLY="$(ONLY)" COMPILE='$(CC) -std=c99 -I$(abs_top_srcdir)/include' \
-	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(libcommand_la_LIBADD) $(LIBS)' \
+	    LINK='$(CC) $(CFLAGS) $(LDFLAGS)' LIBS='$(CMOCKA_LIBS) $(JANSSON_LIBS) $(URING_LIBS) -lpthread $(LIBS)' \
 	    $(SHELL) $(abs_top_srcdir)/tests/mutants/run.sh
 
 check-oracle: all $(check_PROGRAMS) $(check_DATA)
