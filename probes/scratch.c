@@ -79,8 +79,8 @@ void wp_remove_scratch(struct wp_run *run)
 int wp_reopen(struct wp_run *run, unsigned number, int flags)
 {
     char path[WP_PATH_MAX + WP_NAME_MAX];
-    struct stat ours;
-    struct stat opened;
+    struct stat ours = {0};
+    struct stat opened = {0};
     int fd = -1;
 
     /* By its path, as a database would. That may have been changed to lead to another's file. */

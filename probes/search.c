@@ -85,7 +85,8 @@ static const char *whole_disk(const struct candidate *disk, const char *volume)
 {
     for (; !wp_is_same(disk->name, volume); disk++) {
         size_t length = strlen(disk->name);
-        const char *partition_starts = isdigit(disk->name[length - 1]) ? "p" : "123456789";
+        const char *partition_starts =
+            isdigit((unsigned char)disk->name[length - 1]) ? "p" : "123456789";
 
         if (wp_starts_with(volume, disk->name) && strspn(volume + length, partition_starts) > 0)
             break;

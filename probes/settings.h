@@ -82,7 +82,7 @@ const char *wp_word(int list, int value);
 int wp_word_value(int list, const char *word);
 bool wp_method_is(int choice, int method, enum wp_trait trait);
 #define WP_EACH_METHOD(choice, method)                                                             \
-    for (int method = 1; wp_word(choice, method)[0] != '\0'; (method)++)
+    for (int method = 1; wp_word(choice, method)[0] != '\0'; (method)++) /* NOLINT */
 
 #define WP_USUAL_BLOCK (8 * WP_KIB)
 #define WP_USUAL_SETTINGS                                                                          \

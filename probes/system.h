@@ -12,7 +12,7 @@
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #define WP_HAS_LINUX true
-#define WP_ON_LINUX(call) wp_result(call)
+#define WP_ON_LINUX(call) wp_result((long)(call))
 #else
 #include <sys/param.h>
 #include <sys/mount.h>

@@ -8,8 +8,8 @@
 /* A build uses this file only if its module has the same number. */
 #define WALPROBE_PROTOCOL 1
 
-/* The library's prototypes are in walprobe.h, and it leaves a few of the program's helpers idle. */
-#if defined(WALPROBE_LIBRARY) && defined(__GNUC__)
+/* The library's prototypes are in walprobe.h. It and the program each leave a few helpers idle. */
+#ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wmissing-declarations"
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC diagnostic ignored "-Wunused-function"

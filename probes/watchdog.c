@@ -28,8 +28,7 @@ static void run_child(struct wp_run *run)
     _exit(0);
 }
 
-/* Returns the child's wait status. Ticks are counted as well as the clock, which may stand still.
- */
+/* Returns the child's wait status. Ticks are counted too, since the clock may stand still. */
 static int watch_child(struct wp_run *run, int64_t (*on_tick)(struct wp_run *run))
 {
     int64_t limit = (int64_t)run->settings.max_time + OVERRUN;

@@ -62,7 +62,7 @@ int wp_grow(int fd, uint64_t size, int method)
         return method;
     /* Past the limit the kernel would send SIGXFSZ, which kills by default. */
     (void)getrlimit(RLIMIT_FSIZE, &limit);
-    if (size > INT64_MAX || (limit.rlim_cur != RLIM_INFINITY && size > limit.rlim_cur))
+    if (size > INT64_MAX || (limit.rlim_cur != RLIM_INFINITY && size > (uint64_t)limit.rlim_cur))
         return -EFBIG;
     if (!wp_method_is(WP_PREALLOC, method, WP_WRITES)) {
         result = allocate(fd, (uint64_t)before.st_size, size, method);

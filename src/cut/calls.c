@@ -93,11 +93,9 @@ int cut_open_file(struct cut_file *file, int dir, const char *name, int flags)
     if (plan->call == CUT_APPEND)
         flags |= O_APPEND;
     if (plan->write == WALPROBE_WRITE_DIRECT) {
-#ifdef O_DIRECT
+        if (!WP_HAS_O_DIRECT)
+            return -ENOSYS;
         flags |= O_DIRECT;
-#else
-        return -ENOSYS;
-#endif
     }
     file->fd = openat(dir, name, O_RDWR | O_NOFOLLOW | flags, 0600);
     return file->fd < 0 ? -errno : 0;
