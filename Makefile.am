@@ -40,7 +40,7 @@ libinternal_la_SOURCES = \
 
 libwalprobe_la_SOURCES =
 libwalprobe_la_LIBADD = libinternal.la
-libwalprobe_la_LDFLAGS = -version-info 1:1:1 -no-undefined
+libwalprobe_la_LDFLAGS = -version-info 2:0:2 -no-undefined
 EXTRA_libwalprobe_la_DEPENDENCIES = lib/api/walprobe.map
 if HAVE_VERSION_SCRIPT
 libwalprobe_la_LDFLAGS += -Wl,--version-script=$(srcdir)/lib/api/walprobe.map

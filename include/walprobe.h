@@ -71,6 +71,11 @@ extern "C" {
 #define WALPROBE_RUN_FAKE 1     /* the default sync is fake: nothing to recommend to a server */
 #define WALPROBE_RUN_UNTESTED 2 /* nothing could be tested; the first warning says why */
 
+/* What walprobe_get_safety returns. Only "safe" is 0. */
+#define WALPROBE_SAFETY_SAFE 0
+#define WALPROBE_SAFETY_UNSAFE 1
+#define WALPROBE_SAFETY_UNKNOWN 2
+
 typedef struct walprobe walprobe;
 
 /* Receives one line of evidence, without a newline; valid during the call. */
@@ -108,7 +113,13 @@ int walprobe_run(walprobe *probe, const char *directory);
 const char *walprobe_get_error(const walprobe *probe);
 
 /* The readers fail with -ENOENT before there is a report, and with -EINVAL for an unknown name or
- * number. FLUSH, ORIGIN and REASON may be NULL. Strings are borrowed until the next run. */
+ * number. FLUSH, ORIGIN, REASON, CAUSE and CURE may be NULL. Strings are borrowed until the next
+ * run. */
+
+/* Would commits made with SYNC_METHOD survive a power cut in the probed directory? Returns a
+ * WALPROBE_SAFETY_* value. CAUSE says why. CURE is a sentence, or "" if there is none to give. */
+int walprobe_get_safety(const walprobe *probe, int sync_method, const char **cause,
+                        const char **cure);
 
 /* The WALPROBE_VERDICT_* of METHOD, such as "open_datasync". FLUSH is 0 for preallocation. */
 int walprobe_get_verdict(const walprobe *probe, const char *method, int *flush,
@@ -128,7 +139,12 @@ int walprobe_get_timing(const walprobe *probe, unsigned index, const char *figur
 /* The report in a format of walprobe(1), such as "json". The caller frees *TEXT with free. */
 int walprobe_format_report(const walprobe *probe, const char *format, char **text);
 
-/* The methods themselves: the code that the probes time. None needs a context. */
+/* The methods themselves: the code that the probes time. None needs a context.
+ *
+ * The rule for threads: guard each open log with one lock, and hold it for every write, extension
+ * and sync. If one of those fails, record that before you unlock, and acknowledge no further commit
+ * to that file in any thread. The kernel reports a lost write once, so the next thread's sync would
+ * succeed, though its data is gone. */
 
 /* The name of a method of a WALPROBE_CHOICE_*, a static string; NULL if there is none. */
 const char *walprobe_method_name(int choice, int method);
@@ -139,9 +155,17 @@ int walprobe_method_value(int choice, const char *name);
 /* The flags to add to open for a sync method; 0 if it needs none. -ENOSYS if it is absent. */
 int walprobe_sync_open_flags(int sync_method);
 
+/* The same for a write method. A filesystem without direct I/O then fails the open with EINVAL. */
+int walprobe_write_open_flags(int write_method);
+
+/* The power of two of which the address, size and offset of each write to FD must be multiples.
+ * It is 1 unless FD was opened for direct writes. */
+int walprobe_write_alignment(int fd);
+
 /* Makes the writes to FD durable; call it to end every commit, whatever the method. If FD lacks
  * the method's open flags, it falls back to fsync. It never retries, and neither may the caller:
- * after a failure the kernel may have dropped the data and would report success. */
+ * after a failure the kernel may have dropped the data and would report success. See the rule for
+ * threads. */
 int walprobe_sync(int fd, int sync_method);
 
 /* Creates PATH durably, with SIZE bytes of zeros and MODE less the umask; it never appears
@@ -154,9 +178,14 @@ int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int 
 int walprobe_segment_create_at(int dir, const char *path, uint64_t size, unsigned mode,
                                int prealloc_method);
 
+/* Reuses the segment OLD_PATH, with its old contents, as PATH. Both are taken from DIR, which may
+ * be AT_FDCWD. After success, a crash leaves it whole, and under PATH alone. Fails
+ * with -EEXIST if PATH exists. Your log must be able to tell the old records from new ones. */
+int walprobe_segment_recycle_at(int dir, const char *old_path, const char *path);
+
 /* Grows FD with zeros until it is SIZE bytes long, durably once walprobe_sync follows. It changes
  * no existing byte and not the file offset. Returns the method used, as above. A failure may leave
- * part of the growth. Nothing else may write at or near the file's end meanwhile. */
+ * part of the growth. See the rule for threads. */
 int walprobe_file_extend(int fd, uint64_t size, int extend_method);
 
 /* Call it for each new file of a tree after the last write, before closing FD. It is optional, but

@@ -16,6 +16,7 @@ check_PROGRAMS = tests/bin/append-log tests/bin/old-host
 tests_bin_append_log_SOURCES = examples/append-log.c
 tests_bin_append_log_CPPFLAGS = -Iinclude -I$(srcdir)/include
 tests_bin_append_log_LDADD = libwalprobe.la
+tests_bin_append_log_LDFLAGS = -pthread
 tests_bin_old_host_SOURCES = tests/tools/old-host.c
 tests_bin_old_host_LDADD = libwalprobe.la
 
@@ -36,7 +37,7 @@ tests_bin_learn_SOURCES = tests/unit/learn.c
 tests_bin_learn_LDADD = libcommand.la $(LDADD)
 tests_bin_method_SOURCES = tests/unit/method/bench.c tests/unit/method/bench.h \
 	tests/unit/method/commits.c tests/unit/method/libc.c tests/unit/method/segments.c \
-	tests/unit/method/systems.c tests/unit/method/trees.c
+	tests/unit/method/recycling.c tests/unit/method/systems.c tests/unit/method/trees.c
 tests_bin_method_LDADD = $(LDADD) -ldl
 tests_bin_receipts_SOURCES = tests/unit/receipts.c
 tests_bin_receipts_LDADD = libcommand.la $(LDADD)
@@ -93,7 +94,7 @@ endif
 tests_bin_labdisk_SOURCES = tests/lab/labdisk.c
 tests_bin_labdisk_LDADD = libdisk.la libinternal.la
 tests_bin_ledger_SOURCES = tests/lab/ledger.c
-tests_bin_ledger_LDADD = libinternal.la -ldl
+tests_bin_ledger_LDADD = libinternal.la -ldl -lpthread
 tests_bin_neighbour_SOURCES = tests/tools/neighbour.c
 tests_bin_neighbour_LDADD =
 tests_bin_sandbox_SOURCES = tests/tools/sandbox.c
@@ -123,7 +124,7 @@ lab_tests = tests/lab/busy.sh tests/lab/crash.sh tests/lab/combinations.sh tests
 	tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
 	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \
-	tests/lab/regressions.sh tests/lab/server.sh
+	tests/lab/regressions.sh tests/lab/server.sh tests/lab/threads.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \

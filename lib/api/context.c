@@ -9,6 +9,10 @@ struct walprobe {
     struct wp_hooks hooks;
     bool has_report;
     struct wp_report report;
+    struct safety {
+        enum wp_outcome outcome;
+        char cure[WP_LINE_MAX];
+    } safety[WP_SYNC_METHODS + 1];
     char error[WP_PATH_MAX + WP_LINE_MAX];
 };
 
@@ -81,6 +85,36 @@ static int run_and_report(walprobe *probe, const struct wp_settings *settings,
     return result;
 }
 
+static void find_cure(const struct wp_report *report, int method, char *cure)
+{
+    const struct wp_verdict *sync = &report->verdicts[method];
+    int substitute = wp_safe_substitute(report);
+
+    cure[0] = '\0';
+    if (substitute != 0)
+        wp_format(cure, WP_LINE_MAX, "Commit with %s, which is real here.",
+                  wp_word(WP_SYNC, substitute));
+    else if (sync->value == WALPROBE_VERDICT_FAKE)
+        wp_format(cure, WP_LINE_MAX, "%s",
+                  sync->cure != NULL ? sync->cure : "Put the log on other storage.");
+}
+
+/* Gives each sync method the answer that the report would lead with, if that one were pinned. */
+static void judge_each_method(walprobe *probe)
+{
+    struct wp_report *report = &probe->report;
+    struct wp_preference *preference = &report->settings.preferences[WP_SYNC];
+    int pinned = preference->pinned;
+    char line[WP_LINE_MAX];
+
+    for (int method = 1; method <= WP_SYNC_METHODS; method++) {
+        preference->pinned = method;
+        probe->safety[method].outcome = wp_judge_safety(report, line);
+        find_cure(report, method, probe->safety[method].cure);
+    }
+    preference->pinned = pinned;
+}
+
 int walprobe_run(walprobe *probe, const char *directory)
 {
     struct wp_settings settings = probe->settings;
@@ -92,6 +126,7 @@ int walprobe_run(walprobe *probe, const char *directory)
     if (result < 0)
         return result;
     wp_advise(&probe->report);
+    judge_each_method(probe);
     if (probe->hooks.log != NULL)
         wp_tell_evidence(&probe->report, probe->hooks.log, probe->hooks.log_data);
     return wp_report_status(&probe->report);
@@ -117,6 +152,24 @@ int walprobe_get_verdict(const walprobe *probe, const char *method, int *flush, 
     if (reason != NULL)
         *reason = verdict->reason;
     return verdict->value;
+}
+
+int walprobe_get_safety(const walprobe *probe, int sync_method, const char **cause,
+                        const char **cure)
+{
+    static const int answers[] = {[WP_FINE] = WALPROBE_SAFETY_SAFE,
+                                  [WP_FAILED] = WALPROBE_SAFETY_UNSAFE,
+                                  [WP_CANNOT_TELL] = WALPROBE_SAFETY_UNKNOWN};
+
+    if (!wp_is_method(WP_SYNC, sync_method))
+        return -EINVAL;
+    if (!probe->has_report)
+        return -ENOENT;
+    if (cause != NULL)
+        *cause = probe->report.verdicts[sync_method].reason;
+    if (cure != NULL)
+        *cure = probe->safety[sync_method].cure;
+    return answers[probe->safety[sync_method].outcome];
 }
 
 int walprobe_get_choice(const walprobe *probe, int choice, int *origin, const char **reason)

@@ -21,6 +21,30 @@ int walprobe_sync_open_flags(int sync_method)
                                                          : -ENOSYS;
 }
 
+int walprobe_write_open_flags(int write_method)
+{
+    if (!wp_is_method(WALPROBE_CHOICE_WRITE, write_method))
+        return -EINVAL;
+    if (write_method == WALPROBE_WRITE_BUFFERED)
+        return 0;
+    return WP_HAS_O_DIRECT ? O_DIRECT : -ENOSYS;
+}
+
+int walprobe_write_alignment(int fd)
+{
+    enum { USUAL_ALIGNMENT = 4096 };
+    struct wp_statx status = wp_statx(fd, 0, WP_STATX_ALIGNMENT);
+    int opened = wp_result(fcntl(fd, F_GETFL));
+
+    if (opened < 0)
+        return opened;
+    if ((opened & O_DIRECT) == 0)
+        return 1;
+    if (status.direct_alignment == 0)
+        return USUAL_ALIGNMENT;
+    return (int)WP_MAX(status.direct_alignment, status.memory_alignment);
+}
+
 int walprobe_sync(int fd, int sync_method)
 {
     int flags = walprobe_sync_open_flags(sync_method);
@@ -47,11 +71,16 @@ int walprobe_segment_create(const char *path, uint64_t size, unsigned mode, int 
     return walprobe_segment_create_at(AT_FDCWD, path, size, mode, prealloc_method);
 }
 
+int walprobe_segment_recycle_at(int dir, const char *old_path, const char *path)
+{
+    return old_path != NULL && path != NULL ? wp_segment_recycle(dir, old_path, path) : -EINVAL;
+}
+
 /* O_DIRECT refuses zeros that are not aligned, so those go through the page cache. */
 static int grow_buffered(int fd, int flags, uint64_t size, int method)
 {
     int result = wp_result(fcntl(fd, F_SETFL, flags & ~O_DIRECT));
-    int used = result < 0 ? result : wp_grow(fd, size, method);
+    int used = result < 0 ? result : wp_grow(fd, size, method, true);
 
     if (result == 0)
         result = wp_result(fcntl(fd, F_SETFL, flags));
@@ -67,7 +96,7 @@ int walprobe_file_extend(int fd, uint64_t size, int extend_method)
 
     if (!wp_is_method(WP_EXTEND, extend_method))
         return -EINVAL;
-    used = opened < 0 ? opened : wp_grow(fd, size, method);
+    used = opened < 0 ? opened : wp_grow(fd, size, method, true);
     if (used == -EINVAL && (opened & O_DIRECT) != 0)
         used = grow_buffered(fd, opened, size, method);
     if (used < 0)

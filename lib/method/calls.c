@@ -21,15 +21,21 @@ int wp_close_after(int fd, int result)
     return result >= 0 && closed < 0 ? closed : result;
 }
 
+struct wp_statx wp_statx(int fd, int flags, unsigned wanted)
+{
+    struct wp_statx status = {0};
+
+    (void)WP_ON_LINUX(syscall(SYS_statx, fd, "", AT_EMPTY_PATH | flags, wanted, &status));
+    return status;
+}
+
 int wp_stat_at(int dir, const char *name, int flags, struct stat *status)
 {
-    enum { FORCE_SYNC = 0x2000, BASIC_STATS = 0x7ff };
-    uint32_t unused[64];
+    enum { FORCE_SYNC = 0x2000 };
     int result;
 
     if (name == NULL)
-        (void)WP_ON_LINUX(
-            syscall(SYS_statx, dir, "", AT_EMPTY_PATH | FORCE_SYNC, BASIC_STATS, unused));
+        (void)wp_statx(dir, FORCE_SYNC, WP_STATX_BASICS);
     WP_RETRY(result, name == NULL ? fstat(dir, status) : fstatat(dir, name, status, flags));
     return result;
 }

@@ -9,6 +9,14 @@
 int wp_open_at(int dir, const char *name, int flags, unsigned mode);
 /* Closes FD if it is open. Returns RESULT, unless only the closing failed, as it can on NFS. */
 int wp_close_after(int fd, int result);
+/* What we use of Linux's structure, which musl and old sysroots lack. It stays 0 on a failure. */
+struct wp_statx {
+    uint32_t mask, skipped[9];
+    uint64_t size;
+    uint32_t more_skipped[26], memory_alignment, direct_alignment, rest[24];
+};
+enum { WP_STATX_SIZE = 0x200, WP_STATX_BASICS = 0x7ff, WP_STATX_ALIGNMENT = 0x2000 };
+struct wp_statx wp_statx(int fd, int flags, unsigned wanted);
 /* Of the open file DIR itself if NAME is NULL, with nothing taken from a network client's cache. */
 int wp_stat_at(int dir, const char *name, int flags, struct stat *status);
 int wp_remove_at(int dir, const char *name);

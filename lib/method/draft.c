@@ -1,8 +1,9 @@
-/* Making a new file durable under its name.
+/* Making a file durable under a new name.
  *
- * The file is filled and synced as a draft, and only then renamed, so no crash leaves it half-made
- * under that name. Drafts are numbered, and a live one is locked. A directory has only a few
- * numbers, so each maker can look at them all and remove what is abandoned, without a listing. */
+ * A new file is filled and synced as a draft, and only then renamed, so no crash leaves it
+ * half-made under that name. Drafts are numbered, and a live one is locked. A directory has only a
+ * few numbers, so each maker can look at them all and remove what is abandoned, without a listing.
+ */
 #include "method.h"
 #include "../util/text.h"
 
@@ -35,12 +36,19 @@ static int confirm_draft(const struct wp_draft *draft)
     return result == 0 && named.st_ino != opened.st_ino ? -ENOENT : result;
 }
 
-static int check_path_is_free(const struct wp_draft *draft)
+static int check_path_is_free(int dir, const char *path)
 {
     struct stat status;
-    int result = wp_stat_at(draft->dir, draft->path, AT_SYMLINK_NOFOLLOW, &status);
+    int result = wp_stat_at(dir, path, AT_SYMLINK_NOFOLLOW, &status);
 
     return result == 0 ? -EEXIST : result == -ENOENT ? 0 : result;
+}
+
+static int length_of_directories(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash != NULL ? (int)(slash + 1 - path) : 0;
 }
 
 static int open_draft(struct wp_draft *draft, int number, int flags, unsigned mode)
@@ -97,11 +105,10 @@ static int claim_draft(struct wp_draft *draft, unsigned mode)
 
 int wp_draft_open(struct wp_draft *draft, unsigned mode)
 {
-    const char *slash = strrchr(draft->path, '/');
-    int result = draft->replaces ? 0 : check_path_is_free(draft);
+    int result = draft->replaces ? 0 : check_path_is_free(draft->dir, draft->path);
 
     draft->fd = -1;
-    draft->prefix = slash != NULL ? (int)(slash + 1 - draft->path) : 0;
+    draft->prefix = length_of_directories(draft->path);
     if (result == 0)
         result = claim_draft(draft, mode);
     for (int waits = 0; result == -EAGAIN && waits < DRAFT_WAITS; waits++) {
@@ -111,28 +118,48 @@ int wp_draft_open(struct wp_draft *draft, unsigned mode)
     return result;
 }
 
-/* Renames without replacing, or else links. Where both are refused, it looks and then renames. */
-static int rename_draft(const struct wp_draft *draft)
+/* Renames without replacing, or else links if it MAY_LINK. Failing both, it looks and renames. */
+static int rename_to_free_name(int dir, const char *from, const char *to, bool may_link)
 {
     enum { NO_REPLACE = 1 };
-    int dir = draft->dir;
     int result = -ENOSYS;
 
 #ifdef SYS_renameat2
-    if (!draft->replaces)
-        WP_RETRY(result, syscall(SYS_renameat2, dir, draft->name, dir, draft->path, NO_REPLACE));
+    WP_RETRY(result, syscall(SYS_renameat2, dir, from, dir, to, NO_REPLACE));
 #endif
-    if (!draft->replaces && wp_error_is_refusal(result)) {
-        WP_RETRY(result, linkat(dir, draft->name, dir, draft->path, 0));
+    if (may_link && wp_error_is_refusal(result)) {
+        WP_RETRY(result, linkat(dir, from, dir, to, 0));
         if (result == 0)
-            (void)wp_remove_at(dir, draft->name);
+            (void)wp_remove_at(dir, from);
     }
     if (!wp_error_is_refusal(result))
         return result;
-    result = draft->replaces ? 0 : check_path_is_free(draft);
+    result = check_path_is_free(dir, to);
     if (result == 0)
-        WP_RETRY(result, renameat(dir, draft->name, dir, draft->path));
+        WP_RETRY(result, renameat(dir, from, dir, to));
     return result;
+}
+
+static int rename_draft(const struct wp_draft *draft)
+{
+    int result;
+
+    if (!draft->replaces)
+        return rename_to_free_name(draft->dir, draft->name, draft->path, true);
+    WP_RETRY(result, renameat(draft->dir, draft->name, draft->dir, draft->path));
+    return result;
+}
+
+/* Makes PATH's entry durable, or its absence. FD is the file, or negative. */
+static int sync_name(int dir, const char *path, int fd)
+{
+    char parent[WP_PATH_MAX];
+    int result;
+
+    WP_SET(parent, "%.*s.", length_of_directories(path), path);
+    result = wp_sync_directory(dir, parent);
+    /* Where the directory cannot be synced, a sync of the file makes a journal commit its name. */
+    return result > 0 && fd >= 0 ? wp_sync_fully(fd) : WP_MIN(result, 0);
 }
 
 int wp_draft_finish(struct wp_draft *draft, int filled)
@@ -147,14 +174,29 @@ int wp_draft_finish(struct wp_draft *draft, int filled)
     if (named < 0 && ours != -ENOENT)
         (void)wp_remove_at(draft->dir, draft->name);
     /* A name that exists is synced too: its maker may have been killed just before this step. */
-    if (named == 0 || named == -EEXIST) {
-        WP_SET(draft->name, "%.*s.", draft->prefix, draft->path);
-        result = wp_sync_directory(draft->dir, draft->name);
-    }
-    /* Where the directory cannot be synced, a sync of the file makes a journal commit its name. */
-    if (named == 0 && result > 0)
-        result = wp_sync_fully(draft->fd);
+    if (named == 0 || named == -EEXIST)
+        result = sync_name(draft->dir, draft->path, named == 0 ? draft->fd : -1);
     /* Once named, the file stays even if this fails: another caller may have committed to it. */
     result = wp_close_after(draft->fd, result < 0 ? result : named);
     return result < 0 ? result : filled;
+}
+
+/* It never links: a crash could leave both names, and the log would then reuse one file twice. */
+int wp_segment_recycle(int dir, const char *old_path, const char *path)
+{
+    size_t prefix = (size_t)length_of_directories(path);
+    bool moves =
+        (size_t)length_of_directories(old_path) != prefix || memcmp(old_path, path, prefix) != 0;
+    int named = check_path_is_free(dir, path);
+    int fd = named < 0 ? named : wp_open_at(dir, old_path, O_WRONLY | O_NONBLOCK | O_NOFOLLOW, 0);
+    int result = 0;
+
+    named = fd < 0 ? fd : wp_sync_fully(fd);
+    if (named == 0)
+        named = rename_to_free_name(dir, old_path, path, false);
+    if (named == 0 || named == -EEXIST)
+        result = sync_name(dir, path, fd);
+    if ((named == 0 || named == -EEXIST) && result == 0 && moves)
+        result = sync_name(dir, old_path, fd);
+    return wp_close_after(fd, result < 0 ? result : named);
 }

@@ -8,10 +8,12 @@
 #include "calls.h"
 
 /* Grows FD to SIZE with a preallocation METHOD. Returns the method that did it, which is zeros if
- * the other was refused. */
-int wp_grow(int fd, uint64_t size, int method);
+ * the other was refused. IS_SHARED says that others may be writing to the file. */
+int wp_grow(int fd, uint64_t size, int method, bool is_shared);
 /* Creates PATH from DIR durably, as a draft; returns the method that did it. */
 int wp_segment_create(int dir, const char *path, uint64_t size, unsigned mode, int method);
+/* Gives OLD_PATH the free name PATH, durably. */
+int wp_segment_recycle(int dir, const char *old_path, const char *path);
 
 /* A file on its way to PATH from DIR; see draft.c. The caller sets the first three members. */
 #define WP_DRAFT_PREFIX ".walprobe-draft-"

@@ -25,7 +25,7 @@ done
 
 [ -f walprobe-probe.o ] || cc -DWALPROBE_LIBRARY -c walprobe-probe.c
 "$walprobe" --no-timing --format=header --output=walprobe_config.h
-check "the example builds on it" cc -I. -o append-log "$SRC/examples/append-log.c" walprobe-probe.o
+check "the example builds on it" cc -pthread -I. -o append-log "$SRC/examples/append-log.c" walprobe-probe.o
 mkdir data
-is "and runs" "$(./append-log init data >/dev/null && ./append-log add data one && ./append-log list data)" one
+is "and runs" "$(./append-log init data >/dev/null && ./append-log add data one >/dev/null && ./append-log list data)" one
 finish

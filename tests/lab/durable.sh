@@ -49,6 +49,12 @@ do_drafts() {
 done_drafts() { done_segment "$1" && [ -z "$(find "$1" -name '.walprobe*')" ]; }
 sound_drafts() { sound_segment "$1"; }
 
+# Within its directory, or into another. Without a journal, a cut on the way can leave both names.
+do_recycle() { "$ledger" recycle "$1/old" "$1/$2/new"; }
+has_one_name() { [ -d "$1" ] && [ "$(find "$1" -type f | wc -l)" -eq 1 ] && cmp -s short "$(find "$1" -type f)"; }
+done_recycle() { [ ! -e "$1/old" ] && has_one_name "$1"; }
+sound_recycle() { [ -n "$repair" ] || has_one_name "$1"; }
+
 do_extend() { $through "$ledger" extend "$1/old" "$2" "$3" "$4"; }
 done_extend() { cmp -s extended "$1/old"; }
 sound_extend() {
@@ -111,9 +117,9 @@ do_repeat() { "$walprobe" ram/ --no-timing --repeat=1 --output="$1/batch"; }
 done_repeat() { [ "$(jq .format "$1/batch/report-001.json" 2>&1)" = 1 ]; }
 sound_repeat() { [ ! -e "$1/batch/report-001.json" ] || done_repeat "$1"; }
 
-every_job='output repeat blind:write_zeros overwrite:open_datasync:forgetful overwrite:open_sync:forgetful'
+every_job='recycle:. recycle:wal output repeat blind:write_zeros overwrite:open_datasync:forgetful overwrite:open_sync:forgetful'
 one_of_each_kind='output repeat blind:write_zeros segment:write_zeros tree:hinted:plain tree:syncfs:plain
-    overwrite:open_sync:forgetful extend:posix_fallocate:open_sync:direct'
+    recycle:. overwrite:open_sync:forgetful extend:posix_fallocate:open_sync:direct'
 link_job=links:hinted:plain
 races='rival drafts renamed:hinted:within renamed:fsync_each:across'
 for method in $preallocs; do every_job="$every_job segment:$method"; done
@@ -133,6 +139,7 @@ done
 prepare() {
     mkdir "$1"
     if [ "$2" = overwrite ]; then cp --sparse=never zeros "$1/old"; else cp short "$1/old"; fi
+    [ "$2" != recycle ] || { mkdir "$1/wal" && sync "$1/wal"; } 2>/dev/null
     [ "$2" != blind ] || chmod 333 "$1"
     sync "$1/old" "$1" "$1/.." 2>/dev/null || sync -f mnt
 }
@@ -307,13 +314,13 @@ on_ext3() { IMAGE_SIZE=128M lab_mount ext3 && few_cuts $one_of_each_kind; }
 on_ext4_without_journal() {
     repair=yes
     IMAGE_SIZE=128M lab_mount ext4 rw -O ^has_journal
-    few_cuts $one_of_each_kind $link_jobs $races
+    few_cuts $one_of_each_kind recycle:wal $link_jobs $races
 }
 
 on_fuse_without_directory_sync() {
     IMAGE_SIZE=128M lab_mount ext4
     serve no_directory_sync
-    few_cuts output segment:write_zeros tree:hinted:plain tree:syncfs:plain
+    few_cuts output recycle:. segment:write_zeros tree:hinted:plain tree:syncfs:plain
 }
 
 # This shows that the jobs can fail.

@@ -3,6 +3,9 @@
  *   ledger commit CONTROL FILE SYNC PREALLOC   creates a segment, commits to it, and cuts the power
  *   ledger lost FILE                           prints how many of those commits are missing
  *   ledger segment FILE METHOD                 of 300,000 bytes
+ *   ledger recycle OLD-FILE FILE
+ *   ledger crowd FILE METHOD                   four threads extend it and commit, with no lock;
+ *                                              prints how many commits do not read back
  *   ledger extend FILE METHOD SYNC OPENING     to that size, and syncs
  *   ledger overwrite FILE SYNC OPENING         commits the first 8 KiB of standard input
  *   ledger tree DIR METHOD plain|noted|follow [NEW-FILE]...
@@ -19,6 +22,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
@@ -57,12 +61,12 @@ static void write_record(int fd, unsigned number)
          "write");
 }
 
-static unsigned count_lost(const char *path)
+static unsigned count_lost(const char *path, unsigned records)
 {
     int fd = open(path, O_RDONLY);
     unsigned lost = 0;
 
-    for (unsigned number = 0; number < RECORDS; number++) {
+    for (unsigned number = 0; number < records; number++) {
         char expected[RECORD_SIZE];
         char found[RECORD_SIZE];
 
@@ -98,21 +102,25 @@ static int open_as(const char *path, int sync, const char *opening)
 {
     static const struct {
         const char *name;
-        int flags;
+        int flags, write_method;
         bool with_method_flags;
     } openings[] = {
-        {"buffered", O_RDWR, true},
-        {"direct", O_RDWR | O_DIRECT, true},
-        {"append", O_WRONLY | O_APPEND, true}, /* which glibc's own emulation cannot extend */
-        {"forgetful", O_RDWR, false},
+        {"buffered", O_RDWR, WALPROBE_WRITE_BUFFERED, true},
+        {"direct", O_RDWR, WALPROBE_WRITE_DIRECT, true},
+        /* which glibc's own emulation cannot extend */
+        {"append", O_WRONLY | O_APPEND, WALPROBE_WRITE_BUFFERED, true},
+        {"forgetful", O_RDWR, WALPROBE_WRITE_BUFFERED, false},
     };
     int method_flags = must(walprobe_sync_open_flags(sync), "flags");
 
-    for (size_t i = 0; i < WP_COUNT(openings); i++)
+    for (size_t i = 0; i < WP_COUNT(openings); i++) {
+        int flags =
+            openings[i].flags | must(walprobe_write_open_flags(openings[i].write_method), "flags");
+
         if (strcmp(openings[i].name, opening) == 0)
-            return must(
-                open(path, openings[i].flags | (openings[i].with_method_flags ? method_flags : 0)),
-                path);
+            return must(open(path, flags | (openings[i].with_method_flags ? method_flags : 0)),
+                        path);
+    }
     return must(-EINVAL, opening);
 }
 
@@ -143,13 +151,51 @@ static int do_commit(char **words)
 
 static int do_lost(char **words)
 {
-    return printf("%u\n", count_lost(words[0])) < 0;
+    return printf("%u\n", count_lost(words[0], RECORDS)) < 0;
 }
 
 static int do_segment(char **words)
 {
     make_segment(words[0], words[1]);
     return 0;
+}
+
+static int do_recycle(char **words)
+{
+    return must(walprobe_segment_recycle_at(AT_FDCWD, words[0], words[1]), "recycle");
+}
+
+enum { CROWD = 4, CROWD_RECORDS = 1000, CROWD_STEP = 1024 * 1024 };
+static struct {
+    int fd, method;
+    unsigned next;
+} crowd;
+
+static void *extend_and_commit(void *unused)
+{
+    unsigned number;
+
+    while ((number = __sync_fetch_and_add(&crowd.next, 1)) < CROWD_RECORDS) {
+        uint64_t end = (uint64_t)(number + 1) * RECORD_SIZE;
+
+        must(walprobe_file_extend(crowd.fd, wp_round_up(end, CROWD_STEP), crowd.method), "extend");
+        write_record(crowd.fd, number);
+    }
+    return unused;
+}
+
+static int do_crowd(char **words)
+{
+    pthread_t threads[CROWD];
+
+    crowd.fd = must(open(words[0], O_RDWR | O_CREAT | O_EXCL, 0600), words[0]);
+    crowd.method = method_named(WALPROBE_CHOICE_EXTEND, words[1]);
+    for (int i = 0; i < CROWD; i++)
+        must(-pthread_create(&threads[i], NULL, extend_and_commit, NULL), "thread");
+    for (int i = 0; i < CROWD; i++)
+        must(-pthread_join(threads[i], NULL), "thread");
+    must(walprobe_sync(crowd.fd, WALPROBE_SYNC_FDATASYNC), "sync");
+    return printf("%u\n", count_lost(words[0], CROWD_RECORDS)) < 0;
 }
 
 static int do_extend(char **words)
@@ -166,8 +212,15 @@ static int do_overwrite(char **words)
 {
     int sync = method_named(WALPROBE_CHOICE_SYNC, words[1]);
     int fd = open_as(words[0], sync, words[2]);
+    size_t step = (size_t)must(walprobe_write_alignment(fd), "alignment");
+    const char *input = read_input();
 
-    write_input(fd, read_input());
+    /* In two parts, of which the second is aligned no better than it must be. */
+    must(pwrite(fd, input, step, 0) == (ssize_t)step ? 0 : -1, "write");
+    must(pwrite(fd, input + step, RECORD_SIZE - step, (off_t)step) == (ssize_t)(RECORD_SIZE - step)
+             ? 0
+             : -1,
+         "write");
     return must(walprobe_sync(fd, sync), "sync");
 }
 
@@ -255,10 +308,10 @@ int main(int argc, char **argv)
         const char *name;
         int least_words;
         int (*run)(char **words);
-    } jobs[] = {{"commit", 4, do_commit},       {"lost", 1, do_lost},
-                {"segment", 2, do_segment},     {"extend", 4, do_extend},
-                {"overwrite", 3, do_overwrite}, {"tree", 3, do_tree},
-                {"kill-at", 3, do_kill_at}};
+    } jobs[] = {
+        {"commit", 4, do_commit},   {"lost", 1, do_lost},           {"segment", 2, do_segment},
+        {"extend", 4, do_extend},   {"overwrite", 3, do_overwrite}, {"tree", 3, do_tree},
+        {"kill-at", 3, do_kill_at}, {"recycle", 2, do_recycle},     {"crowd", 2, do_crowd}};
 
     if (argc > 4 && strcmp(argv[1], "at-sync") == 0) {
         syncs_to_script = strtol(argv[2], NULL, 10);

@@ -90,6 +90,37 @@ static void a_run_gives_a_report(void **state)
     assert_string_equal(walprobe_version(), PACKAGE_VERSION);
 }
 
+static void safety_is_the_first_line_of_the_report(void **state)
+{
+    static const char *const openings[] = {[WALPROBE_SAFETY_SAFE] = "Commits are safe",
+                                           [WALPROBE_SAFETY_UNSAFE] = "Commits are NOT safe",
+                                           [WALPROBE_SAFETY_UNKNOWN] = "Cannot tell"};
+    struct fixture *fixture = *state;
+    walprobe *probe = fixture->probe;
+    const char *cause;
+    const char *cure;
+    char *text = NULL;
+    int safety;
+
+    assert_int_equal(walprobe_get_safety(probe, WALPROBE_SYNC_FSYNC, NULL, NULL), -ENOENT);
+    assert_int_equal(walprobe_set_option(probe, "sync-method", "fsync"), 0);
+    assert_in_range(walprobe_run(probe, fixture->directory), WALPROBE_RUN_OK, WALPROBE_RUN_FAKE);
+    safety = walprobe_get_safety(probe, WALPROBE_SYNC_FSYNC, &cause, &cure);
+    assert_in_range(safety, WALPROBE_SAFETY_SAFE, WALPROBE_SAFETY_UNKNOWN);
+    assert_true(cause[0] != '\0');
+    assert_int_equal(cure[0] != '\0', safety == WALPROBE_SAFETY_UNSAFE);
+    assert_int_equal(walprobe_format_report(probe, "text", &text), 0);
+    assert_memory_equal(text, openings[safety], strlen(openings[safety]));
+    free(text);
+    assert_int_equal(walprobe_get_safety(probe, 0, NULL, NULL), -EINVAL);
+#ifdef __linux__
+    assert_int_equal(walprobe_get_safety(probe, WALPROBE_SYNC_FSYNC_WRITETHROUGH, NULL, &cure),
+                     WALPROBE_SAFETY_UNSAFE);
+    assert_string_equal(
+        cure, safety == WALPROBE_SAFETY_SAFE ? "Commit with fsync, which is real here." : "");
+#endif
+}
+
 static void wrong_input_is_named(void **state)
 {
     walprobe *probe = ((struct fixture *)*state)->probe;
@@ -336,6 +367,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_run_gives_a_report, start, stop),
+        cmocka_unit_test_setup_teardown(safety_is_the_first_line_of_the_report, start, stop),
         cmocka_unit_test_setup_teardown(wrong_input_is_named, start, stop),
         cmocka_unit_test_setup_teardown(a_run_can_be_cancelled, start, stop),
         cmocka_unit_test_setup_teardown(timings_are_those_of_the_json_report, start, stop),

@@ -149,8 +149,8 @@ static bool can_replace_calls(void)
 
 int main(void)
 {
-    const struct CMUnitTest *const groups[] = {commit_tests, segment_tests, system_tests,
-                                               tree_tests};
+    const struct CMUnitTest *const groups[] = {commit_tests, recycling_tests, segment_tests,
+                                               system_tests, tree_tests};
     struct CMUnitTest tests[64] = {END_OF_TESTS}; /* cmocka passes over those left empty */
     size_t count = 0;
 

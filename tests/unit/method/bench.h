@@ -11,6 +11,8 @@ enum call {
     NO_CALL,
     ACCESS,
     ALLOCATE,
+    ALLOCATE_AHEAD,
+    APPEND,
     CLOSE,
     FCNTL,
     FDATASYNC,
@@ -52,6 +54,9 @@ struct bench {
     void (*on_stat)(struct stat *file);      /* may change the answer */
     void (*on_list)(int dir);
     bool reserves_nothing;
+    off_t reserved_to; /* by the last fallocate */
+    int added_flags;   /* to those of every descriptor */
+    uint32_t memory_alignment, direct_alignment;
     uint32_t filesystem;
     const char *kernel;
     const char *journal_task; /* the file that stands for ext4's in /sys */
@@ -94,6 +99,7 @@ int stop(void **state);
     {                                                                                              \
         .name = NULL                                                                               \
     }
-extern const struct CMUnitTest commit_tests[], segment_tests[], system_tests[], tree_tests[];
+extern const struct CMUnitTest commit_tests[], recycling_tests[], segment_tests[], system_tests[],
+    tree_tests[];
 
 #endif

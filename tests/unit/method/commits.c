@@ -42,8 +42,12 @@ static int attempt_commit(int method)
 static void each_call_of_an_extension_and_its_sync_fails_in_turn(void **state)
 {
     (void)state;
-    for (int method = WALPROBE_SYNC_FDATASYNC; method <= WALPROBE_SYNC_OPEN_SYNC; method++)
-        FAIL_EACH_CALL(attempt_commit, method, REFRESH);
+    for (int is_old_kernel = 0; is_old_kernel <= 1; is_old_kernel++) {
+        bench.refusals[APPEND] = is_old_kernel ? ENOSYS : 0;
+        bench.refusals[ALLOCATE_AHEAD] = is_old_kernel ? EOPNOTSUPP : 0;
+        for (int method = WALPROBE_SYNC_FDATASYNC; method <= WALPROBE_SYNC_OPEN_SYNC; method++)
+            FAIL_EACH_CALL(attempt_commit, method, REFRESH);
+    }
 }
 
 static void an_extension_is_synced_where_the_commit_makes_no_call(void **state)
@@ -95,7 +99,9 @@ static void an_extension_that_reserves_nothing_is_written(void **state)
 
     (void)state;
     bench.reserves_nothing = true;
-    for (int size = SIZE; size <= 3 * SIZE; size += SIZE) {
+    for (int size = SIZE; size <= 4 * SIZE; size += SIZE) {
+        bench.refusals[ALLOCATE_AHEAD] = size > SIZE ? EOPNOTSUPP : 0;
+        bench.refusals[APPEND] = size > 2 * SIZE ? EOPNOTSUPP : 0;
         assert_int_equal(extend(fd, (uint64_t)size, RESERVE), FILL);
         assert_int_equal(size_of("file"), size);
     }
@@ -122,6 +128,69 @@ static void an_extension_keeps_the_contents_and_the_offset(void **state)
     assert_int_equal(close(fd), 0);
 }
 
+static int shared;
+
+static void extend_and_commit(void)
+{
+    assert_int_equal(ftruncate(shared, WP_MAX(size_of("file"), 4 * SIZE)), 0);
+    assert_int_equal(pwrite(shared, "mine", 4, 4 * SIZE - 4), 4);
+}
+
+/* The other thread does so before each of our calls in turn. */
+static void extend_beside_another_thread(int method)
+{
+    for (bench.cue_number = 1; bench.act == NULL; bench.cue_number++) {
+        char found[5] = "";
+
+        shared = open_file(O_RDWR);
+        reset_counts();
+        bench.act = extend_and_commit;
+        assert_true(extend(shared, 4 * SIZE, method) > 0);
+        assert_in_range(size_of("file"), 4 * SIZE, 5 * SIZE);
+        assert_int_equal(pread(shared, found, 4, 4 * SIZE - 4), 4);
+        assert_string_equal(found, bench.act == NULL ? "mine" : "");
+        remove_file(shared);
+    }
+    bench.act = NULL;
+}
+
+static void an_extension_spares_another_threads_commit(void **state)
+{
+    (void)state;
+    extend_beside_another_thread(FILL);
+    extend_beside_another_thread(RESERVE);
+    bench.reserves_nothing = true;
+    extend_beside_another_thread(RESERVE);
+    bench.refusals[ALLOCATE_AHEAD] = bench.refusals[ALLOCATE] = EOPNOTSUPP;
+    extend_beside_another_thread(RESERVE);
+}
+
+static void a_write_method_has_flags_and_an_alignment(void **state)
+{
+    static const struct {
+        int flags, alignment;
+        uint32_t of_memory, of_offsets;
+    } cases[] = {{0, 1, 4, 512},
+                 {O_DIRECT, 512, 4, 512},
+                 {O_DIRECT, 4096, 4096, 512},
+                 {O_DIRECT, 16384, 512, 16384},
+                 {O_DIRECT, 4096, 0, 0}};
+    int fd = open_file(O_RDWR);
+
+    (void)state;
+    assert_int_equal(walprobe_write_open_flags(WALPROBE_WRITE_BUFFERED), 0);
+    assert_int_equal(walprobe_write_open_flags(WALPROBE_WRITE_DIRECT), O_DIRECT);
+    assert_int_equal(walprobe_write_open_flags(3), -EINVAL);
+    assert_int_equal(walprobe_write_alignment(-1), -EBADF);
+    for (size_t i = 0; i < WP_COUNT(cases); i++) {
+        bench.added_flags = cases[i].flags;
+        bench.memory_alignment = cases[i].of_memory;
+        bench.direct_alignment = cases[i].of_offsets;
+        assert_int_equal(WATCH(walprobe_write_alignment(fd)), cases[i].alignment);
+    }
+    remove_file(fd);
+}
+
 static void names_and_values_convert(void **state)
 {
     (void)state;
@@ -143,6 +212,8 @@ const struct CMUnitTest commit_tests[] = {
     TEST(cached_attributes_do_not_mislead_an_extension),
     TEST(an_extension_that_reserves_nothing_is_written),
     TEST(an_extension_keeps_the_contents_and_the_offset),
+    TEST(an_extension_spares_another_threads_commit),
+    TEST(a_write_method_has_flags_and_an_alignment),
     TEST(names_and_values_convert),
     END_OF_TESTS,
 };

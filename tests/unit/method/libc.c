@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <sys/file.h>
+#include <sys/uio.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -116,7 +117,9 @@ int fcntl(int fd, int command, ...)
     va_start(arguments, command);
     argument = va_arg(arguments, void *);
     va_end(arguments);
-    return fails(FCNTL) ? -1 : REAL(fcntl)(fd, command, argument);
+    if (fails(FCNTL))
+        return -1;
+    return REAL(fcntl)(fd, command, argument) | (command == F_GETFL ? bench.added_flags : 0);
 }
 
 /* Calls that are answered here. */
@@ -125,7 +128,8 @@ static int answer_stat(int result, struct stat *status)
 {
     if (result < 0 || !bench.is_watching)
         return result;
-    status->st_blocks = bench.reserves_nothing ? 0 : (status->st_size + 511) / 512;
+    status->st_blocks =
+        bench.reserves_nothing ? 0 : (WP_MAX(status->st_size, bench.reserved_to) + 511) / 512;
     if (bench.on_stat != NULL)
         bench.on_stat(status);
     return 0;
@@ -170,9 +174,12 @@ int fallocate(int fd, int mode, off_t at, off_t size)
 {
     struct stat status;
 
-    (void)mode;
-    if (fails(ALLOCATE) || REAL(fstat)(fd, &status) < 0)
+    if (fails(mode == FALLOC_FL_KEEP_SIZE ? ALLOCATE_AHEAD : ALLOCATE) ||
+        REAL(fstat)(fd, &status) < 0)
         return -1;
+    bench.reserved_to = at + size;
+    if (mode == FALLOC_FL_KEEP_SIZE)
+        return 0;
     return REAL(ftruncate)(fd, WP_MAX(status.st_size, at + size));
 }
 
@@ -234,6 +241,41 @@ static int rename_new(va_list arguments)
     return REAL(renameat)(from_dir, from, to_dir, to);
 }
 
+/* pwritev2, with or without RWF_APPEND. */
+static int append(va_list arguments)
+{
+    int fd = va_arg(arguments, int);
+    const struct iovec *part = va_arg(arguments, const struct iovec *);
+    long parts = va_arg(arguments, long);
+    off_t at = va_arg(arguments, long);
+    struct stat status;
+
+    (void)va_arg(arguments, long);
+    if (fails(APPEND) || REAL(fstat)(fd, &status) < 0)
+        return -1;
+    return (int)pwritev(fd, part, (int)parts, va_arg(arguments, int) == 0x10 ? status.st_size : at);
+}
+
+/* statx, by the offsets of Linux's structure. Only a forced one counts as a call. */
+static int describe(va_list arguments)
+{
+    int fd = va_arg(arguments, int);
+    const char *name = va_arg(arguments, const char *);
+    bool is_forced = (va_arg(arguments, int) & 0x2000) != 0;
+    bool wants_alignment = (va_arg(arguments, unsigned) & 0x2000) != 0;
+    char *answer = va_arg(arguments, char *);
+    struct stat status;
+
+    if ((is_forced && fails(REFRESH)) || REAL(fstatat)(fd, name, &status, AT_EMPTY_PATH) < 0)
+        return -1;
+    memcpy(answer + 0x28, &status.st_size, sizeof status.st_size);
+    if (wants_alignment) {
+        memcpy(answer + 0x98, &bench.memory_alignment, sizeof bench.memory_alignment);
+        memcpy(answer + 0x9c, &bench.direct_alignment, sizeof bench.direct_alignment);
+    }
+    return 0;
+}
+
 long syscall(long number, ...)
 {
     va_list arguments;
@@ -243,7 +285,9 @@ long syscall(long number, ...)
     if (number == SYS_renameat2)
         result = rename_new(arguments);
     else if (number == SYS_statx)
-        result = -fails(REFRESH);
+        result = describe(arguments);
+    else if (number == SYS_pwritev2)
+        result = append(arguments);
     else if (number == SYS_syncfs)
         result = -fails(SYNCFS);
     else
