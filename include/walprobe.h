@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-#define WALPROBE_VERSION "0.3.0"
+#define WALPROBE_VERSION "0.4.0"
 
 /* The generated header repeats the next six groups token for token, so either may come first. */
 #define WALPROBE_SYNC_FDATASYNC 1
