@@ -71,7 +71,7 @@ static int is_dirty(const struct sync_test *test, bool whole)
     return wp_is_dirty(test->plain, whole ? 0 : test->offsets[0], whole ? 0 : test->size);
 }
 
-/* Of the last piece, whose bytes are still at the start of the run's data. */
+/* Of the last piece, whose bytes are still in the run's data. */
 static void read_back(struct sync_test *test)
 {
     char *copy = test->run->data + WP_DATA_SIZE / 2;
@@ -80,7 +80,7 @@ static void read_back(struct sync_test *test)
     WP_DO(test->run, wp_result(pread(test->plain, copy, (size_t)test->size, at)));
     if (test->run->error == 0)
         wp_note(&test->seen->fault, WP_DATA_LOST,
-                memcmp(copy, test->run->data, (size_t)test->size) != 0);
+                memcmp(copy, test->run->data + at % WP_DATA_SPAN, (size_t)test->size) != 0);
 }
 
 /* A commit that gives a file more size or space must write more than the blocks of its data. Where

@@ -99,7 +99,9 @@ struct wp_request {
     bool is_forbidden[WP_WATCHERS_STEPS + 4];
 };
 
-enum { WP_DATA_SIZE = 1 << 21 };
+/* A write takes its bytes from a place that moves with its offset, or neighbours would compress. */
+enum { WP_LONGEST_WRITE = 2 << 20, WP_DATA_SPAN = 256 << 10 };
+#define WP_DATA_SIZE (WP_LONGEST_WRITE + WP_DATA_SPAN)
 struct wp_run {
     struct wp_request request;
     struct wp_settings settings; /* those, fitted to this disk */

@@ -115,7 +115,7 @@ static void time_files(struct sample *sample, unsigned count, uint64_t size)
     int tree = count > 1 ? methods[WP_TREE_SYNC] : WP_FSYNC_EACH;
     unsigned first = run->files;
 
-    wp_spend(run, count * size, count * size, size);
+    wp_spend(run, count * size * (extend == WP_ZEROS ? 2 : 1), count * size, size);
     wp_poll(&run->storage);
     for (unsigned i = 0; i < count; i++) {
         int fd = wp_new_file(run, 0);

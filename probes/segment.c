@@ -48,6 +48,7 @@ int wp_open_segment(struct wp_run *run, struct wp_segment *segment, int method, 
 
     if (segment->size < bytes) {
         segment->size = WP_MAX(usual_size - usual_size % align, wp_round_up(bytes, align));
+        segment->creations.count = 0; /* those were of a shorter file */
         wp_renew_segment(run, segment);
     }
     /* Zeros are like old data, so a segment that began with them is written over again. */

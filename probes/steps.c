@@ -58,10 +58,10 @@ void wp_spend(struct wp_run *run, uint64_t written, uint64_t new_space, uint64_t
 void wp_write(struct wp_run *run, int fd, uint64_t size, uint64_t at, bool positioned)
 {
     for (uint64_t done = 0; done < size && wp_goes_on(run);) {
-        size_t part = (size_t)WP_MIN(size - done, WP_DATA_SIZE - done % WP_DATA_SIZE);
-        char *from = run->data + done % WP_DATA_SIZE;
+        char *from = run->data + at % WP_DATA_SPAN + done % WP_LONGEST_WRITE;
+        size_t part = (size_t)WP_MIN(size - done, WP_LONGEST_WRITE - done % WP_LONGEST_WRITE);
 
-        /* No sector is like an earlier one, or a filesystem could spare itself the write. */
+        /* No sector is like an earlier one, so no filesystem can spare itself the write. */
         for (size_t sector = 0; sector + sizeof(uint64_t) <= part; sector += 512)
             memcpy(from + sector, &(uint64_t){wp_random(&run->random)}, sizeof(uint64_t));
         int count = wp_result(positioned ? pwrite(fd, from, part, (off_t)(at + done))
