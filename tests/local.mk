@@ -179,5 +179,6 @@ clean-local:
 .PHONY: bench check-cuts check-debian check-lab check-matrix check-mutants check-oracle check-postgres check-trees check-upgrade
 
 include tests/kernel/local.mk
+include tests/unit/races.mk
 include tests/stacks/local.mk
 include tests/drive/local.mk

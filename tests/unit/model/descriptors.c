@@ -6,6 +6,7 @@
 /* A call that is not modelled fails on these, and harms no real file. */
 enum { FIRST_FD = 100000, MOST_OPEN = 1024 };
 static struct descriptor descriptors[MOST_OPEN];
+struct descriptor *latest_descriptor;
 
 int open_node(struct node *node, int flags)
 {
@@ -33,6 +34,7 @@ struct descriptor *begin_call(const char *call, int fd)
 {
     struct descriptor *file = descriptor_of(fd);
 
+    latest_descriptor = file;
     return file == NULL || is_refused(call, file->node->name, file->flags) ? NULL : file;
 }
 

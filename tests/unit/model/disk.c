@@ -134,6 +134,8 @@ void write_file(struct descriptor *file, const char *from, size_t size, uint64_t
     assert_true(at + size <= sim->size_limit);
     if (node->is_in_memory)
         return;
+    if (sim->on_write != NULL)
+        sim->on_write(file, from, size, at);
     file->has_written = true;
     look_for_repeat(from, size, at);
     write_to_cache(node, from, size, at);

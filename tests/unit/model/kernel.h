@@ -1,4 +1,4 @@
-/* What the parts of the model share. A test needs it only to change a file behind a run's back. */
+/* What the parts of the model share. A test needs it only to look into a file, or to change one. */
 #ifndef WP_KERNEL_H
 #define WP_KERNEL_H
 
@@ -44,6 +44,7 @@ struct descriptor {
 
 extern struct sim *machine;
 extern struct node *root;
+extern struct descriptor *latest_descriptor; /* that a call was made on */
 
 /* Sets errno, and returns -1. */
 int fail_with(int error);

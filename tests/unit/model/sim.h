@@ -37,6 +37,7 @@ struct sim_call {
     int flags;        /* of open, or those that the descriptor was opened with */
 };
 
+struct descriptor;
 struct sim {
     /* The machine; a test changes these after sim_start. */
     enum sim_sync calls, flags; /* how sync calls and open flags behave */
@@ -68,6 +69,8 @@ struct sim {
     /* Unless it is NULL, this sees each call first. It returns an errno to fail with, or 0. */
     int (*hook)(struct sim *sim, const struct sim_call *call);
     void *hook_data;
+    /* Unless it is NULL, this sees each write to a FILE first. See kernel.h. */
+    void (*on_write)(struct descriptor *file, const char *from, size_t size, uint64_t at);
 
     /* Its state. */
     int64_t time, backlog;
