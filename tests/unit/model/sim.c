@@ -41,6 +41,7 @@ int sim_start(void **state)
     sim->flush_time = 8 * WP_MILLISECOND;
     sim->byte_time = 10;
     sim->clock_step = 1;
+    sim->direct_alignment = PAGE;
     sim->avail = 50 * WP_GIB;
     sim->directory = SIM_DIRECTORY;
     sim->settings = WP_USUAL_SETTINGS;

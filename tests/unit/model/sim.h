@@ -52,7 +52,7 @@ struct sim {
     unsigned noise_percent;
     bool unwritten_is_free, no_accounting, no_cachestat, busy_neighbours, short_writes;
     bool syncs_pipes, dsync_is_sync, ignores_direct, can_write_zeroes;
-    bool denies_direct;         /* statx says that the file takes no direct writes */
+    uint32_t direct_alignment;  /* as statx has it; 0 if a file takes no direct writes */
     bool no_barriers;           /* the filesystem sends no flush, and does not say so */
     bool hides_waits;           /* the kernel does not count a thread's waits */
     bool is_traced;             /* every call is a wait */

@@ -145,7 +145,7 @@ static int describe_direct_writes(uint32_t *status)
     enum { WANT_ALIGNMENT = 0x2000, DIRECT_ALIGNMENT = 39 };
 
     status[0] = WANT_ALIGNMENT;
-    status[DIRECT_ALIGNMENT] = machine->denies_direct ? 0 : PAGE;
+    status[DIRECT_ALIGNMENT] = machine->direct_alignment;
     return 0;
 }
 

@@ -113,6 +113,40 @@ static void a_write_by_several_paths_counts_once(void **state)
     }
 }
 
+static void a_drive_has_a_cache_if_any_path_says_so(void **state)
+{
+    static struct wp_storage storage;
+
+    (void)state;
+    set("dm-0", "queue/write_cache", "write back");
+    no_cache("sdb");
+    find_two_paths(&storage, 200);
+    assert_int_equal(storage.cached, FIRST);
+    no_cache("sda");
+    find_two_paths(&storage, 200);
+    assert_int_equal(storage.uncached, FIRST);
+}
+
+static void work_under_a_loop_device_is_not_added_to_its_own(void **state)
+{
+    static struct wp_storage storage;
+
+    (void)state;
+    set("loop0", "loop/backing_file", "/dev/sda");
+    put_counts("loop0", 0, 0);
+    sim_link("/sys/dev/block/7:0", "/sys/block/loop0");
+    sim_put_volume("/mnt", makedev(7, 0), WP_GIB);
+    wp_find_filesystem(&storage, -1, "/mnt");
+    wp_find_disks(&storage);
+    wp_sort_disks(&storage);
+    put_counts("loop0", 8, 1);
+    put_counts("sda", 100, 5);
+    struct wp_activity activity = wp_poll(&storage);
+    assert_int_equal(activity.bytes, 8 * 512);
+    assert_int_equal(activity.flushes, 1);
+    assert_int_equal(activity.flushed, BOTH);
+}
+
 static void activity_needs_both_readings_of_every_disk(void **state)
 {
     static struct wp_storage storage;
@@ -146,6 +180,8 @@ int main(void)
         TABLES(whose_word_counts),
         TABLES(who_counts_flushes),
         SIM_TEST(a_write_by_several_paths_counts_once),
+        SIM_TEST(a_drive_has_a_cache_if_any_path_says_so),
+        SIM_TEST(work_under_a_loop_device_is_not_added_to_its_own),
         SIM_TEST(activity_needs_both_readings_of_every_disk),
         SIM_TEST(a_believed_cache_is_timed_and_moves_no_default),
     };

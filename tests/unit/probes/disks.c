@@ -175,6 +175,8 @@ static void the_stack_is_seen_as_it_was_built(void **state)
     assert_int_equal(run->storage.flaw, strstr(disks, "memory") ? WP_IN_MEMORY : WP_NO_REASON);
     assert_int_equal(run->storage.behind_journal,
                      wp_is_same(expected->stack, "ext4-extjournal-data"));
+    if (wp_starts_with(expected->stack, "loop"))
+        assert_int_equal(run->storage.nearest, WP_DISK(0));
     run->evidence[WP_FSYNC].is_finished = true;
     int cut = wp_is_fake(wp_judge(run, WP_FSYNC)) ? wp_disk_to_blame(run, WP_FSYNC) : -1;
     assert_string_equal(cut >= 0 ? run->storage.disks[cut].name : "", expected->cut);
@@ -202,6 +204,10 @@ static void a_mapped_partition_is_followed_to_its_disk(void **state)
     assert_flush(sim_run(sim), WP_FDATASYNC, "seen");
     assert_string_equal(sim->report.system.device, "sda");
     assert_verdict(&sim->report, WP_OPEN_DATASYNC, "fake");
+    /* Its data goes through a journal on another disk. */
+    sim_put("/proc/fs/ext4/dm-0/options", "rw\ndata=journal");
+    sim_run(sim);
+    assert_int_equal(sim->run->storage.behind_journal, WP_DISK(0) | WP_DISK(1));
 }
 
 static void btrfs_lists_its_disks(void **state)
@@ -293,6 +299,7 @@ static void so_does_a_listing_that_fails(void **state)
         sim->hook_data = calls[i];
         assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
     }
+    assert_int_equal(sim->run->storage.flaw, WP_DISK_NOT_FOUND);
 }
 
 static void make_loop_device(const char *file)
@@ -318,6 +325,7 @@ static void a_loop_device_is_followed_to_what_holds_its_file(void **state)
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     assert_string_equal(sim->report.system.ends_at, "FUSE server");
     sim_put("/net/image", NULL);
+    sim_put_counters("/proc/diskstats", "7 0 loop0");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
     make_loop_device("/dev/sda");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");

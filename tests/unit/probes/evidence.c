@@ -51,6 +51,7 @@ static void a_busy_disk(void **state)
     table(others_flush, finding);
     ROW("counters alone", AS_IT_IS, "unobserved: other programs' flushes hide ours; a run");
     ROW("12 commits beat their imitations", trials(WP_OVERWRITE, 12, 0), "seen");
+    ROW("though the disk has FUA", (trials(WP_OVERWRITE, 12, 0), set("sda", "queue/fua", "1")), "seen");
     ROW("9 may be luck", trials(WP_OVERWRITE, 9, 0), "unobserved");
     ROW("so may 25 of 40", trials(WP_OVERWRITE, 25, 15), "unobserved");
     ROW("34 of 40 are not", trials(WP_OVERWRITE, 34, 6), "seen");
@@ -71,6 +72,15 @@ static void a_disk_that_was_searched_for(void **state)
     ROW("it can confirm a flush", AS_IT_IS, "seen");
     ROW("it never flushes, whoever else writes",
         (commits(ALL, FIRST, NO_DISK), rests(ALL, FIRST, NO_DISK)), "missing: *write cache of sda");
+    ROW("five commits are too few for that",
+        (rounds(5), commits(ALL, FIRST, NO_DISK), rests(ALL, FIRST, NO_DISK)), "unobserved");
+    ROW("one of two may be another program's",
+        (second_disk(), commits(ALL, BOTH, FIRST), rests(ALL, SECOND, NO_DISK)), "unobserved");
+    ROW("its overwrites may go by FUA",
+        (set("sda", "queue/fua", "1"), seen->may_use_fua = true, commits(ALL, FIRST, NO_DISK),
+         rests(ALL, FIRST, NO_DISK)), "unobserved");
+    ROW("a journal holds its data, but nothing flushed",
+        (run->storage.behind_journal = FIRST, commits(1, FIRST, NO_DISK)), "unobserved");
     ROW("a commit with no flush", commits(1, FIRST, NO_DISK), "unobserved: sda took writes");
     ROW("one with no write", commits(1, NO_DISK, FIRST), "unobserved");
     ROW("a timed commit with no flush", seen->timed_without_flush = true, "seen");
@@ -103,6 +113,8 @@ static void caches_and_barriers(void **state)
     ROW("the kernel says so against the disk",
         told_write_through("sda"), "missing: the kernel was told that sda");
     ROW("no barriers", mount_with("nobarrier"), "missing: the filesystem is mounted without");
+    ROW("no barriers, and no word on a cache",
+        (mount_with("nobarrier"), set("sda", "queue/write_cache", NULL)), "missing");
     ROW("no barriers, and no counters",
         (mount_with("nobarrier"), uncounted_commits(ALL)), "missing");
     ROW("no barriers, and counters that never move",
@@ -131,6 +143,7 @@ static void under_a_loop(void **state)
     (void)state;
     table(loop_on_sda, finding);
     ROW("others may use the disk under it", rests(ALL, SECOND, SECOND), "seen");
+    ROW("their writes are not ours", commits(1, SECOND, BOTH), "missing: it returns before");
     ROW("that disk must flush too", commits(1, BOTH, FIRST), "unobserved: sda took writes");
     ROW("no barriers there", loop_device("rw,nobarrier"), "missing: *under the loop device");
 }

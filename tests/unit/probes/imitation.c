@@ -71,6 +71,7 @@ static void other_programs_flushes_are_not_taken_for_ours(void **state)
 static int sleep_in_sync(struct sim *sim, const struct sim_call *call)
 {
     sim->waits += wp_is_same(call->name, "fdatasync");
+    sim->waits += wp_is_among(call->name, "write,pwrite") && (call->flags & O_DSYNC) != 0;
     /* To write the data back takes an imitation as long as it takes the liar. */
     if (wp_is_same(call->name, "ioctl") && sim->run->step == WP_IMITATION)
         sim_pass_time(200 * WP_MICROSECOND);
@@ -81,11 +82,12 @@ static void a_sleep_as_long_as_a_flush_is_no_flush(void **state)
 {
     struct sim *sim = *state;
 
-    sim->calls = SIM_NO_FLUSH;
+    sim->calls = sim->flags = SIM_NO_FLUSH;
     sim->call_delay = sim->flush_time;
     sim->hook = sleep_in_sync;
     assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_FDATASYNC]));
     assert_int_equal(sim->run->evidence[WP_FDATASYNC].trials[WP_OVERWRITE].won, 0);
+    assert_int_equal(sim->run->evidence[WP_OPEN_DATASYNC].trials[WP_OVERWRITE].won, 0);
 }
 
 static void under_a_tracer_only_a_quiet_disk_tells(void **state)
@@ -101,13 +103,18 @@ static void under_a_tracer_only_a_quiet_disk_tells(void **state)
 
 static struct clean_syncs {
     unsigned made, unflushed, unwaited;
+    bool waits_in_memory;
 } clean;
 
 /* The first is the one that makes the file clean, and eight more are looked at. */
 static int spoil_clean_syncs(struct sim *sim, const struct sim_call *call)
 {
-    if (!wp_is_same(call->name, "sys_fdatasync") || wp_is_same(call->path, "memfd"))
+    if (!wp_is_same(call->name, "sys_fdatasync"))
         return 0;
+    if (wp_is_same(call->path, "memfd")) {
+        sim->waits += clean.waits_in_memory;
+        return 0;
+    }
     if (clean.made >= 1 && clean.made <= clean.unflushed)
         sim->flushes -= 2; /* ours, and the neighbours' */
     if (clean.made >= 1 && clean.made <= clean.unwaited)
@@ -124,6 +131,8 @@ static void syncing_a_clean_file_must_flush_and_wait(void **state)
     clean = (struct clean_syncs){.unwaited = 5};
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     clean = (struct clean_syncs){.unwaited = 6};
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
+    clean = (struct clean_syncs){.waits_in_memory = true};
     assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
     clean = (struct clean_syncs){.unflushed = 1};
     assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");

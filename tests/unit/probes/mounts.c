@@ -58,6 +58,10 @@ static void the_line_is_that_of_the_mount_which_holds_the_directory(void **state
         wp_find_mount(&mount, cases[i][0]);
         assert_string_equal(mount.type, cases[i][2]);
     }
+    /* A file that we may not look at is on the device of its mount. */
+    sim_put("/proc/self/mounts", "x / ext4 rw\nx /data xfs rw");
+    wp_find_mount(&mount, "/data/private/image");
+    assert_int_equal(mount.number, makedev(8, 0));
 }
 
 static void a_chroot_has_no_line(void **state)

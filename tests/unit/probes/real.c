@@ -69,6 +69,7 @@ static void metadata_on_a_busy_disk(void **state)
     ROW("the surplus may be another's", AS_IT_IS, "unverified/unobserved: other programs' writes");
     ROW("appends beat their imitations", trials(WP_APPEND, 12, 0), "real/seen");
     ROW("they do not", trials(WP_APPEND, 6, 6), "unverified");
+    ROW("the charge alone shows the pages", (trials(WP_APPEND, 12, 0), hide_cachestat()), "real");
     ROW("only overwrites do", trials(WP_OVERWRITE, 12, 0), "unverified");
     ROW("one stray write takes further rounds", (rounds(10), rests(1, FIRST, NO_DISK)), "unverified");
     ROW("copy-on-write sends both together", mount_as("bcachefs"), "real");

@@ -96,7 +96,13 @@ static void fua_stands_for_a_flush_only_where_the_kernel_uses_it(void **state)
 static int refuse_direct(struct sim *sim, const struct sim_call *call)
 {
     (void)sim;
-    return (call->flags & O_DIRECT) != 0 ? EINVAL : 0;
+    return wp_is_same(call->name, "pwrite") && (call->flags & O_DIRECT) != 0 ? EINVAL : 0;
+}
+
+static int refuse_statx(struct sim *sim, const struct sim_call *call)
+{
+    (void)sim;
+    return wp_is_same(call->name, "statx") ? ENOSYS : 0;
 }
 
 static void o_direct_may_be_ignored_or_refused(void **state)
@@ -115,15 +121,19 @@ static void o_direct_may_be_ignored_or_refused(void **state)
     assert_false(sim_run(sim)->system.direct_ignored);
     sim->no_accounting = false;
     assert_true(sim_run(sim)->system.direct_ignored);
-    sim->no_accounting = sim->denies_direct = true;
+    sim->ignores_direct = false;
+    sim->direct_alignment = 0;
     assert_true(sim_run(sim)->system.direct_ignored);
-    sim->denies_direct = false;
+    sim->hook = refuse_statx;
+    assert_false(sim_run(sim)->system.direct_ignored);
+    sim->direct_alignment = 16384;
     sim->hook = refuse_direct;
     assert_choice(sim_run(sim), WRITE, "buffered", "default");
+    assert_true(sim->report.system.direct_ignored);
     assert_verdict(&sim->report, WP_FDATASYNC, "real");
     sim_option(sim, "write-method", "direct");
     assert_int_equal(sim_try(sim), -EINVAL);
-    assert_contains(sim->error, "refuses O_DIRECT");
+    assert_contains(sim->error, "a multiple of 16384");
 }
 
 static void a_directory_that_is_not_there_is_refused(void **state)
@@ -149,6 +159,12 @@ static void a_named_log_is_followed_to_its_own_place(void **state)
     assert_string_equal(sim->report.system.followed_from, "/base");
     sim->directory = SIM_DIRECTORY;
     assert_string_equal(sim_run(sim)->system.followed_from, "");
+    /* It may be a link to a file. */
+    sim_put(SIM_DIRECTORY "/log", "");
+    sim_link("/base/pg_wal", SIM_DIRECTORY "/log");
+    sim->directory = "/base";
+    assert_string_equal(sim_run(sim)->system.directory, SIM_DIRECTORY);
+    sim_put(SIM_DIRECTORY "/log", NULL);
 }
 
 static void a_limit_on_a_cgroup_above_ours_is_named(void **state)

@@ -108,6 +108,7 @@ static void a_file_that_is_not_ours_is_never_written(void **state)
 {
     struct sim *sim = *state;
 
+    sim_put_volume("/other", makedev(8, 0), WP_GIB);
     sim->hook = redirect_path;
     assert_contains(sim_run(sim)->verdicts[WP_FDATASYNC].reason, strerror(ESTALE));
     assert_int_equal(sim->written, 0);

@@ -225,6 +225,48 @@ static void of_busy_disks_ours_takes_all_of_a_large_commit(void **state)
     assert_string_equal(search(), "none, guessed");
 }
 
+static int list_loop_and_disk(struct sim *machine, const struct sim_call *call)
+{
+    char text[WP_LINE_MAX] = "";
+
+    if (!wp_is_same(call->path, "/proc/diskstats"))
+        return 0;
+    list_disk(text, "sda", machine->sectors, machine->flushes);
+    list_disk(text, "loop0", machine->sectors, machine->flushes);
+    sim_put(call->path, text);
+    return 0;
+}
+
+static void what_lies_under_a_busy_loop_device_is_not_guessed_at(void **state)
+{
+    (void)state;
+    sim->busy_neighbours = true;
+    sim->hook = list_loop_and_disk;
+    assert_string_equal(search(), "loop0, guessed, partial");
+}
+
+static int list_too_many(struct sim *machine, const struct sim_call *call)
+{
+    static char text[5000 * 16 + WP_LINE_MAX];
+
+    if (!wp_is_same(call->path, "/proc/diskstats"))
+        return 0;
+    text[0] = '\0';
+    list_disk(text, "sda", machine->sectors, machine->flushes);
+    size_t length = strlen(text);
+    for (int i = 0; i < 4100; i++)
+        length += (size_t)snprintf(text + length, sizeof text - length, "\n9 0 x%d 0", i);
+    sim_put(call->path, text);
+    return 0;
+}
+
+static void more_disks_than_fit_leave_a_doubt(void **state)
+{
+    (void)state;
+    sim->hook = list_too_many;
+    assert_string_equal(search(), "sda, guessed, partial");
+}
+
 static void a_search_that_cannot_run_finds_nothing(void **state)
 {
     (void)state;
@@ -246,6 +288,8 @@ int main(void)
         SEARCH_TEST(diskstats_alone_can_show_a_flush),
         SEARCH_TEST(what_was_not_found_may_matter),
         SEARCH_TEST(of_busy_disks_ours_takes_all_of_a_large_commit),
+        SEARCH_TEST(what_lies_under_a_busy_loop_device_is_not_guessed_at),
+        SEARCH_TEST(more_disks_than_fit_leave_a_doubt),
         SEARCH_TEST(a_search_that_cannot_run_finds_nothing),
     };
 

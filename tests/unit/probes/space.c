@@ -9,6 +9,7 @@ enum flaw {
     SHORT,
     OLD_DATA,
     FEW_BLOCKS,
+    STALE_COUNT, /* of blocks, until the file is synced */
     HALF,
     UNDER_HALF,
     DIRTIES_HALF,
@@ -22,7 +23,7 @@ static const struct row {
     enum sim_allocation allocation;
     const char *hidden;    /* the calls that fail */
     bool control_is_alike; /* in that flaw, or else in having blocks */
-    bool map_is_empty, is_remote;
+    bool map_is_empty, only_control_has_map, is_remote;
 } rows[] = {
     /* clang-format off */
     {"every signal agrees", "real: the filesystem reserved", .flaw = NONE},
@@ -32,11 +33,14 @@ static const struct row {
     {"the map is", "fake: *without reserving", .map_is_empty = true},
     {"st_blocks alone", "real", .hidden = "ioctl"},
     {"a hole passes for space in both", "unverified: nothing here tells", .control_is_alike = true},
+    {"the control's map alone", "unverified", .control_is_alike = true, .only_control_has_map = true},
     {"a server", "unverified: whether the server", .is_remote = true},
     {"a server that is shown to lie", "fake", FEW_BLOCKS, .is_remote = true},
+    {"a client whose count is stale", "unverified", STALE_COUNT, .is_remote = true},
     {"the bare call is refused", "emulated", .allocation = SIM_LIBC_WRITES, .hidden = "getrusage,lseek"},
     {"libc's writes leave half of the blocks", "emulated", HALF, .allocation = SIM_LIBC_WRITES},
     {"fewer", "fake", UNDER_HALF, .allocation = SIM_LIBC_WRITES},
+    {"they leave old data", "fake", OLD_DATA, .allocation = SIM_LIBC_WRITES},
     {"the kernel writes", "emulated: it writes", .allocation = SIM_KERNEL_WRITES},
     {"it dirties half of the pages", "emulated: it writes", .flaw = DIRTIES_HALF},
     {"fewer", "real", .flaw = DIRTIES_LESS},
@@ -56,7 +60,7 @@ static void spoil(struct node *file, enum flaw flaw)
         file->size++;
     if (flaw == OLD_DATA)
         write_file(&(struct descriptor){file, .flags = 0}, "x", 1, file->size - 1);
-    if (flaw == FEW_BLOCKS)
+    if (flaw == FEW_BLOCKS || flaw == STALE_COUNT)
         file->allocated -= 512;
     if (flaw == HALF || flaw == UNDER_HALF)
         file->allocated = file->size / 2 - (flaw == HALF ? 0 : 512);
@@ -72,7 +76,7 @@ static const struct row *row;
 static int follow_row(struct sim *sim, const struct sim_call *call)
 {
     static const char *last = "";
-    static const struct node *subject;
+    static ino_t subject;
     const char *before = last;
 
     last = call->name;
@@ -80,15 +84,21 @@ static int follow_row(struct sim *sim, const struct sim_call *call)
         return 0;
     struct node *file = find_node(root, SIM_DIRECTORY, true)->children->children;
     if (wp_is_same(before, "posix_fallocate")) {
-        subject = file;
+        subject = file->inode;
         spoil(file, row->flaw);
     }
     if (wp_is_same(before, "ftruncate") && row->control_is_alike) {
         spoil(file, row->flaw);
         file->allocated = row->flaw == NONE ? file->size : 0;
     }
-    if (wp_is_same(call->name, "ioctl") && file == subject && row->map_is_empty)
+    if (wp_is_same(call->name, "ioctl") && file->inode == subject && row->map_is_empty)
         file->allocated -= 512;
+    if (wp_is_same(call->name, "fsync") && file->inode == subject && row->flaw == STALE_COUNT)
+        file->allocated = file->size;
+    if (wp_is_same(call->name, "ioctl") && row->only_control_has_map) {
+        file->allocated = 0;
+        return file->inode == subject ? EIO : 0;
+    }
     return wp_is_among(call->name, row->hidden) ? EIO : 0;
 }
 

@@ -66,6 +66,8 @@ static void warnings(void **state)
         (second_disk(), told_write_through("sdb")), "warning: *sdb gets no");
     ROW("no barriers, over a disk with no cache",
         (mapping(), mount_with("nobarrier"), no_cache("sda")), "none");
+    ROW("fast_commit is named once",
+        sim_put("/proc/fs/ext4/sda/fc_info", "fc stats:\n7 commits"), "warning: *tune2fs");
     ROW("fast_commit is named beside a fake, and none stands in",
         (sim_put("/proc/fs/ext4/sda/fc_info", "fc stats:\n7 commits"), make_fake(WP_FDATASYNC)),
         "2 warnings");

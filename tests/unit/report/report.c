@@ -22,6 +22,11 @@ static void end_of_the_way(char *to)
     wp_format(to, OUTCOME_MAX, "<%s>", report->system.ends_at);
 }
 
+static void stop_check(int method)
+{
+    run->evidence[method].fault = WP_NOT_TESTED;
+}
+
 static void drop_flush(int method)
 {
     (void)method;
@@ -58,6 +63,7 @@ static void the_place(void **state)
     ROW("none is", for_all(hide_flush), "<page cache>");
     ROW("nor any page", for_all(make_unverified), "<system call>");
     ROW("nothing was checked", for_all(leave_unchecked), "<>");
+    ROW("nor could be", for_all(stop_check), "<>");
     ROW("but for a call that fails",
         (for_all(leave_unchecked), seen->is_finished = true, make_fail(examined)),
         "<system call>");
@@ -72,6 +78,8 @@ static void the_place(void **state)
     table(NULL, stack);
     ROW("one disk", AS_IT_IS, "sda is write back: sda 24/24");
     ROW("one method lacks a flush", commits(1, FIRST, NO_DISK), "sda is write back: sda! 23/24");
+    ROW("one never has it, so the disk is not why",
+        commits(ALL, FIRST, NO_DISK), "sda is write back: sda 18/24");
     ROW("all do", for_all(drop_flush), "sda is write back: sda! 20/24");
     ROW("the kernel's belief", told_write_through("sda"), "sda is write through: sda!");
     ROW("a RAM disk", add_disk("ram0", NULL), "*: sda 24/24 ram0!");
