@@ -1,6 +1,7 @@
 /* When does a default change? In three cases only: a packager pins another method; the default is
- * known to be unsound, and gives way (baseline_method); or a set-up that is real wins its race
- * (judge_entrant). Noise, a limit or an error leaves the default, with a reason. */
+ * unsound here, and gives way (baseline_method, and for O_DIRECT fit_writes_to_disk); or a set-up
+ * that is real wins its race (judge_entrant). Noise or a limit leaves the default, with a reason.
+ */
 #include "run.h"
 
 /* Is all real in which SETUP departs from the USUAL one, and its sync with its way of writing? */

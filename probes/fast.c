@@ -196,6 +196,22 @@ static int judge_entrant(const struct wp_run *run, const struct wp_race *race,
     return is_ahead && series->commits >= COMMITS_TO_BE_SURE ? 0 : race->deciding;
 }
 
+/* A round that ends the race is never judged, though a leader's stall may be what ended it. */
+static void run_round(struct wp_run *run, struct wp_race *race, struct wp_entrant **running,
+                      unsigned count, int workload)
+{
+    double longest_us = 0;
+
+    for (unsigned i = 0; i < count; i++)
+        longest_us = WP_MAX(longest_us, running[i]->series[workload].longest_us);
+    wp_run_round(run, running, count, workload);
+    for (struct wp_entrant *entrant = race->entrants; entrant < race->entrants + race->count;
+         entrant++)
+        if (run->error < 0 && entrant->standing == WP_WON &&
+            entrant->series[workload].longest_us > STALL * longest_us)
+            entrant->standing = WP_OPEN;
+}
+
 void wp_settle_race(struct wp_run *run, struct wp_race *race)
 {
     /* Rounds that no standing needs take this long at most, and leave a quarter of the bytes. */
@@ -231,7 +247,7 @@ void wp_settle_race(struct wp_run *run, struct wp_race *race)
         if (race->guards[WP_COMMIT] && usual[WP_COMMIT].count == 0)
             next = WP_COMMIT;
         if (next != WP_CREATE)
-            wp_run_round(run, running, count, next);
+            run_round(run, race, running, count, next);
         for (unsigned i = 0; next == WP_CREATE && i < count; i++)
             while (run->error == 0 && running[i]->segment->creations.count < CREATIONS_TO_WIN)
                 wp_renew_segment(run, running[i]->segment);

@@ -1,7 +1,7 @@
 # Makes one C file of the probe: each #include "..." gives way to that file, the first time it is met.
 #
 # What only serves to join separate files is left out: our include guards, remarks to our linters,
-# and prototypes. Every internal function becomes static, and the comment above its prototype moves to
+# headings that name a file, and prototypes. Every internal function becomes static, and the comment above its prototype moves to
 # its definition. A prototype stays if the function is called before it is defined, or has an attribute.
 # The public functions stay external, and their prototypes and comments are left to walprobe.h.
 # usage: awk -v licence=FILE -v version=VERSION -f flatten.awk probes/walprobe-probe.c
@@ -34,7 +34,8 @@ function gather(path,    line, status, parts, depth, guarded) {
             if (!(line in seen))
                 keep(line, path)
             seen[line] = 1
-        } else if (depth >= guarded && line !~ /^ *\/\* (NOLINT|clang-format)/) {
+        } else if (depth >= guarded && line !~ /^ *\/\* (NOLINT|clang-format|[a-z_., ]*\.c \*\/)/) {
+            sub(/ \/\* NOLINT \*\/$/, "", line)
             keep(line, path)
         }
     }

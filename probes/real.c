@@ -1,5 +1,5 @@
 /* When is a sync real? judge_sync has the rule. What was seen to happen counts for more than what a
- * call claims, and no time counts at all.
+ * call claims, and how quick it was counts for nothing.
  *
  * Other programs can only add to a disk's counters. So a commit during which no disk flushed proves
  * that a flush is missing. But a flush that we see may be another's, and counts only once it is
@@ -38,19 +38,25 @@ static enum wp_write_kind flush_trial(const struct wp_storage *storage,
                : WP_OVERWRITE;
 }
 
+/* A race counts only the flushes of a commit, and so sees less than a check. */
+static bool raced_without_flush(const struct wp_storage *storage, const struct wp_evidence *seen)
+{
+    wp_disk_set need_none = storage->uncached | (seen->may_use_fua ? storage->fua : 0);
+
+    return seen->timed_without_flush && (storage->nearest & need_none) == 0;
+}
+
 /* Do the counters prove that a commit of ours was left in a disk's cache? */
 static bool misses_flush(const struct wp_storage *storage, const struct wp_evidence *seen,
                          bool are_conclusive)
 {
     wp_disk_set never_flushed = storage->nearest & ~seen->not_always_unflushed;
-    wp_disk_set need_none = storage->uncached | (seen->may_use_fua ? storage->fua : 0);
-    bool each_needs_flush = (storage->nearest & need_none) == 0;
 
     /* Of several disks that were searched for, one may be another program's. */
     if (seen->commits >= WP_LEAST_CHECKED && never_flushed != 0 &&
         (!storage->is_guessed || never_flushed == storage->nearest))
         return true;
-    if (are_conclusive && (seen->bare > 0 || (seen->timed_without_flush && each_needs_flush)))
+    if (are_conclusive && (seen->bare > 0 || raced_without_flush(storage, seen)))
         return true;
     return wp_odds(WP_MIN(seen->exposed, seen->rests), seen->rests_exposed) >=
            ODDS_OF_UNFLUSHED_WRITES;
@@ -79,6 +85,7 @@ enum wp_reason wp_judge_own_flush(const struct wp_storage *storage, const struct
         wp_note(&worst, WP_UNUSED_DISK_CUT_OFF, wp_is_fake(flaw));
     }
     wp_note(&worst, WP_FLUSHES_NOT_COUNTED, seen->wrote < seen->commits || seen->bare > 0);
+    wp_note(&worst, WP_FLUSHES_NOT_COUNTED, raced_without_flush(storage, seen));
     wp_note(&worst, WP_UNFLUSHED_WRITES, seen->exposed > 0);
     wp_note(&worst, WP_RETURNS_EARLY, are_conclusive && seen->wrote < seen->counted);
     /* Such a journal may make flushes needless, or lose commits in spite of them. */
@@ -159,7 +166,8 @@ static enum wp_reason judge_sync(const struct wp_run *run, int check)
     wp_note(&worst, seen->fault, true);
     /* 3. The data left the page cache in every commit. */
     wp_note(&worst, pages, true);
-    /* 4. Every disk that took it has no cache, or was flushed in every commit, and for us. */
+    /* 4. Every disk that took it has no cache, or was flushed in every commit, and for us; and
+     * no other method shows that flushes get lost here. */
     wp_note(&worst, flush, true);
     /* 5. What was written besides the data was ours, and so the file's metadata. */
     wp_note(&worst, WP_OTHERS_WRITE,

@@ -145,7 +145,8 @@ void wp_remove_files(int scratch, unsigned count);
 bool wp_begin(struct wp_run *run, int step);
 /* Keeps the step's first error. False if RESULT is that of a call which a signal interrupted. */
 bool wp_take_result(struct wp_run *run, int result);
-/* Makes a CALL that returns a negative errno value on failure, unless the step has stopped. */
+/* Unless the step has stopped, makes a CALL that returns a negative errno value on failure; and
+ * again if a signal interrupts it. */
 #define WP_DO(run, call) while (wp_goes_on(run) && !wp_take_result(run, call))
 /* Books bytes about to be WRITTEN and NEW_SPACE on the disk, for a file of that SIZE. */
 void wp_spend(struct wp_run *run, uint64_t written, uint64_t new_space, uint64_t size);
@@ -194,7 +195,7 @@ enum wp_reason wp_judge_own_flush(const struct wp_storage *storage, const struct
 enum wp_reason wp_judge_flush(const struct wp_run *run, const struct wp_evidence *seen);
 /* The reason for the verdict on CHECK. */
 enum wp_reason wp_judge(const struct wp_run *run, int check);
-/* The kind of commit that could change that, or WP_NO_WRITE; and whether it must be imitated. */
+/* The kind of commit that could settle CHECK, or WP_NO_WRITE; and whether it must be imitated. */
 enum wp_write_kind wp_wanted_commit(const struct wp_run *run, int check, bool *is_imitated);
 
 /* segment.c, background.c and samples.c */

@@ -83,7 +83,7 @@ static void a_disk_that_was_searched_for(void **state)
         (run->storage.behind_journal = FIRST, commits(1, FIRST, NO_DISK)), "unobserved");
     ROW("a commit with no flush", commits(1, FIRST, NO_DISK), "unobserved: sda took writes");
     ROW("one with no write", commits(1, NO_DISK, FIRST), "unobserved");
-    ROW("a timed commit with no flush", seen->timed_without_flush = true, "seen");
+    ROW("a timed commit with no flush", seen->timed_without_flush = true, "unobserved");
 }
 
 static void write_nothing(int method)

@@ -192,6 +192,7 @@ static void a_leader_is_watched_for_stalls(void **state)
     ROW("but not less", lead_by(1.49e6), "open");
     ROW("a stall that fits six times into its gain", stall(1, 920), "won");
     ROW("a longer one", stall(1, 930), "stalls");
+    ROW("one that outlasts the time limit", (at(12, 50), script.ours[script.rounds] = 5000), "open");
     ROW("two count together", stall(2, 520), "stalls");
     ROW("what hit the default too is noise", (against(1, 50, 2000), stall(1, 2000)), "won");
     ROW("it goes on to 700 commits", at(200, 50), "won after 70.");

@@ -123,6 +123,7 @@ static void take_sample(struct wp_run *run, struct wp_entrant *entrant, int work
             sample.time_us = pace->time_us;
     if (made_up.change != NULL && !made_up.change(entrant, workload, &sample))
         wp_take_result(run, -WP_ETIMELIMIT);
+    series->longest_us = WP_MAX(series->longest_us, sample.time_us);
     if (!wp_goes_on(run))
         return;
     create_segment(entrant->segment);
