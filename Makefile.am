@@ -120,7 +120,7 @@ AM_CPPFLAGS += -DWITH_LIBURING $(URING_CFLAGS)
 endif
 
 dist_man_MANS = doc/walprobe.1 doc/walprobe-guest.1 doc/walprobe.3 doc/walprobize.1
-dist_doc_DATA = doc/developers.md doc/embedding.md doc/measurements.md doc/packagers.md doc/power-cuts.md \
+dist_doc_DATA = doc/developers.md doc/embedding.md doc/kernels.md doc/measurements.md doc/packagers.md doc/power-cuts.md \
 	doc/report-format.md doc/sweep.svg doc/using.md doc/verdicts.md
 exampledir = $(docdir)/examples
 dist_example_DATA = examples/append-log.c examples/dqlite.sh examples/gdbm.sh examples/leveldb.sh examples/lmdb.sh \
