@@ -329,7 +329,8 @@ void wp_compare_timings(struct wp_comparison *comparison, const struct wp_batch 
         else if (unlike.why == NULL)
             compare_flushes(comparison, row, &before, &after);
     }
-    if (topic != WP_SPEED)
+    /* On noisy processors these times are only shown, so none is missed. */
+    if (topic != WP_SPEED || comparison->noisy)
         return;
     if (comparison->finding_count == findings_before) {
         note_uncompared_speed(comparison, old, new);

@@ -116,6 +116,7 @@ judges "more flushes" 'cost.flushes = 2' 1 "Regression: flushes"
 judges "fewer" 'cost.flushes = 0.1' 0 "fewer flushes (the chosen methods: 1.0 -> 0.1)"
 judges "a method that falls behind its rivals" '(row("fdatasync"; "commit") | (.p25_us, .p50_us, .p75_us)) *= 4
     | .choices.sync_method.value = "open_datasync"' 1 "loses to a method that ran beside"
+judges "races that ran out of time are no gap there" '.timings |= .[:4]' 0 "No regression"
 judges "a side with no single commits" 'del(.latency)' 3 "the new side timed no single commits"
 
 commits_on emulated
