@@ -36,13 +36,21 @@ crash_test() {
     fi
 }
 
+# outcome_of REPORT: but for a loss that Linux 6.1 really has, which would pass for any bug. On a disk with
+# FUA, its btrfs does not sync an asynchronous direct write with O_DSYNC.
+outcome_of() {
+    jq -r '(.kernel | startswith("6.1.")) as $old | [.tests[]
+        | select($old and (.name | test("^btrfs/open_datasync.direct.io_")) | not).outcome]
+        | if index("failed") then "failed" elif index("cannot_tell") then "cannot_tell" else "passed" end' "$1"
+}
+
 # tally NAME OUTCOME RUNS IMAGE BUG ARGUMENT...: every run must have that outcome.
 tally() {
     name=$1 outcome=$2 runs=${RUNS:-$3} hits=0 began=$(date +%s)
     shift 3
     for number in $(seq "$runs"); do
         crash_test "$@" >"$name-$number.json" 2>"$name-$number.txt"
-        [ "$(jq -r .outcome "$name-$number.json")" != "$outcome" ] || hits=$((hits + 1))
+        [ "$(outcome_of "$name-$number.json")" != "$outcome" ] || hits=$((hits + 1))
     done
     is "$name: $outcome in $hits of $runs runs, of $((($(date +%s) - began) / runs)) s each" "$hits" "$runs"
     jq -r '[.tests[] | select(.outcome == "failed").name] | select(length > 0) | "# \(length) tests, first \(.[0])"' \
