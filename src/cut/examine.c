@@ -65,12 +65,6 @@ static struct range read_range(const struct examination *exam, uint64_t from, ui
     return range;
 }
 
-/* Where to describe a fault that is about to be counted; NULL if it is not the first. */
-static struct cut_fault *first_fault(const struct examination *exam)
-{
-    return cut_found_fault(exam->findings) ? NULL : &exam->findings->first_fault;
-}
-
 /* The page cache writes whole pages, however little a commit changes. */
 static uint64_t block_of_writes(const struct cut_plan *plan)
 {
@@ -97,9 +91,10 @@ static void examine_commit(struct examination *exam, const struct cut_commit *co
 {
     struct range range = read_range(exam, commit->from, commit->to);
     uint64_t shared = commit->to - commit->to % block_of_writes(exam->plan);
-    struct cut_fault *fault = first_fault(exam);
+    struct cut_fault *fault = &exam->findings->first_fault;
+    bool is_first = !cut_found_fault(exam->findings);
 
-    if (fault != NULL && range.earlier + range.foreign > 0) {
+    if (is_first && range.earlier + range.foreign > 0) {
         WP_SET(fault->acknowledged, "commit %u of %s, %" PRIu64 " bytes at offset %" PRIu64,
                commit->number, exam->name, commit->to - commit->from, commit->from);
         WP_SET(fault->found, "%" PRIu64 " of those bytes, in a file of %" PRIu64 " bytes",
@@ -124,12 +119,13 @@ static void examine_space(const struct examination *exam, const struct cut_commi
     uint64_t due_space = cut_reserved_bytes(exam->plan, commit);
     uint64_t size = (uint64_t)exam->status.st_size;
     uint64_t space = (uint64_t)exam->status.st_blocks * CUT_SECTOR_BYTES;
-    struct cut_fault *fault = first_fault(exam);
+    struct cut_fault *fault = &exam->findings->first_fault;
+    bool is_first = !cut_found_fault(exam->findings);
 
     if (exam->status.st_mode == 0 || (size >= due_size && space >= due_space))
         return;
     exam->findings->shrunk++;
-    if (fault == NULL)
+    if (!is_first)
         return;
     fault->is_of_space = due_space > 0;
     if (size < due_size) {
@@ -144,9 +140,10 @@ static void examine_space(const struct examination *exam, const struct cut_commi
 static void examine_zeros(const struct examination *exam, uint64_t from)
 {
     uint64_t stale = read_range(exam, from, exam->plan->segment_size).foreign;
-    struct cut_fault *fault = first_fault(exam);
+    struct cut_fault *fault = &exam->findings->first_fault;
+    bool is_first = !cut_found_fault(exam->findings);
 
-    if (fault != NULL && stale > 0) {
+    if (is_first && stale > 0) {
         WP_SET(fault->acknowledged, "zeros from offset %" PRIu64 " of %s", from, exam->name);
         WP_SET(fault->found, "%" PRIu64 " bytes of other data", stale);
     }
@@ -178,9 +175,10 @@ static void examine_the_rest(const struct examination *exam, struct cut_commit c
 
 static void note_missing(const struct examination *exam, const char *name)
 {
-    struct cut_fault *fault = first_fault(exam);
+    struct cut_fault *fault = &exam->findings->first_fault;
+    bool is_first = !cut_found_fault(exam->findings);
 
-    if (fault != NULL) {
+    if (is_first) {
         fault->is_of_name = true;
         WP_SET(fault->acknowledged, "the name %s", name);
         WP_SET(fault->found, "no such file");

@@ -153,17 +153,19 @@ static int take_request(struct server *server)
 
     if (!receive(server->socket, &header, sizeof header) || !decode(&header, model->size, request))
         return -ECONNRESET;
+    next->due_us = now_us();
     next->bytes = malloc(request->size + 1);
     if (next->bytes == NULL)
         return -ENOMEM;
+    if (request->operation == DISK_WRITE && !receive(server->socket, next->bytes, request->size)) {
+        free(next->bytes);
+        return -ECONNRESET;
+    }
     server->count++;
     request->from = next->bytes;
     request->to = next->bytes;
     next->reply = (struct nbd_reply){.magic = htobe32(NBD_REPLY_MAGIC)};
     memcpy(next->reply.handle, header.handle, sizeof header.handle);
-    next->due_us = now_us();
-    if (request->operation == DISK_WRITE && !receive(server->socket, next->bytes, request->size))
-        return -ECONNRESET;
     if (model->delay != NULL)
         next->due_us += model->delay(model->data, request);
     return 0;
@@ -213,13 +215,18 @@ static int serve_once(struct server *server)
 
 int disk_serve_nbd(int socket, const struct disk_model *model)
 {
-    struct server server = {.socket = socket, .model = model};
+    struct server *server = calloc(1, sizeof *server);
     int result = 0;
 
+    if (server == NULL)
+        return -ENOMEM;
+    server->socket = socket;
+    server->model = model;
     prctl(PR_SET_TIMERSLACK, 1);
     while (result == 0)
-        result = serve_once(&server);
-    for (unsigned i = 0; i < server.count; i++)
-        free(server.queue[i].bytes);
+        result = serve_once(server);
+    for (unsigned i = 0; i < server->count; i++)
+        free(server->queue[i].bytes);
+    free(server);
     return result == -ECONNRESET ? 0 : result;
 }
