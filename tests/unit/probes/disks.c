@@ -342,6 +342,9 @@ static void what_lies_under_a_zfs_volume_must_be_searched_for(void **state)
     sim_put_counters("/proc/diskstats", "8 0 sda");
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
     assert_int_equal(sim->report.devices[1].depth, 1);
+    /* ZFS may pack a file's data and its size together. */
+    sim->calls = SIM_DATA_ONLY;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
 }
 
 int main(void)

@@ -101,6 +101,31 @@ static void under_a_tracer_only_a_quiet_disk_tells(void **state)
     assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
 }
 
+static int hide_counters_after_rest(struct sim *sim, const struct sim_call *call)
+{
+    static bool has_rested;
+    bool hides = has_rested && wp_is_same(call->path, SIM_DISK "/stat");
+
+    (void)sim;
+    has_rested = (has_rested && !hides) || wp_is_same(call->name, "nanosleep");
+    return hides ? EIO : 0;
+}
+
+static void a_rest_counts_only_if_it_was_watched_and_timed(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_run(sim);
+    assert_int_equal(sim->run->evidence[WP_FSYNC].rests, WP_LEAST_CHECKED);
+    assert_int_equal(sim->run->evidence[WP_FSYNC].rests_exposed, WP_LEAST_CHECKED);
+    sim->flags = SIM_NO_FLUSH;
+    sim->clock_step = 0;
+    assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_OPEN_DATASYNC]));
+    sim->clock_step = 1;
+    sim->hook = hide_counters_after_rest;
+    assert_false(wp_does_sync(&sim_run(sim)->verdicts[WP_OPEN_DATASYNC]));
+}
+
 static struct clean_syncs {
     unsigned made, unflushed, unwaited;
     bool waits_in_memory;
@@ -167,6 +192,7 @@ int main(void)
         BUSY_TEST(other_programs_flushes_are_not_taken_for_ours),
         BUSY_TEST(a_sleep_as_long_as_a_flush_is_no_flush),
         BUSY_TEST(under_a_tracer_only_a_quiet_disk_tells),
+        BUSY_TEST(a_rest_counts_only_if_it_was_watched_and_timed),
         BUSY_TEST(syncing_a_clean_file_must_flush_and_wait),
         BUSY_TEST(an_imitation_that_fails_proves_nothing),
     };

@@ -73,6 +73,24 @@ static void a_disk_that_swallows_writes_is_fake(void **state)
     assert_contains(sim->report.verdicts[WP_FDATASYNC].reason, "did not read back");
 }
 
+static int count_fast_commit(struct sim *sim, const struct sim_call *call)
+{
+    (void)sim;
+    if (wp_is_same(call->name, "fdatasync"))
+        sim_put("/proc/fs/ext4/sda/fc_info", "fc stats:\n1 commits");
+    return 0;
+}
+
+static void fast_commit_shows_only_once_it_has_been_used(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->hook = count_fast_commit;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "unverified");
+    assert_verdict(&sim->report, WP_OPEN_SYNC, "unverified");
+    assert_choice(&sim->report, SYNC, "fdatasync", "default");
+}
+
 static void fua_stands_for_a_flush_only_where_the_kernel_uses_it(void **state)
 {
     struct sim *sim = *state;
@@ -128,6 +146,7 @@ static void o_direct_may_be_ignored_or_refused(void **state)
     assert_false(sim_run(sim)->system.direct_ignored);
     sim->direct_alignment = 16384;
     sim->hook = refuse_direct;
+    sim_option(sim, "direct", NULL);
     assert_choice(sim_run(sim), WRITE, "buffered", "default");
     assert_true(sim->report.system.direct_ignored);
     assert_verdict(&sim->report, WP_FDATASYNC, "real");
@@ -320,6 +339,7 @@ int main(void)
         SIM_TEST(each_kind_of_lie_is_fake),
         SIM_TEST(a_sync_that_leaves_out_a_new_size_is_fake),
         SIM_TEST(a_disk_that_swallows_writes_is_fake),
+        SIM_TEST(fast_commit_shows_only_once_it_has_been_used),
         SIM_TEST(fua_stands_for_a_flush_only_where_the_kernel_uses_it),
         SIM_TEST(o_direct_may_be_ignored_or_refused),
         SIM_TEST(a_directory_that_is_not_there_is_refused),

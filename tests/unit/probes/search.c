@@ -124,6 +124,7 @@ static void a_disk_is_ours_if_it_moves_with_our_commits(void **state)
         {"a partition of a numbered disk", {OURS("nvme0n1"), OURS("nvme0n1p1")}, "nvme0n1, guessed"},
         {"only a longer number", {DISK("nvme0n1", 0, 0, 0), OURS("nvme0n11")}, "nvme0n11, guessed"},
         {"mappings", {OURS("vdb"), OURS("md0"), OURS("dm-0")}, "vdb, guessed"},
+        {"a loop device comes first", {OURS("loop0"), OURS("vdb")}, "loop0 vdb, guessed"},
         {"compressed memory", {OURS("zram0")}, "zram0, guessed, in memory"},
         {"another goes away", {{"loop0", .vanishes = true}, OURS("vdb")}, "vdb, guessed"},
     };

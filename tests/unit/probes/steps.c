@@ -184,6 +184,20 @@ static void only_its_own_error_counts_against_a_method(void **state)
     }
 }
 
+static int write_slowly(struct sim *sim, const struct sim_call *call)
+{
+    sim->time += wp_is_same(call->name, "write") ? 20 * WP_SECOND : 0;
+    return 0;
+}
+
+static void nor_does_a_time_limit_that_comes_before_the_sync(void **state)
+{
+    struct sim *sim = *state;
+
+    sim->hook = write_slowly;
+    assert_contains(sim_run(sim)->verdicts[WP_FDATASYNC].reason, "could not be tested: the time");
+}
+
 static int cancel_later(void *calls)
 {
     return ++*(unsigned *)calls > 100;
@@ -293,14 +307,18 @@ static void a_very_slow_honest_disk_is_real_given_time(void **state)
     sim_run(sim);
     for (int check = WP_FDATASYNC; check <= WP_OPEN_SYNC; check++)
         assert_verdict(&sim->report, check, "real");
+    /* The default has its turn first. */
+    sim_option(sim, "max-time", "25");
+    assert_verdict(sim_run(sim), WP_OPEN_SYNC, "unverified");
+    sim_option(sim, "default-sync-method", "open_sync");
+    assert_verdict(sim_run(sim), WP_OPEN_SYNC, "real");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SIM_TEST(every_call_of_the_checks_fails_in_turn),
-        SIM_TEST(every_call_of_the_races_fails_in_turn),
         SIM_TEST(only_its_own_error_counts_against_a_method),
+        SIM_TEST(nor_does_a_time_limit_that_comes_before_the_sync),
         SIM_TEST(a_cancelled_run_stops_writing),
         SIM_TEST(a_step_that_a_sandbox_kills_is_left_out),
         SIM_TEST(the_limit_on_bytes_is_kept),
@@ -309,6 +327,8 @@ int main(void)
         SIM_TEST(the_file_size_limit_is_never_met),
         SIM_TEST(a_coarse_or_frozen_clock_gives_verdicts_and_defaults),
         SIM_TEST(a_very_slow_honest_disk_is_real_given_time),
+        SIM_TEST(every_call_of_the_checks_fails_in_turn),
+        SIM_TEST(every_call_of_the_races_fails_in_turn),
     };
 
     return RUN_AS_TAP(tests);

@@ -277,6 +277,8 @@ static void cachestat(void **state)
              "cachestat, of Linux 6.5");
     need(pages[DIRTY] > 0, "a filesystem whose dirty pages cachestat sees");
     assert_true(pages_left_by(CACHESTAT));
+    /* An open flag leaves the rest of the file dirty. */
+    assert_string_equal(verdict_by(CACHESTAT, WP_OPEN_DATASYNC), "unverified");
     planned.fdatasync = do_nothing;
     assert_caught_only_by(CACHESTAT, WP_FDATASYNC, "fake", "still in the page cache");
 }
