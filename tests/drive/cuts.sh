@@ -5,9 +5,9 @@
 #   PARTS  some of: fua nfs scsi serial; or fio and fio_scsi, which give fio's verify state the same three liars
 . "$SRC/tests/lab/lab.sh"
 need_lab_disk
-need exportfs
 . "$SRC/tests/drive/machine.sh"
-: "${CUTS:=20}"
+: "${CUTS:=20}" "${PARTS:=fua nfs scsi serial}"
+case " $PARTS " in *" nfs "* | *" fio "*) need exportfs ;; esac
 
 # shellcheck disable=SC2016
 functions='. "$SRC/tests/drive/guest/cuts.sh"'
@@ -112,5 +112,5 @@ part_fio_scsi() {
     fio_found SCSI "SCSI's temporary write through"
 }
 
-for part in ${PARTS:-fua nfs scsi serial}; do "part_$part"; done
+for part in $PARTS; do "part_$part"; done
 finish
