@@ -90,7 +90,15 @@ static const char *const usual_tests[] = {
     "fdatasync.buffered.append.end.create.3_writers",
     "fsync.buffered.pwrite.end.create.3_writers",
     "open_datasync.direct.pwrite.reserved.create.3_writers",
+    "*datasync.buffered.pwrite.end.create.beside_files",
+    "open_datasync.direct.pwrite.reserved.create.beside_files",
 };
+
+/* What else happens on the filesystem, and how a test's name then ends. */
+static const struct company {
+    const char *suffix;
+    unsigned writers, new_files;
+} companies[] = {{"", 1, 0}, {".3_writers", CRASH_MOST_WRITERS, 0}, {".beside_files", 1, 48}};
 
 const struct crash_filesystem *crash_filesystem(size_t index)
 {
@@ -137,7 +145,7 @@ static bool is_wanted(const struct crash_filesystem *filesystem, const char *nam
     return false;
 }
 
-static void add_tests(struct crash_run *run, const char *patterns, unsigned writers)
+static void add_tests(struct crash_run *run, const char *patterns, const struct company *company)
 {
     struct cut_plan plan = {0};
     char name[WP_NAME_MAX];
@@ -146,13 +154,13 @@ static void add_tests(struct crash_run *run, const char *patterns, unsigned writ
         struct crash_test *test = &run->tests[run->count];
 
         cut_sequence_name(name, &plan);
-        if (writers > 1)
-            WP_ADD(name, ".%u_writers", writers);
+        WP_ADD(name, "%s", company->suffix);
         if (!is_promised(run->filesystem, &plan) || !is_wanted(run->filesystem, name, patterns))
             continue;
         WP_SET(test->name, "%s", name);
         WP_SET(test->found, "it was not run");
-        test->writers = writers;
+        test->writers = company->writers;
+        test->new_files = company->new_files;
         test->plan = plan;
         cut_plan_sequence(&test->plan, CUT_SECTOR_BYTES);
         test->plan.run = cut_checksum(name, strlen(name));
@@ -168,7 +176,7 @@ static size_t run_size(void)
 
     for (unsigned cursor = 0; cut_next_sequence(&cursor, &plan);)
         sequences++;
-    return sizeof(struct crash_run) + 2 * sequences * sizeof(struct crash_test);
+    return sizeof(struct crash_run) + WP_COUNT(companies) * sequences * sizeof(struct crash_test);
 }
 
 struct crash_run *crash_new_run(const struct crash_filesystem *filesystem, const char *patterns)
@@ -179,8 +187,8 @@ struct crash_run *crash_new_run(const struct crash_filesystem *filesystem, const
     if (run == MAP_FAILED)
         return NULL;
     run->filesystem = filesystem;
-    add_tests(run, patterns, 1);
-    add_tests(run, patterns, CRASH_MOST_WRITERS);
+    for (size_t i = 0; i < WP_COUNT(companies); i++)
+        add_tests(run, patterns, &companies[i]);
     return run;
 }
 

@@ -57,14 +57,32 @@ static void wait_for_tick(void)
     nanosleep(&tick, NULL);
 }
 
+/* A journal has to carry these along with the commit. */
+static int make_other_files(unsigned count, unsigned step)
+{
+    for (unsigned i = 0; i < count; i++) {
+        char path[WP_NAME_MAX];
+        int fd;
+
+        WP_SET(path, CRASH_MOUNT_POINT "/others/%u-%u", step, i);
+        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (fd < 0)
+            return -errno;
+        close(fd);
+    }
+    return 0;
+}
+
 static int note_step(void *data, const struct cut_step *step)
 {
     struct writer *writer = data;
     struct session *session = writer->session;
     struct crash_history *history = session->history;
+    unsigned number;
 
     pthread_mutex_lock(&session->lock);
-    history->steps[history->count++] =
+    number = history->count++;
+    history->steps[number] =
         (struct crash_step){writer->number, *step, disk_position(session->rig->recording)};
     pthread_mutex_unlock(&session->lock);
     if (step->total == commits_of(session->test))
@@ -73,7 +91,7 @@ static int note_step(void *data, const struct cut_step *step)
         usleep(wp_random_below(&writer->random, LONGEST_PAUSE_US));
     if (session->test->writers == 1 && cut_syncs_data_only(&writer->plan))
         wait_for_tick();
-    return 0;
+    return make_other_files(session->test->new_files, number);
 }
 
 static void *keep_log(void *data)
@@ -153,6 +171,8 @@ int crash_commit(const struct crash_rig *rig, struct crash_test *test,
         result = make_directory(writer);
         count += result == 0;
     }
+    if (result == 0 && test->new_files > 0 && mkdir(CRASH_MOUNT_POINT "/others", 0700) < 0)
+        result = -errno;
     if (result == 0 && syncfs(writers[0].dir) < 0)
         result = -errno;
     if (result == 0)

@@ -52,6 +52,7 @@ struct crash_test {
     char name[WP_NAME_MAX]; /* without the filesystem's */
     struct cut_plan plan;
     unsigned writers;
+    unsigned new_files; /* that are made elsewhere before each commit, and never synced */
     enum crash_outcome outcome;
     unsigned cuts;
     struct crash_counts counts;
