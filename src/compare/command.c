@@ -81,7 +81,7 @@ static enum cli_status run_compare(const struct cli_arguments *arguments)
 
     if (strcmp(arguments->operands[0], "-") == 0 && strcmp(arguments->operands[1], "-") == 0)
         return cli_fail(CLI_USAGE, "only one side can be standard input");
-    comparison = malloc(sizeof *comparison);
+    comparison = calloc(1, sizeof *comparison);
     if (comparison == NULL)
         return cli_fail(CLI_CANNOT_TELL, "%s", wp_error_text(-ENOMEM));
     for (size_t i = 0; i < WP_COUNT(sides) && status == CLI_OK; i++)
