@@ -27,7 +27,7 @@ static const struct wp_engine engine_table[] = {
      .oldest = R(8, 4),
      .fsync_until = R(8, 4),
      .macos_sync_method = WALPROBE_SYNC_FSYNC,
-     .second_file = {.bytes = 374, .syncs = 1}}, /* the binary log */
+     .second_file = {.bytes = 374, .syncs = 1, .grows = true}}, /* the binary log */
     {.log = "sqlite-wal",
      .other_names = "sqlite,sqlite3",
      .never = {{R(0, 0), R(2, 0)}, {R(4, 0), R(1000, 0)}},

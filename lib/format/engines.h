@@ -12,10 +12,10 @@ struct wp_releases {
 
 /* What else an engine syncs as it commits. All 0 for nothing. */
 struct wp_second_file {
-    unsigned bytes; /* of one write; for a file that grows, of each transaction */
-    unsigned syncs; /* each after a write */
-    unsigned
-        interval_ms; /* 0 if every commit waits for it, and it grows; else it is written over */
+    unsigned bytes;       /* of one write; for a file that grows, of each transaction */
+    unsigned syncs;       /* each after a write */
+    unsigned interval_ms; /* 0 if every commit waits for it */
+    bool grows;           /* or else it is written over */
 };
 
 struct wp_engine {

@@ -23,7 +23,7 @@ const char *wp_counting_caveat(const struct wp_report *report, bool with_second_
 {
     const struct wp_engine *engine = wp_engine_of_log(report->settings.log);
 
-    if (engine != NULL && (engine->second_file.syncs == 0 || with_second_file))
+    if (with_second_file || (engine != NULL && engine->second_file.syncs == 0))
         return "";
     return ", counting one sync to a commit";
 }

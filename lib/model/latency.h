@@ -7,7 +7,7 @@
 
 enum { WP_MAX_SLICES = 30, WP_DOUBLINGS = 36, WP_COSTS = 11 };
 
-enum { WP_MOST_CLIENTS = 1024, WP_MOST_RATE = 10000000 };
+enum { WP_MOST_CLIENTS = 1024, WP_MOST_RATE = 10000000, WP_MOST_SECOND_BYTES = 64 * 1024 };
 
 /* Who commits, and beside what. A member that is 0 was not asked for. */
 struct wp_traffic {
@@ -15,6 +15,9 @@ struct wp_traffic {
     uint64_t rate;       /* commits that arrive each second, whether or not the log keeps up */
     uint64_t checkpoint; /* bytes that are dirtied and then synced at once, again and again */
     bool alone;          /* each client syncs for itself */
+    /* What an engine's row would say: each commit also writes over a second file, and syncs it. */
+    unsigned second_bytes, second_syncs;
+    bool has_one_writer;
 };
 
 /* The times are what clients wait. */
@@ -52,7 +55,7 @@ struct wp_latency {
     unsigned slice_count;
     struct wp_slice per_sync; /* each sync counts once here, with the time of its own commit */
     struct wp_traffic traffic;
-    bool with_second_file; /* the commits synced all that the named engine does */
+    bool with_second_file; /* the commits synced all that the engine does */
     double commits_per_s;
     double least_us;                  /* of the quickest sync's commit; 0 if unknown */
     uint64_t checkpoints;             /* that commits met, and that were completed */

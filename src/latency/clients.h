@@ -61,7 +61,7 @@ struct wp_long_run {
     struct wp_meter meter;
     struct wp_side_writer checkpointer, steady_writer;
     struct wp_second_writer second;
-    const struct wp_engine *engine; /* NULL if none was named */
+    struct wp_engine engine; /* all 0 if none was named or described */
     int method;
     uint64_t random; /* its own, so that two runs make the same commits whatever their races did */
     int64_t start, time_for_costs;

@@ -59,6 +59,33 @@ static enum cli_status take_no_group_commit(struct cli_arguments *arguments, con
     return CLI_OK;
 }
 
+static enum cli_status take_second_file(struct cli_arguments *arguments, const char *value)
+{
+    enum { MOST_SYNCS = 7 };
+    const char *count = value;
+    char size[WP_NAME_MAX];
+    uint64_t bytes = 0;
+    uint64_t syncs = 1;
+
+    wp_next_field(&count, 'x', size, sizeof size);
+    if (!wp_parse_size(size, &bytes) || (count != NULL && !wp_parse_count(count, &syncs)) ||
+        bytes < 1 || bytes > WP_MOST_SECOND_BYTES || syncs < 1 || syncs > MOST_SYNCS)
+        return cli_fail(CLI_USAGE,
+                        "invalid --second-file '%s': expected SIZE[xSYNCS], such as 120 or 4kx3, "
+                        "with at most 64KiB and %d syncs",
+                        value, MOST_SYNCS);
+    arguments->traffic.second_bytes = (unsigned)bytes;
+    arguments->traffic.second_syncs = (unsigned)syncs;
+    return CLI_OK;
+}
+
+static enum cli_status take_one_writer(struct cli_arguments *arguments, const char *value)
+{
+    (void)value;
+    arguments->traffic.has_one_writer = true;
+    return CLI_OK;
+}
+
 static enum cli_status take_rate(struct cli_arguments *arguments, const char *value)
 {
     uint64_t *rate = &arguments->traffic.rate;
@@ -91,6 +118,10 @@ static const struct cli_option latency_options[] = {
     {"max-p99", "TIME", "exit 1 if unsafe, or if the p99 is above it", CLI_LATENCY, take_max_p99},
     {"clients", "N", "commit from N clients at once", CLI_CLIENTS, take_clients},
     {"no-group-commit", NULL, "each of them syncs for itself", CLI_CLIENTS, take_no_group_commit},
+    /* Whatever takes the other options that learn prints must take these two. */
+    {"second-file", "SIZE[xSYNCS]", "each commit also rewrites and syncs that", CLI_PROBING,
+     take_second_file},
+    {"one-writer", NULL, "clients take turns, and share no sync", CLI_PROBING, take_one_writer},
     {"rate", "N", "commits arrive at N a second", CLI_LATENCY, take_rate},
     {"checkpoint", "SIZE|auto", "meanwhile dirty and sync that much, repeatedly", CLI_LATENCY,
      take_checkpoint},
@@ -202,7 +233,7 @@ static bool wants_commits(const struct cli_arguments *arguments)
 
     if (strcmp(arguments->format, "text") != 0)
         return strcmp(arguments->format, "json") == 0;
-    if (engine != NULL && engine->second_file.syncs > 0)
+    if (arguments->traffic.second_syncs > 0 || (engine != NULL && engine->second_file.syncs > 0))
         return true;
     return arguments->settings.effort == WP_THOROUGH;
 }

@@ -61,7 +61,7 @@ static int commit_group(struct wp_long_run *run, uint64_t size, double *time_us)
 
 static bool has_one_writer(const struct wp_long_run *run)
 {
-    return run->engine != NULL && run->engine->has_one_writer;
+    return run->engine.has_one_writer;
 }
 
 /* One group waits while another is at each file that a commit syncs. */

@@ -70,8 +70,10 @@ static bool lacks_checkpoint(const struct wp_latency *latency)
 static bool is_fairer_than_engine(const struct wp_report *report)
 {
     const struct wp_engine *engine = wp_engine_of_log(report->settings.log);
+    const struct wp_traffic *traffic = &report->latency.traffic;
 
-    return engine != NULL && engine->has_one_writer && report->latency.traffic.clients > 1;
+    return traffic->clients > 1 &&
+           (traffic->has_one_writer || (engine != NULL && engine->has_one_writer));
 }
 
 /* A p99 within the limit passes only if the commits were durable, and all that were planned. */
@@ -134,7 +136,7 @@ enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
                   "; no commits met a whole checkpoint, so give a longer --duration");
     if (latency->whole.commits > 0 && is_fairer_than_engine(report))
         wp_append(words, WP_LINE_MAX,
-                  ". Our clients take turns; under SQLite's busy timeout some wait far longer");
+                  ". Our clients take turns; under a lock such as SQLite's, some wait far longer");
     describe_fall(latency, words);
     describe_stall(latency, words);
     return outcome;

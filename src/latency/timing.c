@@ -24,7 +24,7 @@ static int start_steady_load(struct wp_long_run *run)
 
 static bool syncs_in_threads(const struct wp_long_run *run)
 {
-    return run->tally->traffic.alone && (run->engine == NULL || !run->engine->has_one_writer);
+    return run->tally->traffic.alone && !run->engine.has_one_writer;
 }
 
 static int commit_beside_the_load(struct wp_long_run *run)
@@ -50,6 +50,20 @@ static int commit_beside_the_load(struct wp_long_run *run)
     return WP_MIN(result, 0);
 }
 
+/* The row of the named engine, if any, with what the options say in its place. */
+static struct wp_engine describe_engine(int log, const struct wp_traffic *traffic)
+{
+    struct wp_engine engine = {.log = NULL};
+
+    if (log != 0)
+        engine = *wp_engine_of_log(log);
+    if (traffic->second_syncs > 0)
+        engine.second_file =
+            (struct wp_second_file){.bytes = traffic->second_bytes, .syncs = traffic->second_syncs};
+    engine.has_one_writer |= traffic->has_one_writer;
+    return engine;
+}
+
 void wp_time_latency(struct wp_record *record, struct wp_run *work, const struct wp_setup *setup,
                      struct wp_tally *tally)
 {
@@ -60,7 +74,7 @@ void wp_time_latency(struct wp_record *record, struct wp_run *work, const struct
         {setup->methods[WP_PREALLOC], .direct = setup->methods[WP_WRITE] == WP_DIRECT},
         .fd = -1,
         .second.fd = -1,
-        .engine = wp_engine_of_log(work->settings.log),
+        .engine = describe_engine(work->settings.log, &tally->traffic),
         .method = setup->methods[WP_SYNC],
         .random = work->settings.seed,
         .time_for_costs =

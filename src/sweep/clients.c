@@ -40,12 +40,13 @@ int wp_sweep_clients(struct wp_record *record, struct wp_run *work, const struct
 
     for (unsigned pass = 0; pass < passes[work->settings.effort]; pass++)
         for (int method = 1; method <= WP_SYNC_METHODS; method++) {
-            struct wp_traffic traffic = {.alone = most.alone};
+            struct wp_traffic traffic = most;
 
             if (!wp_may_time(&report->verdicts[method]) ||
                 !wp_is_offered(&work->settings, WALPROBE_CHOICE_SYNC, method))
                 continue;
             setup.methods[WALPROBE_CHOICE_SYNC] = method;
+            traffic.clients = 0;
             while (result == 0 && traffic.clients < most.clients) {
                 traffic.clients = WP_MIN(WP_MAX(2 * traffic.clients, 1), most.clients);
                 result = time_point(record, work, &setup, traffic,
