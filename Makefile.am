@@ -91,8 +91,8 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/latency/meter.c src/latency/second_file.c src/latency/segment.c \
 	src/latency/svg.c src/latency/tally.c \
 	src/latency/text.c src/latency/threads.c \
-	src/latency/timing.c src/learn/calls.c src/learn/command.c \
-	src/learn/doubts.c src/learn/files.c src/learn/files.h \
+	src/latency/timing.c src/learn/batch.c src/learn/calls.c src/learn/command.c \
+	src/learn/cycle.c src/learn/doubts.c src/learn/flags.c src/learn/files.c src/learn/files.h \
 	src/learn/learn.h src/learn/lines.c src/learn/logs.c \
 	src/learn/names.c src/learn/sources.c src/learn/words.c \
 	src/probing.h src/reports.h src/stored/batch.c \

@@ -85,12 +85,14 @@ endif
 # Tools for the shell tests. The preloaded library takes none of the user's flags, since a
 # sanitizer's would break the programs that it is loaded into.
 if ON_LINUX
-check_PROGRAMS += tests/bin/ledger tests/bin/neighbour tests/bin/sandbox tests/bin/ticking
+check_PROGRAMS += tests/bin/committer tests/bin/ledger tests/bin/neighbour tests/bin/sandbox tests/bin/ticking
 check_DATA = tests/bin/preload.so
 if HAVE_FUSE
 check_PROGRAMS += tests/bin/labdisk tests/bin/netfs
 endif
 endif
+tests_bin_committer_SOURCES = tests/tools/committer.c
+tests_bin_committer_LDADD =
 tests_bin_labdisk_SOURCES = tests/lab/labdisk.c
 tests_bin_labdisk_LDADD = libdisk.la libinternal.la
 tests_bin_ledger_SOURCES = tests/lab/ledger.c
@@ -123,7 +125,7 @@ host_tests = tests/hosts/options.sh tests/hosts/packagers.sh tests/hosts/embeddi
 lab_tests = tests/lab/busy.sh tests/lab/crash.sh tests/lab/combinations.sh tests/lab/doubts.sh \
 	tests/lab/cuts.sh tests/lab/devices.sh tests/lab/durable.sh tests/lab/evidence.sh \
 	tests/lab/filesystems.sh tests/lab/gvisor.sh tests/lab/hazards.sh tests/lab/history.sh \
-	tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \
+	tests/lab/learn.sh tests/lab/liars.sh tests/lab/network.sh tests/lab/owners.sh tests/lab/power-cut.sh \
 	tests/lab/regressions.sh tests/lab/server.sh tests/lab/threads.sh
 
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)

@@ -13,49 +13,45 @@
 #define MAX_NUMBER (UINT64_C(1) << 56)
 #define MAX_PID (UINT64_C(1) << 22)
 
-/* LAST spells the call's last arguments: o an offset, s a size, f flags. */
+/* LAST spells the call's last arguments: o an offset, s a size, and a capital that set of flags. */
 static const struct call_form {
     const char *name;
     enum learn_call_kind kind;
     const char *last;
 } call_forms[] = {
-    {"write", LEARN_WRITE, ""},         {"pwrite64", LEARN_WRITE, "o"},
-    {"fdatasync", LEARN_FDATASYNC, ""}, {"fsync", LEARN_FSYNC, ""},
-    {"read", LEARN_READ, ""},           {"readv", LEARN_READ, ""},
-    {"writev", LEARN_WRITE, ""},        {"pwrite", LEARN_WRITE, "o"},
-    {"pwritev", LEARN_WRITE, "o"},      {"pwritev2", LEARN_WRITE, "of"},
-    {"lseek", LEARN_SEEK, "f"},         {"open", LEARN_OPEN, ""},
-    {"openat", LEARN_OPEN, ""},         {"openat2", LEARN_OPEN, ""},
-    {"creat", LEARN_OPEN, ""},          {"fcntl", LEARN_SET_FLAGS, "f"},
-    {"fcntl64", LEARN_SET_FLAGS, "f"},  {"fallocate", LEARN_ALLOCATE, "fos"},
-    {"ftruncate", LEARN_TRUNCATE, "s"}, {"ftruncate64", LEARN_TRUNCATE, "s"},
-    {"rename", LEARN_RENAME, ""},       {"renameat", LEARN_RENAME, ""},
-    {"renameat2", LEARN_RENAME, ""},    {"unlink", LEARN_UNLINK, ""},
-    {"unlinkat", LEARN_UNLINK, ""},     {"syncfs", LEARN_SYNC_ALL, ""},
-    {"sync", LEARN_SYNC_ALL, ""},       {"io_uring_enter", LEARN_SUBMIT, ""},
-    {"io_submit", LEARN_SUBMIT, ""},    {"msync", LEARN_MSYNC, ""},
-};
-
-static const struct {
-    const char *name;
-    unsigned bits;
-} flag_names[] = {
-    {"O_WRONLY", LEARN_WRITABLE},
-    {"O_RDWR", LEARN_WRITABLE},
-    {"O_CREAT", LEARN_CREATE},
-    {"O_TRUNC", LEARN_EMPTY},
-    {"O_EXCL", LEARN_EMPTY},
-    {"O_TMPFILE", LEARN_EMPTY},
-    {"O_APPEND", LEARN_APPEND},
-    {"O_DIRECT", LEARN_DIRECT},
-    {"O_DSYNC", LEARN_DSYNC},
-    {"O_SYNC", LEARN_SYNC},
-    {"RWF_APPEND", LEARN_APPEND},
-    {"RWF_DSYNC", LEARN_DSYNC},
-    {"RWF_SYNC", LEARN_SYNC},
-    {"FALLOC_FL_KEEP_SIZE", LEARN_KEEP_SIZE},
-    {"FALLOC_FL_WRITE_ZEROES", LEARN_WRITE_ZEROES},
-    {"SEEK_END", LEARN_FROM_END},
+    {"write", LEARN_WRITE, ""},
+    {"pwrite64", LEARN_WRITE, "o"},
+    {"fdatasync", LEARN_FDATASYNC, ""},
+    {"fsync", LEARN_FSYNC, ""},
+    {"read", LEARN_READ, ""},
+    {"readv", LEARN_READ, ""},
+    {"writev", LEARN_WRITE, ""},
+    {"pwrite", LEARN_WRITE, "o"},
+    {"pwritev", LEARN_WRITE, "o"},
+    {"pwritev2", LEARN_WRITE, "oR"},
+    {"lseek", LEARN_SEEK, "W"},
+    {"open", LEARN_OPEN, ""},
+    {"openat", LEARN_OPEN, ""},
+    {"openat2", LEARN_OPEN, ""},
+    {"creat", LEARN_OPEN, ""},
+    {"fcntl", LEARN_SET_FLAGS, "CO"},
+    {"fcntl64", LEARN_SET_FLAGS, "CO"},
+    {"fallocate", LEARN_ALLOCATE, "Aos"},
+    {"ftruncate", LEARN_TRUNCATE, "s"},
+    {"ftruncate64", LEARN_TRUNCATE, "s"},
+    {"rename", LEARN_RENAME, ""},
+    {"renameat", LEARN_RENAME, ""},
+    {"renameat2", LEARN_RENAME, ""},
+    {"unlink", LEARN_UNLINK, ""},
+    {"unlinkat", LEARN_UNLINK, ""},
+    {"syncfs", LEARN_SYNC_ALL, ""},
+    {"sync", LEARN_SYNC_ALL, ""},
+    {"io_uring_enter", LEARN_SUBMIT, ""},
+    {"io_submit", LEARN_BATCH, ""},
+    {"close", LEARN_CLOSE, ""},
+    {"mmap", LEARN_MAP, ""},
+    {"mmap2", LEARN_MAP, ""},
+    {"msync", LEARN_MSYNC, "sY"},
 };
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -187,21 +183,6 @@ static bool read_name(const char **text, char *path)
            *relative != '\0';
 }
 
-static unsigned read_flags(const char *text, const char *end)
-{
-    unsigned flags = 0;
-
-    while (text < end) {
-        size_t length = strcspn(text, "|,)=} ");
-
-        for (size_t i = 0; i < WP_COUNT(flag_names); i++)
-            if (is_word(text, length, flag_names[i].name))
-                flags |= flag_names[i].bits;
-        text += length + (text[length] != '\0');
-    }
-    return flags;
-}
-
 /* The parenthesis that ends the arguments, or NULL. *RESULT is what follows its "= ". */
 static const char *find_result(const char *text, const char **result)
 {
@@ -229,8 +210,8 @@ static bool read_last_arguments(const char *text, const char *end, const char *l
         if (*comma != ',')
             return false;
         argument = comma + 1 + strspn(comma + 1, " ");
-        if (last[i] == 'f')
-            call->flags = read_flags(argument, end);
+        if (last[i] != 'o' && last[i] != 's')
+            call->flags |= learn_read_flags(argument, end, last[i]);
         else if (last[i] == 'o')
             call->has_offset = read_number(&argument, &call->offset);
         else if (!read_number(&argument, &call->size))
@@ -257,7 +238,7 @@ static bool read_open(const char *text, const char *arguments, const char *end, 
     if (!read_descriptor(&result, call) || !read_name(&arguments, call->new_path))
         return false;
     call->flags = wp_starts_with(text, "creat(") ? LEARN_WRITABLE | LEARN_CREATE | LEARN_EMPTY
-                                                 : read_flags(arguments, end);
+                                                 : learn_read_flags(arguments, end, 'O');
     return true;
 }
 
@@ -275,8 +256,54 @@ static bool read_use(const struct call_form *form, const char *arguments, const 
     if (form->kind == LEARN_SEEK)
         call->offset = result;
     if (form->kind == LEARN_ALLOCATE)
-        return strstr(arguments, "PUNCH_HOLE") == NULL;
-    return form->kind != LEARN_SET_FLAGS || strstr(arguments, "F_SETFL,") != NULL;
+        return (call->flags & LEARN_PUNCH_HOLE) == 0;
+    return form->kind != LEARN_SET_FLAGS || (call->flags & LEARN_SETS_FLAGS) != 0;
+}
+
+/* The start of the next argument, or the end of the text. */
+static const char *after_comma(const char *text)
+{
+    text += strcspn(text, ",");
+    return text + strspn(text, ", ");
+}
+
+/* "NULL, 8192, PROT_READ, MAP_SHARED, 3</srv/log>, 0x1000" */
+static bool read_map(const char *arguments, const char *result, struct learn_call *call)
+{
+    const char *size = after_comma(arguments);
+    const char *flags = after_comma(after_comma(size));
+    const char *file = after_comma(flags);
+
+    call->flags = learn_read_flags(flags, file, 'M');
+    call->address = strtoull(result, NULL, 16);
+    if ((call->flags & LEARN_SHARED) == 0 || !read_number(&size, &call->size) ||
+        !read_descriptor(&file, call))
+        return false;
+    call->offset = strtoull(after_comma(file), NULL, 0);
+    return call->offset < MAX_NUMBER;
+}
+
+static bool read_msync(const char *arguments, const char *end, const char *last,
+                       struct learn_call *call)
+{
+    call->address = strtoull(arguments, NULL, 16);
+    return read_last_arguments(arguments, end, last, call) && (call->flags & LEARN_WAITS) != 0;
+}
+
+bool learn_is_answer(const char *text)
+{
+    const char *arguments = text + strcspn(text, "(");
+    const char *target = arguments + strspn(arguments, "(" DIGITS);
+
+    if (wp_starts_with(text, "fcntl"))
+        return strstr(target, "l_type=F_UNLCK") != NULL || strstr(target, "l_type=0x2") != NULL;
+    if (wp_starts_with(text, "flock("))
+        return strstr(target, ", LOCK_UN") != NULL || strstr(target, ", 0x8") != NULL;
+    if (!wp_starts_with(text, "write") && !wp_starts_with(text, "send"))
+        return false;
+    /* With -yy a socket is shown by its protocol. */
+    return wp_starts_with(arguments, "(1<") || wp_starts_with(target, "<socket:") ||
+           wp_starts_with(target, "<TCP") || wp_starts_with(target, "<UNIX");
 }
 
 void learn_parse_call(const char *text, struct learn_call *call)
@@ -299,11 +326,17 @@ void learn_parse_call(const char *text, struct learn_call *call)
         understood = read_name(&arguments, call->path) && read_name(&arguments, call->new_path);
     else if (form->kind == LEARN_UNLINK)
         understood = read_name(&arguments, call->path);
+    else if (form->kind == LEARN_MAP)
+        understood = read_map(arguments, result, call);
+    else if (form->kind == LEARN_MSYNC)
+        understood = read_msync(arguments, end, form->last, call);
     else if (form->kind == LEARN_SYNC_ALL || form->kind == LEARN_SUBMIT ||
-             form->kind == LEARN_MSYNC)
+             form->kind == LEARN_BATCH)
         understood = true;
     else
         understood = read_use(form, arguments, end, number, call);
+    if (form->kind == LEARN_BATCH)
+        call->size = number;
     if (understood)
         call->kind = form->kind;
 }

@@ -20,6 +20,14 @@ static void explain_choice(const struct learn_logs *logs, const struct learn_log
 
     cli_fail(CLI_OK, "the log is '%s', with %llu commits", log->pattern,
              (unsigned long long)log->commits);
+    if (logs->cycle.log != NULL)
+        cli_fail(
+            CLI_OK,
+            "a transaction takes %u syncs here; as it rewrites a header, clients must take turns",
+            logs->cycle.other_syncs + 1);
+    if (2 * log->mapped > log->commits)
+        cli_fail(CLI_OK, "the log is synced with msync; a run times fdatasync in its place, for "
+                         "the ranges that were synced");
     if (second != NULL && 4 * second->in_sequence >= log->in_sequence)
         cli_fail(CLI_OK, "'%s' has %llu commits; --file=GLOB takes it instead", second->pattern,
                  (unsigned long long)second->commits);
@@ -53,7 +61,7 @@ static enum cli_status learn_from(FILE *const *traces, const struct cli_argument
         return cannot_learn(arguments->operands[0], error);
     explain_choice(logs, learn_busiest_log(logs, NULL));
     learn_warn(logs, &survey);
-    learn_put_words(&out, learn_busiest_log(logs, NULL));
+    learn_put_words(&out, logs);
     return cli_deliver(&out, NULL, CLI_REPLACE);
 }
 

@@ -8,8 +8,43 @@ enum {
     LEAST_UNSYNCED_WRITES = 32,
     /* A large transaction is written in pages. Writes that add less are likely commits themselves.
      */
-    SMALL_WRITE_BYTES = 1024
+    SMALL_WRITE_BYTES = 1024,
+    /* A program that prints as it works may do so once between a write and its sync. */
+    LEAST_EARLY_ANSWERS_PER_SYNC = 2,
+    LEAST_EARLY_ANSWERS = 8
 };
+
+/* Calls that the trace does not see into may have synced any file. */
+static bool shows_every_sync(const struct learn_survey *survey)
+{
+    return survey->submissions == 0 && survey->msyncs == 0;
+}
+
+static bool answers_early(const struct learn_log *log)
+{
+    return log->early_answers >=
+           WP_MAX(LEAST_EARLY_ANSWERS, LEAST_EARLY_ANSWERS_PER_SYNC * log->commits);
+}
+
+/* In TO, of WP_LINE_MAX bytes. */
+static const char *describe_early_answers(char *to, const struct learn_log *log)
+{
+    wp_format(to, WP_LINE_MAX,
+              "'%.200s' is synced only now and then: %" PRIu64
+              " times the program wrote to it and then answered or unlocked, with %" PRIu64
+              " sync%s in all; a power cut loses the commits since the last sync",
+              log->pattern, log->early_answers, log->commits, wp_plural(log->commits));
+    return to;
+}
+
+/* NULL if there is none. */
+static const struct learn_log *any_that_answers_early(const struct learn_logs *logs)
+{
+    for (const struct learn_log *log = logs->logs; log < logs->logs + logs->count; log++)
+        if (answers_early(log))
+            return log;
+    return NULL;
+}
 
 /* The files that got the most writes in sequence with no sync, if those count beside LOG. */
 static const struct learn_log *most_unsynced(const struct learn_logs *logs,
@@ -31,6 +66,7 @@ static void explain_no_log(const struct learn_logs *logs, const struct learn_sur
                            char *error)
 {
     const struct learn_log *unsynced = most_unsynced(logs, NULL);
+    const struct learn_log *lazy = any_that_answers_early(logs);
     const char *glob = logs->glob;
 
     if (survey->bytes == 0)
@@ -51,7 +87,9 @@ static void explain_no_log(const struct learn_logs *logs, const struct learn_sur
     else if (logs->overflowed)
         wp_format(error, WP_LINE_MAX, "it has more than %d logs; name one with --file",
                   LEARN_MAX_LOGS);
-    else if (unsynced != NULL)
+    else if (lazy != NULL && shows_every_sync(survey))
+        describe_early_answers(error, lazy);
+    else if (unsynced != NULL && shows_every_sync(survey))
         wp_format(
             error, WP_LINE_MAX,
             "it has no synced log: '%.200s' got %llu writes that were never synced, which a "
@@ -89,14 +127,14 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
     else if (survey->submissions > SUBMISSIONS_THAT_HIDE_A_LOG * seen &&
              (log == NULL || logs->glob == NULL))
         wp_format(error, WP_LINE_MAX,
-                  "this program uses io_uring or io_submit, which strace cannot see into; "
+                  "this program uses io_uring, or other requests that the trace does not show; "
                   "describe its log with --commits, or if that is written with plain calls, "
                   "name it with --file");
     else if (survey->msyncs > WP_MAX(SUBMISSIONS_THAT_HIDE_A_LOG * seen, LEARN_LEAST_COMMITS - 1) &&
              (log == NULL || logs->glob == NULL))
         wp_format(error, WP_LINE_MAX,
-                  "this program syncs with msync, which walprobe does not time; if its log "
-                  "is written with plain calls, name it with --file");
+                  "this program syncs with msync, and the trace does not show which file; trace it "
+                  "from its start, with mmap among the calls");
     else if (log == NULL)
         explain_no_log(logs, survey, error);
     return error[0] == '\0';
@@ -116,31 +154,58 @@ static uint64_t small_writes_per_sync(const struct learn_log *log)
     return bytes < writes * SMALL_WRITE_BYTES ? (uint64_t)writes / log->in_sequence : 0;
 }
 
-void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey)
+static void warn_of_names(const struct learn_logs *logs, const struct learn_log *log)
 {
-    const struct learn_log *log = learn_busiest_log(logs, NULL);
-    const struct learn_log *unsynced = most_unsynced(logs, log);
     const struct learn_risks *risks = &log->risks;
     uint64_t unnamed = risks->commits_since_creation + risks->commits_since_rename;
 
     if (unnamed >= LEARN_LEAST_COMMITS)
         cli_fail(CLI_OK,
                  "warning: '%s' was %s, and its directory was never synced after that; a power cut "
-                 "can lose that name, and with it %llu commits",
-                 log->pattern, risks->commits_since_rename > 0 ? "renamed" : "made",
-                 (unsigned long long)unnamed);
+                 "can lose that name, and every commit under it",
+                 log->pattern, risks->commits_since_rename > 0 ? "renamed" : "made");
+    for (const struct learn_log *journal = logs->logs; journal < logs->logs + logs->count;
+         journal++)
+        if (journal->risks.removals >= LEARN_LEAST_COMMITS)
+            cli_fail(CLI_OK,
+                     "warning: '%s' is removed again and again with no sync of its directory; if "
+                     "that ends a transaction, a power cut can bring the file back and undo it",
+                     journal->pattern);
+}
+
+static void warn_of_writes(const struct learn_logs *logs, const struct learn_log *log)
+{
+    const struct learn_log *unsynced = most_unsynced(logs, log);
+    uint64_t abandoned = log->risks.abandoned_writes;
+    char line[WP_LINE_MAX];
+
     if (unsynced != NULL)
         cli_fail(CLI_OK,
                  "warning: '%s' got %llu writes that were never synced; a power cut can lose them",
                  unsynced->pattern, (unsigned long long)unsynced->risks.unsynced_writes);
-    if (small_writes_per_sync(log) >= LEAST_UNSYNCED_WRITES)
+    if (unsynced != log && abandoned > 0)
+        cli_fail(CLI_OK,
+                 "warning: '%s' had %" PRIu64 " unsynced write%s when it was closed or the log "
+                 "moved on; a power cut can lose that data",
+                 log->pattern, abandoned, wp_plural(abandoned));
+    if (answers_early(log))
+        cli_fail(CLI_OK, "warning: %s", describe_early_answers(line, log));
+    else if (small_writes_per_sync(log) >= LEAST_UNSYNCED_WRITES)
         cli_fail(CLI_OK,
                  "warning: '%s' is synced only once in %llu small writes; if each is a commit, a "
                  "power cut loses those since the last sync",
                  log->pattern, (unsigned long long)small_writes_per_sync(log));
-    if (survey->submissions > log->commits)
-        cli_fail(CLI_OK,
-                 "the program also uses io_uring or io_submit, which strace cannot see into");
-    if (survey->msyncs > log->commits)
-        cli_fail(CLI_OK, "the program also syncs with msync, which walprobe does not time");
+}
+
+void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey)
+{
+    const struct learn_log *log = learn_busiest_log(logs, NULL);
+
+    warn_of_names(logs, log);
+    if (shows_every_sync(survey))
+        warn_of_writes(logs, log);
+    else
+        cli_fail(
+            CLI_OK, "the program also uses %s, so the trace cannot tell which writes stay unsynced",
+            survey->submissions > 0 ? "io_uring or the like" : "msync on a file that is not shown");
 }

@@ -8,6 +8,7 @@
 
 /* Less space than this, made ahead of the writes, is a header and not a segment. */
 #define LEAST_SEGMENT (64 * WP_KIB)
+#define PAGE (4 * WP_KIB)
 
 /* A descriptor whose opening was not seen is taken for a duplicate of the last one used. */
 static struct descriptor *descriptor_of(struct file_state *file, uint64_t fd)
@@ -64,16 +65,60 @@ static void end_zeros(struct file_state *file)
     file->only_zeros = false;
 }
 
+void learn_note_answer(struct learn_files *files, uint64_t thread)
+{
+    files->answers[thread % MAX_THREADS] = (struct answer){thread, ++files->clock};
+}
+
+/* Has the thread of the last unsynced write answered since? Then it may have called that a commit.
+ */
+static void count_early_answer(const struct learn_files *files, struct file_state *file)
+{
+    const struct unsynced *unsynced = &file->unsynced;
+    const struct answer *answer = &files->answers[unsynced->thread % MAX_THREADS];
+
+    if (unsynced->writes > 0 && answer->thread == unsynced->thread &&
+        answer->clock > unsynced->clock)
+        file->pending.early_answers++;
+}
+
+static void note_unsynced(const struct learn_files *files, struct file_state *file,
+                          const struct learn_call *call)
+{
+    count_early_answer(files, file);
+    file->unsynced =
+        (struct unsynced){file->unsynced.writes + 1, call->thread, call->fd, files->clock, false};
+}
+
+static void end_unsynced(const struct learn_files *files, struct file_state *file)
+{
+    count_early_answer(files, file);
+    file->unsynced = (struct unsynced){0};
+}
+
+static void note_empty_sync(struct learn_files *files)
+{
+    learn_count_step(&files->logs->cycle, NULL, &(struct learn_commit){0});
+}
+
 static void note_sync(struct learn_files *files, struct file *file, enum learn_sync sync)
 {
     struct file_state *state = &file->state;
 
     state->writes_in_sequence = 0;
+    /* A write with O_DSYNC syncs only itself. */
+    if (sync == LEARN_BY_FSYNC || sync == LEARN_BY_FDATASYNC)
+        end_unsynced(files, state);
+    else
+        state->pending.is_header = false;
     if (state->pending.writes > 0)
         end_zeros(state);
-    if (state->pending.writes == 0)
+    if (state->pending.writes == 0) {
+        note_empty_sync(files);
         return;
+    }
     state->pending.sync = sync;
+    state->pending.clock = files->clock;
     state->pending.starts_file = state->pending.continues && !state->committed;
     state->committed |= state->pending.continues;
     state->commits_under_that_name += state->name_unsynced && state->pending.continues;
@@ -109,6 +154,9 @@ static void note_data(struct file_state *file, struct extent write, bool appends
     struct learn_commit *commit = &file->pending;
     struct extent other = file->elsewhere;
 
+    if (commit->writes == 0)
+        commit->at_head = write.start <= LEAST_SEGMENT && write.end <= file->data_end;
+    commit->is_header = commit->writes == 0 && write.end <= 2 * PAGE;
     if (!follows(write, file->last)) {
         file->elsewhere = file->last;
         file->last = other;
@@ -163,6 +211,53 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     state->pending.open_seen = descriptor->open_seen;
     if (flags & (LEARN_SYNC | LEARN_DSYNC))
         note_sync(files, file, flags & LEARN_SYNC ? LEARN_BY_O_SYNC : LEARN_BY_O_DSYNC);
+    else if (!state->only_zeros && descriptor->open_seen) /* or else it may have O_DSYNC */
+        note_unsynced(files, state, call);
+}
+
+/* The last mapping that was made at ADDRESS, since an older one there must have gone. */
+static struct file *file_mapped_at(struct learn_files *files, uint64_t address)
+{
+    struct file *found = NULL;
+
+    for (struct file *file = files->files; file < files->files + files->count; file++) {
+        const struct mapping *mapping = &file->state.mapping;
+
+        if (address - mapping->address < mapping->size &&
+            (found == NULL || mapping->clock > found->state.mapping.clock))
+            found = file;
+    }
+    return found;
+}
+
+/* Stores to a mapping are no calls, so the range that is synced stands for them. A whole mapping
+ * says nothing of their size, and is taken for its last page. */
+static void note_msync(struct learn_files *files, struct file *file, const struct learn_call *call)
+{
+    struct file_state *state = &file->state;
+    const struct mapping *mapping = &state->mapping;
+    uint64_t start = mapping->offset + (call->address - mapping->address);
+    struct extent range = {start, wp_round_up(start + call->size, PAGE)};
+
+    if (call->size >= mapping->size)
+        range.start = range.end - PAGE;
+    end_zeros(state);
+    if (state->pending.writes == 0 && call->size > 0) {
+        note_data(state, range, false);
+        state->pending.end = range.end;
+        state->pending.open_seen = true;
+    }
+    state->pending.mapped = true;
+    note_sync(files, file, LEARN_BY_FDATASYNC);
+}
+
+/* The name of a journal that was committed to and removed has come back. */
+static void count_removal(struct learn_files *files, const struct file *file)
+{
+    struct learn_log *log = learn_find_log(files->logs, file->path);
+
+    if (log != NULL && file->state.committed && file->state.removal_unsynced)
+        log->risks.removals++;
 }
 
 static void note_seek(struct file_state *file, const struct learn_call *call)
@@ -184,6 +279,8 @@ static void note_truncate(struct file_state *file, uint64_t size)
         note_space(file, LEARN_SPARSE, size);
     file->made_size = WP_MIN(file->made_size, size);
     file->data_end = WP_MIN(file->data_end, size);
+    if (size == 0)
+        file->unsynced = (struct unsynced){0};
 }
 
 static void note_call(struct learn_files *files, struct file *file, const struct learn_call *call)
@@ -194,9 +291,22 @@ static void note_call(struct learn_files *files, struct file *file, const struct
 
     switch (call->kind) {
     case LEARN_OPEN:
-        if (state->deleted || (call->flags & LEARN_EMPTY))
+        if (state->deleted)
+            count_removal(files, file);
+        if (state->deleted || (call->flags & LEARN_EMPTY)) {
+            state->unsynced.is_closed = false; /* the program itself has thrown them away */
             learn_report_risks(files, file);
+        }
         note_open(state, call);
+        break;
+    case LEARN_CLOSE:
+        state->unsynced.is_closed |= state->unsynced.fd == call->fd;
+        break;
+    case LEARN_MAP:
+        state->mapping = (struct mapping){call->address, call->size, call->offset, files->clock};
+        break;
+    case LEARN_MSYNC:
+        note_msync(files, file, call);
         break;
     case LEARN_SET_FLAGS:
         descriptor = descriptor_of(state, call->fd);
@@ -235,11 +345,21 @@ static void note_call(struct learn_files *files, struct file *file, const struct
 /* Files that are only read would crowd the others out of the table. */
 static bool is_worth_following(const struct learn_call *call)
 {
-    return call->kind == LEARN_WRITE || call->kind == LEARN_ALLOCATE ||
+    return call->kind == LEARN_WRITE || call->kind == LEARN_ALLOCATE || call->kind == LEARN_MAP ||
            call->kind == LEARN_TRUNCATE || (call->flags & LEARN_WRITABLE) != 0;
 }
 
-void learn_follow(struct learn_files *files, const struct learn_call *call)
+static struct file *file_of(struct learn_files *files, const struct learn_call *call)
+{
+    struct file *file;
+
+    if (call->kind == LEARN_MSYNC)
+        return file_mapped_at(files, call->address);
+    file = learn_find_file(files, call->path);
+    return file == NULL && is_worth_following(call) ? learn_add_file(files, call->path) : file;
+}
+
+bool learn_follow(struct learn_files *files, const struct learn_call *call)
 {
     struct file *file;
 
@@ -249,11 +369,14 @@ void learn_follow(struct learn_files *files, const struct learn_call *call)
         learn_note_unlink(files, call->path);
     } else if (call->kind == LEARN_SYNC_ALL) {
         learn_note_directory_sync(files, NULL);
-    } else if ((file = learn_find_file(files, call->path)) != NULL ||
-               (is_worth_following(call) && (file = learn_add_file(files, call->path)) != NULL)) {
+    } else if ((file = file_of(files, call)) != NULL) {
         file->last_used = ++files->clock;
         note_call(files, file, call);
     } else if (call->kind == LEARN_FSYNC || call->kind == LEARN_FDATASYNC) {
         learn_note_directory_sync(files, call->path);
+        note_empty_sync(files);
+    } else {
+        return call->kind != LEARN_MSYNC;
     }
+    return true;
 }

@@ -4,7 +4,7 @@
 
 #include "learn.h"
 
-enum { MAX_FILES = 2 * LEARN_MAX_LOGS, MAX_DESCRIPTORS = 8 };
+enum { MAX_FILES = 2 * LEARN_MAX_LOGS, MAX_DESCRIPTORS = 8, MAX_THREADS = 1024 };
 
 struct descriptor {
     uint64_t fd, position;
@@ -34,19 +34,31 @@ struct file {
         bool name_unsynced;
         uint64_t commits_under_that_name;
         uint64_t writes_in_sequence; /* since the last sync */
+        bool removal_unsynced;
+        /* The writes that no sync has covered, and who made the last of them, when. */
+        struct unsynced {
+            uint64_t writes, thread, fd, clock;
+            bool is_closed;
+        } unsynced;
+        struct mapping {
+            uint64_t address, size, offset, clock;
+        } mapping; /* the last that was made */
     } state;
 };
 
 struct learn_files {
     struct learn_logs *logs;
     uint64_t clock;
+    struct answer {
+        uint64_t thread, clock;
+    } answers[MAX_THREADS]; /* each thread's last; threads that share a place displace each other */
     unsigned count;
     struct file files[MAX_FILES];
 };
 
 struct file *learn_find_file(struct learn_files *files, const char *path);
 struct file *learn_add_file(struct learn_files *files, const char *path);
-void learn_report_risks(struct learn_files *files, const struct file *file);
+void learn_report_risks(struct learn_files *files, struct file *file);
 void learn_note_rename(struct learn_files *files, const char *from, const char *to);
 void learn_note_unlink(struct learn_files *files, const char *name);
 void learn_note_directory_sync(struct learn_files *files, const char *directory);

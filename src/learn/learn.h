@@ -2,10 +2,13 @@
  *
  *   sources.c bytes to lines, from one trace or from several in the order of their times
  *   lines.c   lines to whole calls; joins the halves of a call that strace printed apart
+ *   batch.c   one io_submit to the plain calls that it stands for
  *   calls.c   a line to a call
+ *   flags.c   a call's flags, by name or by number
  *   files.c   calls to commits: what was written to one file between two syncs
  *   names.c   the table of those files
  *   logs.c    commits to logs: the totals of all files whose names differ only in numbers
+ *   cycle.c   syncs to transactions, where each takes several
  *   words.c   the busiest log to options
  *   doubts.c  why a trace is refused, and what a power cut would lose in its program
  *
@@ -30,8 +33,14 @@ enum learn_flag {
     LEARN_SYNC = 1 << 6,
     LEARN_KEEP_SIZE = 1 << 7,
     LEARN_WRITE_ZEROES = 1 << 8,
-    LEARN_FROM_END = 1 << 9
+    LEARN_FROM_END = 1 << 9,
+    LEARN_PUNCH_HOLE = 1 << 10,
+    LEARN_SHARED = 1 << 11,
+    LEARN_WAITS = 1 << 12, /* MS_SYNC; Linux does nothing for MS_ASYNC */
+    LEARN_SETS_FLAGS = 1 << 13
 };
+/* The flags from TEXT to END. SET is a letter of the table in flags.c. */
+unsigned learn_read_flags(const char *text, const char *end, char set);
 
 enum learn_call_kind {
     LEARN_OTHER, /* any call that failed, or that tells nothing about a file */
@@ -47,14 +56,17 @@ enum learn_call_kind {
     LEARN_RENAME,
     LEARN_UNLINK,
     LEARN_SYNC_ALL,
+    LEARN_CLOSE,
+    LEARN_MAP,   /* a shared mapping of a file */
     LEARN_MSYNC, /* of a mapping, whose writes are no calls */
+    LEARN_BATCH, /* io_submit */
     LEARN_SUBMIT /* work that strace cannot see into, as of io_uring */
 };
 
 struct learn_call {
     enum learn_call_kind kind;
     unsigned flags;
-    uint64_t fd;
+    uint64_t thread, fd, address;
     uint64_t offset, size; /* of a seek, OFFSET is where it ended */
     bool has_offset;
     bool zeros;             /* no byte that the trace shows of a write is other than zero */
@@ -73,7 +85,8 @@ void learn_extend_line(struct learn_line *line, const char *bytes, size_t size);
 
 /* What a trace shows besides its logs. */
 struct learn_survey {
-    uint64_t bytes, calls, with_path, without_path, syncs, submissions, msyncs;
+    uint64_t bytes, calls, with_path, without_path, syncs;
+    uint64_t submissions, msyncs; /* of which the trace does not show the file */
     bool binary;
     bool untimed;          /* there are several files, and no times to merge them by */
     uint64_t disorder_at;  /* the first line that came before the one above it, or 0 */
@@ -86,6 +99,8 @@ struct learn_sources *learn_sources_new(FILE *const *traces, unsigned count,
 void learn_sources_free(struct learn_sources *sources);
 /* NULL at the end. *MAY_BE_CUT is set for a last line with no newline. */
 const char *learn_next_line(struct learn_sources *sources, bool *may_be_cut);
+/* The index of the trace that the last line came from. */
+unsigned learn_source_of_line(const struct learn_sources *sources);
 
 /* Where the call begins in LINE, past the process and the time; NULL if the line has none. */
 const char *learn_skip_prefix(const char *line, uint64_t *pid);
@@ -93,6 +108,11 @@ const char *learn_skip_prefix(const char *line, uint64_t *pid);
 enum learn_call_kind learn_kind_of(const char *text);
 /* TEXT is "name(arguments) = result". */
 void learn_parse_call(const char *text, struct learn_call *call);
+/* Does that call look like the end of a transaction: a message to a client, or an unlocking? */
+bool learn_is_answer(const char *text);
+/* Puts in CALL the next request in the TEXT of an io_submit, spelt as a plain call. Returns the
+ * rest of TEXT, or NULL if there is no request left. */
+const char *learn_next_request(const char *text, struct learn_line *call);
 
 /* How the space that a commit went to was made. */
 enum learn_space {
@@ -114,13 +134,17 @@ enum learn_sync {
 
 struct learn_commit {
     uint64_t writes, written;
-    uint64_t added;   /* WRITTEN, less what only repeats the end of the write before */
-    uint64_t edges;   /* every offset and size, or-ed: its lowest bit is their alignment */
-    uint64_t end;     /* in the file; 0 if the trace does not show it */
-    uint64_t segment; /* the size of the file when it is full, or 0 */
-    bool continues;   /* it began where an earlier one had ended */
-    bool reuses;      /* it went over older commits */
-    bool starts_file, direct, open_seen;
+    uint64_t added;         /* WRITTEN, less what only repeats the end of the write before */
+    uint64_t edges;         /* every offset and size, or-ed: its lowest bit is their alignment */
+    uint64_t end;           /* in the file; 0 if the trace does not show it */
+    uint64_t segment;       /* the size of the file when it is full, or 0 */
+    bool continues;         /* it began where an earlier one had ended */
+    bool reuses;            /* it went over older commits */
+    bool at_head;           /* it began by rewriting something near the start of the file */
+    bool is_header;         /* and that was all: one write, within the first two pages */
+    uint64_t clock;         /* the number of its sync among the calls on files */
+    uint64_t early_answers; /* its writes that their thread followed with an answer, not a sync */
+    bool starts_file, direct, open_seen, mapped;
     enum learn_space space;
     enum learn_sync sync;
 };
@@ -142,6 +166,8 @@ struct learn_class {
  */
 struct learn_risks {
     uint64_t unsynced_writes;
+    uint64_t abandoned_writes; /* unsynced when their file was closed, or the log moved on */
+    uint64_t removals;         /* after which the name came back with no sync of the directory */
     uint64_t commits_since_creation, commits_since_rename; /* with no sync of the directory */
 };
 
@@ -150,7 +176,8 @@ struct learn_log {
     uint64_t commits;
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
-    uint64_t direct, open_seen, repeating;
+    uint64_t direct, open_seen, repeating, mapped;
+    uint64_t early_answers, last_file_began; /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];
     uint64_t reuses_in_a_row;
     bool recycled;
@@ -160,7 +187,33 @@ struct learn_log {
     struct learn_class classes[LEARN_WRITE_CLASSES][LEARN_SIZE_CLASSES];
 };
 
+/* The syncs of one log that are alike: by one method, and all of a header or none. */
+struct learn_step {
+    struct learn_log *log; /* NULL for a directory, a file that --file leaves out, or no write */
+    enum learn_sync sync;
+    bool is_header;
+    struct learn_class total;
+    uint64_t edges, continuing, at_head, direct, open_seen;
+};
+
+enum { LEARN_LONGEST_CYCLE = 8, LEARN_MAX_STEPS = 32 };
+struct learn_cycle {
+    struct learn_step steps[LEARN_MAX_STEPS];
+    const struct learn_step *recent[LEARN_LONGEST_CYCLE]; /* the last comes first */
+    uint64_t syncs, repeats[LEARN_LONGEST_CYCLE + 1];     /* of the step that many syncs before */
+    /* What learn_find_cycle makes of them. LOG is NULL if a transaction takes one sync. */
+    struct learn_log *log;
+    unsigned other_syncs;
+    uint64_t other_bytes; /* for each of those */
+};
+void learn_count_step(struct learn_cycle *cycle, struct learn_log *log,
+                      const struct learn_commit *commit);
+/* Returns the step that writes most, or NULL if there is no cycle. */
+const struct learn_step *learn_find_cycle(struct learn_cycle *cycle);
+#define learn_is_most(part, whole) ((part) >= 0.8 * (whole))
+
 struct learn_logs {
+    struct learn_cycle cycle;
     const char *glob; /* if given, the files that match it are the only log */
     unsigned count;
     bool overflowed;
@@ -171,15 +224,22 @@ unsigned learn_size_class(uint64_t bytes);
 void learn_count_commit(struct learn_logs *logs, const char *path,
                         const struct learn_commit *commit);
 void learn_count_risks(struct learn_logs *logs, const char *path, const struct learn_risks *risks);
-/* The log with the most commits in sequence, BESIDES aside; NULL if none has enough. */
+/* NULL if nothing was counted for PATH or its like. */
+struct learn_log *learn_find_log(struct learn_logs *logs, const char *path);
+/* Ends the counting. If the syncs have a cycle, its log's commits become the transactions. */
+void learn_count_transactions(struct learn_logs *logs);
+/* That of the cycle, or else the log with the most commits in sequence, BESIDES aside; NULL if none
+ * has enough. */
 const struct learn_log *learn_busiest_log(const struct learn_logs *logs,
                                           const struct learn_log *besides);
 
 /* The files of a trace, which report their commits to LOGS. NULL if memory ran out. */
 struct learn_files *learn_files_new(struct learn_logs *logs);
 /* Reports the risks that are left, and frees them. */
-void learn_files_end(struct learn_files *files);
-void learn_follow(struct learn_files *files, const struct learn_call *call);
+void learn_files_end(struct learn_files *files, bool has_exited);
+/* False for an msync of a mapping that the trace does not show. */
+bool learn_follow(struct learn_files *files, const struct learn_call *call);
+void learn_note_answer(struct learn_files *files, uint64_t thread);
 
 /* Adds the commits in COUNT TRACES of one program to LOGS, and fills in SURVEY. */
 int learn_read(FILE *const *traces, unsigned count, struct learn_logs *logs,
@@ -191,7 +251,7 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
 /* Says on standard error what a power cut would lose. */
 void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey);
 
-/* The options that describe LOG, as one line. */
-void learn_put_words(struct wp_text *out, const struct learn_log *log);
+/* The options that describe the busiest log, as one line. */
+void learn_put_words(struct wp_text *out, const struct learn_logs *logs);
 
 #endif

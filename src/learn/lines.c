@@ -14,6 +14,9 @@ struct reader {
     struct learn_files *files;
     struct learn_survey *survey;
     struct learn_call call;
+    struct learn_line request; /* of an io_submit */
+    uint64_t thread;           /* that made the call */
+    bool has_exited;           /* the last call so far ended its process */
     unsigned slots_used;
     struct unfinished unfinished[MAX_UNFINISHED];
 };
@@ -23,21 +26,40 @@ static bool is_sync(enum learn_call_kind kind)
     return kind == LEARN_FSYNC || kind == LEARN_FDATASYNC;
 }
 
-static void take_call(struct reader *reader, const char *text, bool may_be_cut)
+static void follow_call(struct reader *reader)
 {
     struct learn_call *call = &reader->call;
 
-    learn_parse_call(text, call);
     reader->survey->without_path += call->lacks_path;
-    /* Of "= 8192", a cut may have left "= 81". */
-    if (call->kind == LEARN_OTHER || (may_be_cut && call->kind == LEARN_WRITE))
+    if (call->kind == LEARN_OTHER)
         return;
+    call->thread = reader->thread;
     reader->survey->with_path +=
         call->path[0] != '\0' && call->kind != LEARN_RENAME && call->kind != LEARN_UNLINK;
     reader->survey->submissions += call->kind == LEARN_SUBMIT;
-    reader->survey->msyncs += call->kind == LEARN_MSYNC;
     reader->survey->syncs += is_sync(call->kind);
-    learn_follow(reader->files, call);
+    if (!learn_follow(reader->files, call))
+        reader->survey->msyncs++;
+}
+
+/* The kernel took the first COUNT requests. strace may have left some out. */
+static void follow_batch(struct reader *reader, const char *text, uint64_t count)
+{
+    for (; count > 0 && (text = learn_next_request(text, &reader->request)) != NULL; count--) {
+        learn_parse_call(reader->request.text, &reader->call);
+        follow_call(reader);
+    }
+    reader->survey->submissions += count > 0;
+}
+
+static void take_call(struct reader *reader, const char *text, bool may_be_cut)
+{
+    learn_parse_call(text, &reader->call);
+    if (reader->call.kind == LEARN_BATCH)
+        follow_batch(reader, text, reader->call.size);
+    /* Of "= 8192", a cut may have left "= 81". */
+    else if (!may_be_cut || reader->call.kind != LEARN_WRITE)
+        follow_call(reader);
 }
 
 static struct unfinished *unfinished_of(struct reader *reader, uint64_t pid)
@@ -108,23 +130,33 @@ static const char *benchmark_that_prints(const char *line)
     return wp_starts_with(line, "Compare file sync methods") ? "pg_test_fsync" : NULL;
 }
 
-static void take_line(struct reader *reader, const char *line, bool may_be_cut)
+static void note_beginning(struct reader *reader, const char *text)
+{
+    reader->survey->calls++;
+    reader->has_exited = wp_starts_with(text, "exit_group(");
+    if (learn_is_answer(text))
+        learn_note_answer(reader->files, reader->thread);
+}
+
+/* "strace -ff" names no thread in a line, since each has a SOURCE of its own. */
+static void take_line(struct reader *reader, const char *line, unsigned source, bool may_be_cut)
 {
     static const char mark[] = " <unfinished ...>";
     const char *end = line + strlen(line);
     uint64_t pid;
     const char *text = learn_skip_prefix(line, &pid);
 
+    reader->thread = pid != 0 ? pid : source;
     if (text == NULL) {
         if (reader->survey->calls == 0 && reader->survey->benchmark == NULL)
             reader->survey->benchmark = benchmark_that_prints(line);
     } else if (text[0] == '<') {
         take_second_half(reader, pid, text, may_be_cut);
     } else if ((size_t)(end - text) > strlen(mark) && strcmp(end - strlen(mark), mark) == 0) {
-        reader->survey->calls++;
+        note_beginning(reader, text);
         take_first_half(reader, pid, text, (size_t)(end - text) - strlen(mark));
     } else if (strstr(text, " = ") != NULL) {
-        reader->survey->calls++;
+        note_beginning(reader, text);
         take_call(reader, text, may_be_cut);
     }
 }
@@ -140,12 +172,13 @@ int learn_read(FILE *const *traces, unsigned count, struct learn_logs *logs,
     if (reader != NULL && sources != NULL && (reader->files = learn_files_new(logs)) != NULL) {
         reader->survey = survey;
         for (const char *line; (line = learn_next_line(sources, &may_be_cut)) != NULL;)
-            take_line(reader, line, may_be_cut);
+            take_line(reader, line, learn_source_of_line(sources), may_be_cut);
         result = 0;
         for (unsigned i = 0; i < count; i++)
             if (ferror(traces[i]))
                 result = -errno;
-        learn_files_end(reader->files);
+        learn_files_end(reader->files, reader->has_exited);
+        learn_count_transactions(logs);
     }
     learn_sources_free(sources);
     free(reader);

@@ -40,21 +40,34 @@ static bool matches(const char *glob, const char *path)
     }
 }
 
+struct learn_log *learn_find_log(struct learn_logs *logs, const char *path)
+{
+    char pattern[WP_PATH_MAX];
+
+    if (logs->glob != NULL)
+        return logs->count > 0 && matches(logs->glob, path) ? logs->logs : NULL;
+    pattern_of(path, pattern);
+    for (unsigned i = 0; i < logs->count; i++)
+        if (strcmp(logs->logs[i].pattern, pattern) == 0)
+            return &logs->logs[i];
+    return NULL;
+}
+
 /* In a full table a new log takes the place and the rank of the lowest, so that one which begins
  * late in the trace can still climb. */
 static struct learn_log *log_of(struct learn_logs *logs, const char *path)
 {
-    struct learn_log *log = logs->logs;
+    struct learn_log *log = learn_find_log(logs, path);
     char pattern[WP_PATH_MAX];
     uint64_t rank;
 
+    if (log != NULL)
+        return log;
     pattern_of(path, pattern);
-    for (unsigned i = 0; i < logs->count; i++) {
-        if (logs->glob != NULL || strcmp(logs->logs[i].pattern, pattern) == 0)
-            return &logs->logs[i];
+    log = logs->logs;
+    for (unsigned i = 0; i < logs->count; i++)
         if (logs->logs[i].rank < log->rank)
             log = &logs->logs[i];
-    }
     if (logs->count < LEARN_MAX_LOGS)
         log = &logs->logs[logs->count++];
     else
@@ -84,16 +97,16 @@ unsigned learn_size_class(uint64_t bytes)
     return WP_MIN(2 * bit + (unsigned)(bytes >> (bit - 1) & 1), LEARN_SIZE_CLASSES - 1);
 }
 
-static void count_shape(struct learn_log *log, const struct learn_commit *commit)
+static void count_shape(struct learn_log *log, const struct learn_commit *commit, uint64_t times)
 {
     unsigned lowest_bit = highest_bit(commit->edges & (~commit->edges + 1));
     unsigned write_class = WP_MIN(highest_bit(commit->writes), LEARN_WRITE_CLASSES - 1);
     struct learn_class *class = &log->classes[write_class][learn_size_class(commit->added)];
 
-    class->count++;
-    class->bytes += (double)(commit->added > 0 ? commit->added : commit->written);
-    class->writes += (double)commit->writes;
-    log->alignments[WP_MIN(lowest_bit, LEARN_ALIGNMENTS - 1)]++;
+    class->count += (double)times;
+    class->bytes += (double)times * (double)(commit->added > 0 ? commit->added : commit->written);
+    class->writes += (double)times * (double)commit->writes;
+    log->alignments[WP_MIN(lowest_bit, LEARN_ALIGNMENTS - 1)] += times;
     log->repeating += commit->added < commit->written;
 }
 
@@ -101,6 +114,8 @@ static void count_place(struct learn_log *log, const struct learn_commit *commit
 {
     log->spaces[commit->space]++;
     log->files += commit->starts_file;
+    if (commit->starts_file)
+        log->last_file_began = commit->clock;
     log->furthest = WP_MAX(log->furthest, commit->end);
     log->segment = WP_MAX(log->segment, commit->segment);
     if (commit->added > 0)
@@ -113,10 +128,15 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
 {
     struct learn_log *log;
 
-    if (logs->glob != NULL && !matches(logs->glob, path))
+    if (logs->glob != NULL && !matches(logs->glob, path)) {
+        learn_count_step(&logs->cycle, NULL, &(struct learn_commit){0});
         return;
+    }
     log = log_of(logs, path);
     log->commits++;
+    log->mapped += commit->mapped;
+    log->early_answers += commit->early_answers;
+    learn_count_step(&logs->cycle, log, commit);
     /* Where a commit jumps, nothing shows how much of it is new. */
     if (!commit->continues)
         return;
@@ -125,8 +145,42 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
     log->syncs[commit->sync]++;
     log->direct += commit->direct;
     log->open_seen += commit->open_seen;
-    count_shape(log, commit);
+    count_shape(log, commit, 1);
     count_place(log, commit);
+}
+
+static void make_it_the_log(const struct learn_step *step)
+{
+    struct learn_log *log = step->log;
+    uint64_t count = (uint64_t)step->total.count;
+    uint64_t bytes = (uint64_t)(step->total.bytes / step->total.count);
+    uint64_t writes = (uint64_t)(step->total.writes / step->total.count +
+                                 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+
+    log->commits = log->in_sequence = count;
+    log->direct = step->direct;
+    log->open_seen = step->open_seen;
+    log->repeating = 0;
+    memset(log->syncs, 0, sizeof log->syncs);
+    log->syncs[step->sync] = count;
+    memset(log->classes, 0, sizeof log->classes);
+    memset(log->alignments, 0, sizeof log->alignments);
+    count_shape(log, &(struct learn_commit){writes, bytes, bytes, .edges = step->edges}, count);
+    /* A journal that begins again for each transaction is no log of tiny segments. */
+    log->segment = log->files = 0;
+    if (learn_is_most((double)step->continuing, step->total.count))
+        return;
+    /* Pages that are written here and there cost what those of a reused segment do. */
+    log->recycled = true;
+    memset(log->spaces, 0, sizeof log->spaces);
+}
+
+void learn_count_transactions(struct learn_logs *logs)
+{
+    const struct learn_step *largest = learn_find_cycle(&logs->cycle);
+
+    if (largest != NULL)
+        make_it_the_log(largest);
 }
 
 void learn_count_risks(struct learn_logs *logs, const char *path, const struct learn_risks *risks)
@@ -146,6 +200,8 @@ const struct learn_log *learn_busiest_log(const struct learn_logs *logs,
 {
     const struct learn_log *busiest = NULL;
 
+    if (logs->cycle.log != NULL)
+        return besides == NULL ? logs->cycle.log : NULL;
     for (const struct learn_log *log = logs->logs; log < logs->logs + logs->count; log++)
         if (log != besides && log->in_sequence >= LEARN_LEAST_COMMITS &&
             (busiest == NULL || log->in_sequence > busiest->in_sequence))

@@ -10,13 +10,27 @@ struct learn_files *learn_files_new(struct learn_logs *logs)
     return files;
 }
 
+/* Writes that will never be synced are no commit in progress if their file was closed, or if the
+ * log has begun another since. */
+static void report_abandoned(struct learn_files *files, struct file *file)
+{
+    struct unsynced *unsynced = &file->state.unsynced;
+    struct learn_log *log = unsynced->writes > 0 ? learn_find_log(files->logs, file->path) : NULL;
+    bool is_kept = !file->state.deleted && file->path[0] != '\0';
+
+    if (log != NULL && ((unsynced->is_closed && is_kept) || log->last_file_began > unsynced->clock))
+        log->risks.abandoned_writes += unsynced->writes;
+    *unsynced = (struct unsynced){0};
+}
+
 /* Nothing more will be synced of FILE. One that is begun in the middle was only opened, not made.
  */
-void learn_report_risks(struct learn_files *files, const struct file *file)
+void learn_report_risks(struct learn_files *files, struct file *file)
 {
     const struct file_state *state = &file->state;
     struct learn_risks risks = {.unsynced_writes = state->writes_in_sequence};
 
+    report_abandoned(files, file);
     if (state->renamed)
         risks.commits_since_rename = state->commits_under_that_name;
     else if (state->size_known)
@@ -27,9 +41,10 @@ void learn_report_risks(struct learn_files *files, const struct file *file)
         learn_count_risks(files->logs, file->path, &risks);
 }
 
-void learn_files_end(struct learn_files *files)
+void learn_files_end(struct learn_files *files, bool has_exited)
 {
     for (unsigned i = 0; i < files->count; i++) {
+        files->files[i].state.unsynced.is_closed |= has_exited;
         learn_report_risks(files, &files->files[i]);
         free(files->files[i].path);
     }
@@ -139,10 +154,13 @@ void learn_note_rename(struct learn_files *files, const char *from, const char *
 
 void learn_note_unlink(struct learn_files *files, const char *name)
 {
-    for (unsigned i = 0; i < files->count; i++) {
-        const char *rest = end_of_name(files->files[i].path, name);
+    for (struct file *file = files->files; file < files->files + files->count; file++) {
+        const char *rest = end_of_name(file->path, name);
 
-        files->files[i].state.deleted |= rest != NULL && *rest == '\0';
+        if (rest == NULL || *rest != '\0')
+            continue;
+        file->state.deleted = file->state.removal_unsynced = true;
+        report_abandoned(files, file);
     }
 }
 
@@ -153,11 +171,11 @@ void learn_note_directory_sync(struct learn_files *files, const char *directory)
 
     for (struct file *file = files->files; file < files->files + files->count; file++) {
         if (directory == NULL)
-            file->state.writes_in_sequence = 0;
+            file->state.writes_in_sequence = file->state.unsynced.writes = 0;
         else if (strncmp(file->path, directory, length) != 0 ||
                  strrchr(file->path, '/') != file->path + length - (length == 1))
             continue;
-        file->state.name_unsynced = false;
+        file->state.name_unsynced = file->state.removal_unsynced = false;
         file->state.commits_under_that_name = 0;
     }
 }

@@ -174,3 +174,8 @@ const char *learn_next_line(struct learn_sources *sources, bool *may_be_cut)
     *may_be_cut = first->may_be_cut;
     return first->line.text;
 }
+
+unsigned learn_source_of_line(const struct learn_sources *sources)
+{
+    return (unsigned)(sources->given - sources->sources);
+}

@@ -196,8 +196,18 @@ static uint64_t segment_size_of(const struct learn_log *log)
     return size - size % WP_USUAL_BLOCK;
 }
 
-void learn_put_words(struct wp_text *out, const struct learn_log *log)
+static void put_cycle(struct wp_text *out, const struct learn_cycle *cycle)
 {
+    wp_put(out, " --second-file=");
+    put_size(out, rounded((double)cycle->other_bytes, WP_MOST_SECOND_BYTES));
+    if (cycle->other_syncs > 1)
+        wp_put(out, "x%u", cycle->other_syncs);
+    wp_put(out, " --one-writer");
+}
+
+void learn_put_words(struct wp_text *out, const struct learn_logs *logs)
+{
+    const struct learn_log *log = learn_busiest_log(logs, NULL);
     static const char *const syncs[LEARN_SYNCS] = {"fdatasync", "fsync", "open_datasync",
                                                    "open_sync"};
     static const char *const spaces[LEARN_SPACES] = {NULL, "none", "write_zeros", "posix_fallocate",
@@ -225,5 +235,7 @@ void learn_put_words(struct wp_text *out, const struct learn_log *log)
         wp_put(out, " --segment-size=");
         put_size(out, segment_size_of(log));
     }
+    if (logs->cycle.log != NULL)
+        put_cycle(out, &logs->cycle);
     wp_put(out, "\n");
 }

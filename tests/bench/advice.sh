@@ -12,7 +12,7 @@
 need strace mariadbd sqlite3 redis-server etcd etcdctl
 loop_mount ext4
 trace=$work/socket/trace
-calls=openat,write,pwrite64,writev,pwritev,lseek,fsync,fdatasync,fallocate,ftruncate,rename,renameat,unlink,fcntl
+calls=openat,write,pwrite64,writev,pwritev,lseek,fsync,fdatasync,fallocate,ftruncate,rename,renameat,unlink,fcntl,close,sendto,exit_group
 strace="strace -f -y --seccomp-bpf -e trace=$calls -o $trace"
 
 advise() {

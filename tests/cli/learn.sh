@@ -86,6 +86,100 @@ warns "a log that is synced now and then" "'/srv/aof' is synced only once in 50 
 rarely_synced 8192
 warns "which large commits are not taken for" ""
 
+# begin_log: five commits, under a name that is durable.
+begin_log() {
+    { log_trace 1.log 5 && echo "$synced_directory"; } >made
+}
+last_write='write(3</srv/1.log>, "x"..., 100) = 100'
+abandoned="'/srv/*.log' had 1 unsynced write when it was closed or the log moved on"
+begin_log && echo "$last_write" >>made
+warns "a trace may end within a commit" ""
+echo 'close(3</srv/1.log>) = 0' >>made
+warns "but a file may not be closed there" "$abandoned"
+printf 'open("1.log", O_RDONLY) = 5</srv/1.log>\nfsync(5</srv/1.log>) = 0\n' >>made
+warns "unless it is synced afterwards" ""
+begin_log && printf '%s\nexit_group(0) = ?\n' "$last_write" >>made
+warns "an exit closes it too" "$abandoned"
+begin_log && printf '%s\nclose(3</srv/1.log>) = 0\nunlink("/srv/1.log") = 0\n' "$last_write" >>made
+warns "a file that is removed loses nothing" ""
+begin_log && { echo "$last_write" && log_trace 2.log 3 && echo "$synced_directory"; } >>made
+warns "a log that moves on" "$abandoned"
+echo 'io_uring_enter(5<anon_inode:[io_uring]>, 1, 1, 0, NULL, 0) = 1' >>made
+warns "which io_uring may have synced" ""
+
+# answering THREAD CALL: after each of ten large writes to a sync, that thread makes the call.
+answering() {
+    awk -v answer="$1 $2" 'BEGIN { print "7 open(\"wal\", O_WRONLY) = 3</srv/wal>"
+        for (i = 1; i <= 50; i++) {
+            print "7 write(3</srv/wal>, \"x\"..., 4096) = 4096\n" answer
+            if (i % 10 == 0) print "7 fdatasync(3</srv/wal>) = 0" } }' >made
+}
+unlock='fcntl(4</srv/shm>, F_SETLK, {l_type=F_UNLCK, l_whence=SEEK_SET, l_start=120, l_len=1}) = 0'
+for call in "$unlock" 'flock(4</srv/lock>, LOCK_UN) = 0' 'sendto(8<socket:[5]>, "ok", 2, 0, NULL, 0) = 2' \
+    'write(1<pipe:[5]>, "ok", 2) = 2'; do
+    answering 7 "$call"
+    warns "${call%%(*} before the sync" \
+        "'/srv/wal' is synced only now and then: 50 times the program wrote to it and then answered or unlocked, with 5 syncs in all"
+done
+head -n 30 made >bad
+refuses "with too few syncs, that is the cause" "is synced only now and then" "$walprobe" learn bad
+answering 8 "$unlock"
+warns "another thread's answers do not count" ""
+answering 7 "$(echo "$unlock" | sed s/UNLCK/WRLCK/)"
+warns "nor does taking a lock" ""
+
+# transacts TRACE SYNCS OPTIONS
+transacts() {
+    run "$walprobe" learn "$traces/$1.trace"
+    is "$1: the options" "$status $out" "0 $3 --one-writer"
+    has "$1: its transactions" "$err" "with 20 commits
+walprobe: a transaction takes $2 syncs"
+}
+transacts lmdb 2 "--commits=8396 --align=4k --recycled $synced --second-file=120"
+# shellcheck disable=SC2086
+is "a run counts transactions" "$("$walprobe" $out --clients=2 --duration=50ms --effort=quick --format=json . |
+    jq -c '.latency | [.second_file, .one_writer, .commits == (.per_sync.commits // .commits)]')" "[true,true,true]"
+transacts sqlite-delete 4 "--commits=8720x7 --align=1 $synced $made=none --second-file=2734x3"
+has "a journal that can come back" "$err" "warning: '/srv/a.db-journal' is removed again and again"
+is "part of a transaction is not taken for the whole" \
+    "$("$walprobe" learn --file=a.db "$traces/sqlite-delete.trace" 2>/dev/null | grep -c second-file)" 0
+awk '1; /^unlink/ { print "fsync(9</srv>) = 0" }' "$traces/sqlite-delete.trace" >made
+warns "and one that cannot" ""
+{ log_trace a 0 && log_trace b 0; } >made
+for _ in $(seq 9); do commits a 1 && commits b 1; done >>made
+is "two logs that take turns are no transaction" "$("$walprobe" learn made 2>/dev/null | grep -c second-file)" 0
+for size in 0 65537 1x8 1x 1x2x3; do
+    refuses "--second-file=$size" "invalid --second-file" "$walprobe" --second-file=$size .
+done
+
+# repeats NAME SYNC-METHOD FIRST-LINES LINES: in five copies of LINES, OFFSET moves on by 4096.
+repeats() {
+    echo "$3" >made
+    for offset in 0 4096 8192 12288 16384; do
+        printf '%s\n' "$4" | sed "s/OFFSET/$offset/; s/ADDRESS/$(printf 0x%x $((0x70000 + offset)))/"
+    done >>made
+    echo 'close(3</srv/wal>) = 0' >>made
+    run "$walprobe" learn made
+    is "$1" "$out$(echo "$err" | grep warning)" "--commits=4k --align=4k --default-sync-method=$2"
+}
+opens='open("wal", O_RDWR) = 3</srv/wal>'
+writes='pwrite64(3</srv/wal>, "x"..., 4096, OFFSET) = 4096'
+maps="$opens
+mmap(NULL, 65536, PROT_READ|PROT_WRITE, MAP_SHARED, 3</srv/wal>, 0) = 0x70000"
+request='aio_fildes=3</srv/wal>, aio_buf="\"}, aio_nbytes=1, {"..., aio_nbytes=4096, aio_offset=OFFSET}'
+repeats "stores to a mapping" fdatasync "$maps" 'msync(ADDRESS, 4096, MS_SYNC) = 0'
+repeats "writes that msync covers" fdatasync "$maps" "$writes
+msync(0x70000, 65536, MS_SYNC) = 0"
+sed s/MS_SYNC/MS_ASYNC/ made >bad
+refuses "which MS_ASYNC does not" "got 5 writes that were never synced" "$walprobe" learn bad
+repeats "io_submit with a sync" fdatasync "$opens" \
+    "io_submit(0x7f00, 2, [{aio_data=0, aio_lio_opcode=IOCB_CMD_PWRITE, $request, {aio_lio_opcode=IOCB_CMD_FDSYNC, aio_fildes=3</srv/wal>}]) = 2"
+sed 's/= 2$/= 1/' made >bad
+refuses "which the kernel did not take" "got 5 writes that were never synced" "$walprobe" learn bad
+repeats "io_submit with a flag, by -X raw" open_datasync "$opens" \
+    "io_submit(0x7f00, 1, [{aio_data=0, aio_rw_flags=0x2, aio_lio_opcode=1, $request]) = 1"
+repeats "O_SYNC, by -X raw" open_sync 'openat(-100</srv>, "wal", 0x101002) = 3</srv/wal>' "$writes"
+
 awk 'BEGIN { for (round = 0; round < 4; round++) for (db = 0; db < 500; db++)
     printf "pwrite64(3</db%d/wal>, \"x\", 9, %d) = 9\nfsync(3</db%d/wal>) = 0\n", db, 9 * round, db }' >made
 has "500 logs at once" "$("$walprobe" learn made 2>&1)" "with 4 commits"

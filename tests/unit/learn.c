@@ -172,7 +172,7 @@ static char *learnt_from(char *trace, size_t size)
     assert_non_null(file);
     assert_int_equal(learn_read(&file, 1, logs, &survey), 0);
     if (learn_is_credible(logs, &survey, error)) {
-        learn_put_words(&out, learn_busiest_log(logs, NULL));
+        learn_put_words(&out, logs);
         assert_int_equal(wp_text_finish(&out, &words), 0);
     }
     fclose(file);
