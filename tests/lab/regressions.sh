@@ -45,7 +45,13 @@ quickly -- --duration=3s
 is "a long run shows the end of burst credit" "$status $(json '.latency | .slices[-1].p50_us >= 5000 and .end_s >= 3')" "0 true"
 is "and counts every commit once" "$(json '.latency | [.commits, .per_sync.commits, ([.slices[].commits] | add)] | unique | length')" 1
 
-disk spent_us=0
+disk spent_us=0 mib_per_s=10
+quickly -- --checkpoint=8M --duration=0.5
+is "a stall beside our checkpoint is put down to that" "$(json '.latency | .longest_met, .per_sync.max_us > 100000' | xargs)" "checkpoint true"
+probe -- mnt --sync-method=fdatasync --prealloc-method=write_zeros --effort=quick --commits=64k --segment-size=2M --duration=1
+is "and one for a new segment to that" "$(json .latency.longest_met)" segment
+
+disk mib_per_s=0
 # shellcheck disable=SC2086
 probe -- mnt --effort=thorough $pinned
 cp stdout old.json
