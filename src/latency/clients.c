@@ -23,7 +23,7 @@ struct wp_commit wp_draw_commit(struct wp_long_run *run)
         return draw_blocks(settings, random);
     for (; kind->weight > 0; kind++)
         weights += (unsigned)kind->weight;
-    weights = wp_random_below(random, weights);
+    weights = wp_random_below(random, WP_MAX(weights, 1));
     for (kind = settings->commits; weights >= (unsigned)kind->weight; kind++)
         weights -= (unsigned)kind->weight;
     return (struct wp_commit){kind->bytes, kind->writes, 1};
