@@ -161,8 +161,7 @@ static enum cli_status take_option(const struct cli_command *command, const char
         return cli_fail(CLI_USAGE, "--%s takes no value", name);
     if (row != NULL)
         return row->take(arguments, optarg);
-    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long finds only listed names
-     */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the option was listed */
     if (strcmp(name, "log") == 0)
         value = cli_log_named(value);
     if (wp_settings_set(&arguments->settings, name, value, error) < 0)
