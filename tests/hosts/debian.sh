@@ -4,8 +4,8 @@
 # ONLY, a list as for TESTS, shortens walprobe's tests.
 . "$SRC/tests/tap.sh"
 . "$SRC/tests/hosts/host.sh"
-for program in dpkg-buildpackage dh lintian; do
-    command -v $program >/dev/null || { echo "check-debian needs $program" >&2 && exit 2; }
+for program in dpkg-buildpackage dh lintian ${GDBM_SOURCE:+dh-exec}; do
+    command -v "$program" >/dev/null || { echo "check-debian needs $program" >&2 && exit 2; }
 done
 [ -z "$GDBM_SOURCE" ] || GDBM_SOURCE=$(cd "$GDBM_SOURCE" && pwd) || exit 2
 enter_work "$BUILD"
