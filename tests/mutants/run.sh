@@ -32,7 +32,8 @@ list_objects() {
 # shellcheck disable=SC2086
 unit_test_passes() {
     [ -s "$1.objects" ] || list_objects "$1" >"$1.objects"
-    objects=$(cat "$1.objects")
+    # The broken object replaces one that the test links directly, too.
+    objects=$(tr ' ' '\n' <"$1.objects" | grep -vxF "${2:+${file%.c}.o}")
     (cd "$BUILD" && $LINK -o "$work/program" ${2:+"$work/$2"} $objects .libs/libcommand.a .libs/libinternal.a $LIBS -ldl) \
         >log 2>&1 || give_up "cannot link the test $1"
     CMOCKA_TEST_ABORT=1 timeout 120 ./program </dev/null >log 2>&1

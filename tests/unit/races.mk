@@ -8,8 +8,10 @@ tests_bin_entries_SOURCES = tests/unit/probes/entries.c $(made_up)
 tests_bin_fast_SOURCES = tests/unit/probes/fast.c $(made_up)
 tests_bin_figures_SOURCES = tests/unit/report/choices.c $(made_up)
 
-race_tests += tests/bin/advice tests/bin/commits tests/bin/races tests/bin/reply tests/bin/samples
+race_tests += tests/bin/advice tests/bin/background tests/bin/commits \
+	tests/bin/races tests/bin/reply tests/bin/samples
 tests_bin_advice_SOURCES = tests/unit/format/advice.c $(model)
+tests_bin_background_SOURCES = tests/unit/probes/background.c $(model)
 tests_bin_commits_SOURCES = tests/unit/probes/commits.c $(model)
 tests_bin_races_SOURCES = tests/unit/probes/races.c $(model)
 tests_bin_reply_SOURCES = tests/unit/probes/reply.c probes/reply.c probes/site.c $(model)

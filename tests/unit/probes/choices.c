@@ -62,6 +62,42 @@ static bool stall_fsync(const struct wp_entrant *entrant, int workload, struct s
     return true;
 }
 
+static bool slow_every_fifth_open_sync(const struct wp_entrant *entrant, int workload,
+                                       struct sample *sample)
+{
+    if (has_methods(entrant, "open_sync") && entrant->series[workload].count % 5 == 4)
+        sample->time_us = 99;
+    return true;
+}
+
+static bool slow_first_fsync(const struct wp_entrant *entrant, int workload, struct sample *sample)
+{
+    sample->time_us *= 40;
+    if (has_methods(entrant, "fsync") && workload == WP_COMMIT &&
+        entrant->series[workload].count == 0)
+        sample->time_us *= 3;
+    return true;
+}
+
+/* Bit N: alone, open_datasync takes half of the time in round N of every 11. */
+static unsigned quick_rounds;
+
+static bool speed_up_some_rounds(const struct wp_entrant *entrant, int workload,
+                                 struct sample *sample)
+{
+    if (has_methods(entrant, "open_datasync buffered") &&
+        (quick_rounds >> entrant->series[workload].count % 11 & 1) != 0)
+        sample->time_us = 50;
+    return true;
+}
+
+static void keep_up_with_the_pair_in(unsigned rounds)
+{
+    quick_rounds = rounds;
+    made_up.change = speed_up_some_rounds;
+    takes("open_datasync direct", 50);
+}
+
 /* clang-format off */
 static void an_unsound_default_gives_way(void **state)
 {
@@ -93,6 +129,9 @@ static void an_unsound_default_gives_way(void **state)
     ROW("an emulation does not give way to one that is unverified",
         (options("sync-methods=open_datasync,fsync"), found("open_datasync", WP_DSYNC_IS_SYNC),
          found("fsync", WP_OTHERS_FLUSH)), "open_datasync/");
+    ROW("even if it is not in its log's list",
+        (options("log=etcd default-sync-method=open_datasync"), found("open_datasync", WP_DSYNC_IS_SYNC),
+         found("fdatasync", WP_OTHERS_FLUSH)), "open_datasync/");
     ROW("the host must have the stand-in",
         (make_fake("fdatasync"), options("sync-methods=fdatasync,open_sync")), "open_sync/measured");
     ROW("the only stand-in for an emulation is caught out in the race",
@@ -113,8 +152,13 @@ static void only_a_real_winner_displaces_a_sound_default(void **state)
     ROW("6% behind on commit", (takes("fsync", 50), takes_on(WP_COMMIT, "fsync", 106)), "fdatasync/");
     ROW("or on bulk", (takes("fsync", 50), takes_on(WP_BULK, "fsync", 106)), "fdatasync/");
     ROW("two close winners", (takes("fsync", 50), takes("open_sync", 45)), "fsync/measured");
+    ROW("the second does not keep the first from its rounds",
+        (options("max-time=4 sync-methods=fdatasync,fsync,open_sync prealloc-method=write_zeros"),
+         takes("fsync", 50), takes("open_sync", 45), made_up.change = slow_first_fsync), "fsync/measured");
     ROW("two far apart", (takes("fsync", 50), takes("open_sync", 40)), "open_sync/measured");
     ROW("in either order", (takes("fsync", 40), takes("open_sync", 50)), "fsync/measured");
+    ROW("but the second is behind in the mean",
+        (takes("fsync", 50), takes("open_sync", 40), made_up.change = slow_every_fifth_open_sync), "fsync/");
     ROW("one that stalls", (takes("fsync", 50), made_up.change = stall_fsync), "fdatasync/measured");
     ROW("the winner's flush is hidden",
         (takes("fsync", 50), found("fsync", WP_OTHERS_FLUSH)), "fdatasync/default: another is faster");
@@ -142,6 +186,8 @@ static void a_segment_is_created_in_no_risky_way(void **state)
         (takes("posix_fallocate", 50), found("posix_fallocate", WP_WORK_NOT_SEEN)), "write_zeros/default");
     ROW("that of an unverified sync method does not matter here",
         (takes("fsync", 50), found("fsync", WP_OTHERS_FLUSH)), "write_zeros/measured");
+    ROW("another set-up wins by more",
+        (takes("fdatasync posix_fallocate", 60), takes("fsync", 40)), "write_zeros/measured");
     ROW("sparse is never chosen",
         (options("prealloc-methods=write_zeros,sparse"), takes("sparse", 50)), "write_zeros/measured");
     ROW("nor is fallocate_zeroes",
@@ -181,6 +227,8 @@ static void whole_set_ups_win(void **state)
         (takes("open_datasync", 87), takes("open_datasync direct", 84)), "fdatasync * buffered");
     ROW("one that does a share of the work",
         (takes("open_datasync", 90), takes("open_datasync direct", 84)), "open_datasync * direct");
+    ROW("one that is needless in 4 rounds of 11", keep_up_with_the_pair_in(0x524), "open_datasync * direct");
+    ROW("or in 5", keep_up_with_the_pair_in(0x554), "fdatasync * buffered");
     ROW("an equal that is no part of the pair",
         (takes("fsync buffered", 87), takes("open_datasync direct", 84)), "open_datasync * direct");
 }

@@ -173,7 +173,7 @@ static void each_pays_for_creating_its_segment(void **state)
         (options("prealloc-methods=write_zeros,recycle"), at(11, 50),
          made_up.creation_us[WP_RECYCLE] = 100), "won");
     ROW("a stall, where creation takes half of the gain",
-        (stall(1, 900), made_up.creation_us[WP_RESERVE] = 25), "stalls");
+        (stall(1, 500), made_up.creation_us[WP_RESERVE] = 25), "stalls");
     table(on_mixed, standing);
     ROW("unless both create it alike",
         (at(11, 50), made_up.creations = 1, made_up.creation_us[WP_ZEROS] = 1000), "won");
@@ -195,6 +195,8 @@ static void a_leader_is_watched_for_stalls(void **state)
     ROW("one that outlasts the time limit", (at(12, 50), script.ours[script.rounds] = 5000), "open");
     ROW("two count together", stall(2, 520), "stalls");
     ROW("what hit the default too is noise", (against(1, 50, 2000), stall(1, 2000)), "won");
+    ROW("one that uses up the time", (at(11, 50), script.ours[11] = 201), "open");
+    ROW("a shorter round that does", (at(11, 50), script.ours[11] = 199), "won");
     ROW("it goes on to 700 commits", at(200, 50), "won after 70.");
     ROW("or for a second", against(200, 10000, 20000), "won after 15.");
     ROW("a quarter of one", (against(200, 1000, 2000), options("effort=quick")), "won after 20.");
@@ -265,6 +267,16 @@ static void an_undecided_challenger_loses_in_the_end(void **state)
     ROW("quick", undecided_on(WP_MIXED, ONLY_FSYNC " effort=quick"), "lost after 24.");
     ROW("but with room for a stall", undecided_on(WP_BULK, ONLY_FSYNC " effort=quick"),
         "lost after 17.");
+}
+
+static void a_race_ends_when_its_series_are_full(void **state)
+{
+    (void)state;
+    start_afresh();
+    options(ONLY_FSYNC " workload=commit");
+    takes("fsync", 50);
+    assert_string_equal(chosen(WP_SYNC), "fsync");
+    assert_int_equal(LOG_RACE->entrants[1].series[WP_COMMIT].commits, WP_MAX_ROUNDS);
 }
 
 /* Seconds, from the pgsql-performance list in 2004 and 2010. Two writes stand for "mixed". */
@@ -418,6 +430,7 @@ int main(void)
         TABLES_TEST(a_leader_is_watched_for_stalls),
         TABLES_TEST(one_that_keeps_up_wins_if_the_default_stalls),
         TABLES_TEST(an_undecided_challenger_loses_in_the_end),
+        cmocka_unit_test(a_race_ends_when_its_series_are_full),
         cmocka_unit_test(published_tables_are_read_rightly),
         cmocka_unit_test(the_mean_decides),
         cmocka_unit_test(a_leader_on_a_slow_disk_outlives_a_bad_round),

@@ -124,6 +124,7 @@ static void take_sample(struct wp_run *run, struct wp_entrant *entrant, int work
     if (made_up.change != NULL && !made_up.change(entrant, workload, &sample))
         wp_take_result(run, -WP_ETIMELIMIT);
     series->longest_us = WP_MAX(series->longest_us, sample.time_us);
+    series->longest_us = WP_MAX(series->longest_us, sample.time_us);
     if (!wp_goes_on(run))
         return;
     create_segment(entrant->segment);
@@ -201,5 +202,6 @@ int end_tables(void **state)
 
     (void)state;
     wrong_rows = 0;
-    return wrong == 0 ? 0 : -1;
+    assert_int_equal(wrong, 0);
+    return 0;
 }

@@ -60,7 +60,7 @@ static void each_value_has_its_limits(void **state)
                                         "align=8k segment-size=8k",
                                         "commits=1k segment-size=8704"};
     static const char *const refused[] = {"block-size=0",
-                                          "block-size=1000",
+                                          "block-size=1000 segment-size=64000",
                                           "segment-size=1025M",
                                           "align=0",
                                           "align=1025k",

@@ -364,6 +364,23 @@ static void the_way_to_extend_a_file_is_timed(void **state)
     assert_choice(sim_run(sim), EXTEND, "posix_fallocate", "default");
 }
 
+static int start_a_neighbour_in_the_race(struct sim *sim, const struct sim_call *call)
+{
+    (void)call;
+    sim->busy_neighbours = sim->run->step == WP_RACE;
+    return 0;
+}
+
+static void a_neighbour_that_starts_after_the_checks_is_noticed(void **state)
+{
+    struct sim *sim = *state;
+
+    assert_false(sim_run(sim)->system.busy);
+    sim->hook = start_a_neighbour_in_the_race;
+    assert_true(sim_run(sim)->system.busy);
+    assert_choice(&sim->report, SYNC, "fdatasync", "measured");
+}
+
 /* On btrfs every write takes new space. The model fails a file that grows past the size limit. */
 static void races_keep_to_half_of_the_free_space_and_to_the_size_limit(void **state)
 {
@@ -400,6 +417,7 @@ int main(void)
         SIM_TEST(a_direct_log_falls_back_where_the_flag_is_ignored),
         SIM_TEST(innodb_is_buffered_where_it_finds_no_block_size),
         SIM_TEST(the_way_to_extend_a_file_is_timed),
+        SIM_TEST(a_neighbour_that_starts_after_the_checks_is_noticed),
         SIM_TEST(races_keep_to_half_of_the_free_space_and_to_the_size_limit),
     };
 

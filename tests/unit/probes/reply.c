@@ -90,7 +90,9 @@ static void on_an_honest_disk(void **state)
     assert_contains(reply, "answer extend_method posix_fallocate measured");
     assert_contains(reply, "log mixed, fdatasync write_zeros buffered, in microseconds: 8");
     sim_put(SIM_DISK "/queue/write_cache", "write through");
-    assert_both_answer(sim, "answer verdict_fdatasync ");
+    sim_put(SIM_DISK "/cache_type", "write through");
+    sim_put(SIM_DISK "/device/features", "0000000001");
+    assert_both_answer(sim, "answer verdict_fdatasync real measured flush not_needed\n");
 }
 
 static void where_a_method_wins(void **state)
@@ -101,6 +103,11 @@ static void where_a_method_wins(void **state)
     sim->call_delay = 30 * WP_MILLISECOND;
     assert_both_answer(sim, "answer fast_open_datasync yes measured\n");
     assert_contains(reply, "departs sync_method ext4\n");
+    sim_option(sim, "sync-methods", "fdatasync,open_sync");
+    assert_both_answer(sim, "answer fast_open_datasync no measured\n");
+    sim_option(sim, "sync-methods", "open_datasync,open_sync");
+    assert_both_answer(sim, "answer fast_open_datasync no measured\n");
+    sim->settings = WP_USUAL_SETTINGS;
     sim->call_delay = 0;
     sim->flush_time = 20 * WP_MICROSECOND;
     sim->unwritten_is_free = true;
@@ -170,14 +177,20 @@ static void where_nothing_can_be_confirmed(void **state)
 
 static void with_every_kind_of_option(void **state)
 {
-    static const char *const options[][2] = {
-        {"no-timing", "yes"},        {"block-size", "4k"},
-        {"segment-size", "1M"},      {"workload", "commit"},
-        {"direct", "yes"},           {"background", "auto"},
-        {"background", "3M"},        {"commits", "1k:3,9kx2"},
-        {"recycled", "yes"},         {"prealloc-method", "none"},
-        {"log", "innodb"},           {"default-extend-method", "write_zeros"},
-        {"write-method", "buffered"}};
+    static const char *const options[][2] = {{"no-timing", "yes"},
+                                             {"block-size", "4k"},
+                                             {"segment-size", "1M"},
+                                             {"workload", "commit"},
+                                             {"direct", "yes"},
+                                             {"background", "auto"},
+                                             {"background", "3M"},
+                                             {"commits", "1k:3,9kx2"},
+                                             {"recycled", "yes"},
+                                             {"prealloc-method", "none"},
+                                             {"log", "innodb"},
+                                             {"default-extend-method", "write_zeros"},
+                                             {"write-method", "buffered"},
+                                             {"workload", "mixed"}};
     struct sim *sim = *state;
 
     for (size_t i = 0; i < WP_COUNT(options); i++) {

@@ -128,6 +128,9 @@ static void a_short_file_stands_for_the_segment(void **state)
     sim_option(sim, "segment-size", "1MiB");
     sim_run(sim);
     assert_int_equal(timing_of(WP_PREALLOC, WP_ZEROS, WP_CREATE)->bytes, WP_MIB);
+    sim->size_limit = 512 * WP_KIB;
+    sim_run(sim);
+    assert_int_equal(timing_of(WP_PREALLOC, WP_ZEROS, WP_CREATE)->bytes, 512 * WP_KIB);
 }
 
 static void a_commit_must_last_ten_steps_of_the_clock(void **state)
@@ -178,6 +181,7 @@ static void writes_are_padded_as_described(void **state)
     assert_true(race.rewrites > 0);
     describe_log("100x4", "512", 512);
     assert_int_equal(race.largest, 1536);
+    assert_true(race.commit_sizes[4] && !race.commit_sizes[1]);
     describe_log("1500k", "1000", 1000);
     assert_int_equal(race.largest, 1536000);
     assert_false(race.dropped_cache);
@@ -204,6 +208,8 @@ static void each_kind_of_commit_counts_by_its_weight(void **state)
     assert_int_equal(100 * timing->flushes, 200);
     assert_in_range(timing->mean_us, 16000, 16400);
     assert_in_range(timing->max_us, 88000, 90000);
+    const struct wp_series *series = &sim->run->races[WP_SYNC].entrants[0].series[WP_LOG];
+    assert_int_equal(82 * series->commits + 0.5, 100 * series->count);
     assert_null(wp_find_timing(&sim->report, WP_SYNC, WP_FDATASYNC, WP_MIXED));
 }
 
@@ -291,6 +297,19 @@ static void a_timed_commit_without_a_flush_counts_against_its_method(void **stat
     assert_string_equal(wp_chosen_name(&sim->report, WP_SYNC), "fdatasync");
 }
 
+static int hide_counters_from_the_race(struct sim *modelled, const struct sim_call *call)
+{
+    return modelled->run->step == WP_RACE && wp_is_same(call->path, SIM_DISK "/stat") ? EIO : 0;
+}
+
+static void a_flush_that_was_not_counted_is_not_missing(void **state)
+{
+    (void)state;
+    sim->hook = hide_counters_from_the_race;
+    assert_verdict(sim_run(sim), WP_FDATASYNC, "real");
+    assert_true(timing_of(WP_SYNC, WP_FDATASYNC, WP_MIXED)->flushes < 0);
+}
+
 static int count_tree_calls(struct sim *modelled, const struct sim_call *call)
 {
     if (wp_is_same(call->name, "sync_file_range"))
@@ -310,6 +329,8 @@ static void a_tree_is_32_files_and_their_directory(void **state)
     sim_run(sim);
     assert_int_equal(timing_of(WP_TREE_SYNC, WP_HINTED, WP_TREE)->bytes, 32 * (24 * WP_KIB));
     assert_int_equal(hints, 32 * timing_of(WP_TREE_SYNC, WP_HINTED, WP_TREE)->samples);
+    const struct wp_series *series = &sim->run->races[WP_TREE_SYNC].entrants[0].series[WP_TREE];
+    assert_int_equal(series->commits, 32 * series->count);
     /* The model flushes twice for each full sync. */
     for (int method = WP_HINTED; method <= WP_DEFERRED; method++)
         assert_int_equal(timing_of(WP_TREE_SYNC, method, WP_TREE)->flushes, 2 * 33);
@@ -349,6 +370,7 @@ int main(void)
         SAMPLES_TEST(innodb_pads_to_the_disks_block_unless_told_otherwise),
         SAMPLES_TEST(a_regular_stall_cannot_hide_in_the_commit_of_least_weight),
         SAMPLES_TEST(a_timed_commit_without_a_flush_counts_against_its_method),
+        SAMPLES_TEST(a_flush_that_was_not_counted_is_not_missing),
         SAMPLES_TEST(a_tree_is_32_files_and_their_directory),
         SAMPLES_TEST(a_failure_of_syncfs_is_not_held_against_fsync),
     };
