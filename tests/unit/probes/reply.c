@@ -5,22 +5,29 @@
 
 enum { TEXT_MAX = 1 << 16, MOST_LINES = 64 };
 
+static int usual_output;
+
 /* Runs the core with no watcher, and puts what PRINT prints of that in TO. */
 static void ask_probe(const struct sim *sim, void (*print)(const struct wp_run *run), char *to)
 {
     struct wp_request request = {sim->settings, .directory = SIM_DIRECTORY};
     struct wp_run *run = calloc(1, sizeof *run);
-    FILE *usual = stdout;
+    FILE *printed = tmpfile();
     char error[WP_LINE_MAX];
 
     assert_non_null(run);
     assert_int_equal(wp_settings_complete(&request.settings, error), 0);
     wp_prepare_run(run, &request);
     wp_run(run);
-    stdout = fmemopen(to, TEXT_MAX, "w");
+    assert_non_null(printed);
+    fflush(stdout);
+    dup2(fileno(printed), STDOUT_FILENO);
     print(run);
-    fclose(stdout);
-    stdout = usual;
+    fflush(stdout);
+    dup2(usual_output, STDOUT_FILENO);
+    assert_int_equal(fseek(printed, 0, SEEK_SET), 0);
+    to[fread(to, 1, TEXT_MAX - 1, printed)] = '\0';
+    fclose(printed);
     free(run);
 }
 
@@ -217,5 +224,6 @@ int main(void)
         SIM_TEST(with_every_kind_of_option), SIM_TEST(no_text_of_the_machines_begins_a_line),
     };
 
+    usual_output = dup(STDOUT_FILENO);
     return RUN_AS_TAP(tests);
 }
