@@ -30,7 +30,10 @@ int wp_write_all(int fd, const void *from, size_t size, uint64_t at);
 /* Sets RESULT to that of CALL. One that is interrupted a thousand times in a row will never get
  * through. */
 #define WP_REPEAT(result, call)                                                                    \
-    for (int tries = 0; ((result) = (call)) == -EINTR && tries < 1000; tries++)
+    do {                                                                                           \
+        for (int tries = 0; ((result) = (call)) == -EINTR && tries < 1000; tries++)                \
+            continue;                                                                              \
+    } while (0)
 /* The same for a CALL that fails as libc does. */
 #define WP_RETRY(result, call) WP_REPEAT(result, wp_result(call))
 

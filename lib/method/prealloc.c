@@ -73,7 +73,7 @@ static bool has_space(const struct stat *before, const struct stat *after, uint6
 static int reserve_ahead(int fd, const struct stat *before, uint64_t size)
 {
     enum { KEEP_SIZE = 1 };
-    struct stat after;
+    struct stat after = {.st_size = 0};
     int result;
 
     WP_REPEAT(result, WP_ON_LINUX(fallocate(fd, KEEP_SIZE, before->st_size,
@@ -87,7 +87,7 @@ static int grow_without_writing(int fd, const struct stat *before, uint64_t size
                                 bool is_shared)
 {
     int ahead = is_shared ? reserve_ahead(fd, before, size) : -ENOSYS;
-    struct stat after;
+    struct stat after = {.st_size = 0};
     int result;
 
     if (ahead > 0)
