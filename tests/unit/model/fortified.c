@@ -1,8 +1,8 @@
 /* The names by which code built with glibc's _FORTIFY_SOURCE makes some of the calls. */
 #include "kernel.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define ALSO(name, target) LIBC __typeof__(target) name __attribute__((alias(#target)))
 
 LIBC int __open_2(const char *path, int flags)
@@ -35,4 +35,3 @@ LIBC char *__realpath_chk(const char *path, char *to, size_t room)
     assert_true(room >= WP_PATH_MAX);
     return realpath(path, to);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

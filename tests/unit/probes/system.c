@@ -245,8 +245,8 @@ static int do_nothing(int fd)
 
 static void need_accounting(void)
 {
-    struct rusage before;
-    struct rusage after;
+    struct rusage before = {.ru_oublock = 0};
+    struct rusage after = {.ru_oublock = 0};
 
     assert_int_equal(getrusage(RUSAGE_SELF, &before), 0);
     assert_int_equal(pwrite(sample, "x", 1, 64 * WP_MIB), 1);
