@@ -23,6 +23,22 @@ void wp_find_lossy_feature(struct wp_storage *storage)
     }
 }
 
+/* Shown by: walprobe crash-test --test=ext4-no-journal/fsync.buffered.pwrite.ahead.create, and
+ * --fs=ext4
+ * --mkfs-options='-O inline_data'. There a small directory is inline too. */
+void wp_judge_growth(struct wp_storage *storage, int small_directory)
+{
+    enum { INLINE_DATA = 0x10000000 };
+
+    storage->growth_is_unsafe = (wp_file_flags(small_directory) & INLINE_DATA) != 0;
+    for (int index = 0; index < storage->count; index++) {
+        const struct wp_disk *disk = &storage->disks[index];
+        const char *journal = WP_TEXT("/sys/fs/ext4/", disk->volume, "/journal_task");
+
+        storage->growth_is_unsafe |= !disk->under_loop && wp_is_same(journal, "<none>");
+    }
+}
+
 /* queue/write_cache is only the kernel's belief, which root can overwrite. So is a SCSI disk's
  * cache_type, though a cache that it names is there. A virtio disk speaks for itself if it offers a
  * flush. So does NVMe, where only a disk with a cache has FUA. */

@@ -33,6 +33,8 @@ enum wp_reason wp_why_not_raced(const struct wp_run *run, int choice)
 
 bool wp_is_risky(const struct wp_run *run, int choice, int method)
 {
+    if (run->storage.growth_is_unsafe && wp_method_is(choice, method, WP_GROWS))
+        return true;
     /* On a copy-on-write filesystem zeros reserve no space, so a sparse file risks no more. */
     if (choice == WP_PREALLOC && method == WP_SPARSE)
         return !run->storage.copies_on_write;

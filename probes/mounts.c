@@ -102,7 +102,6 @@ void wp_find_filesystem(struct wp_storage *storage, int dir, const char *path)
     const char *upper = storage->outer.upper;
     struct statvfs above;
     struct statvfs below;
-    int flags[2] = {0, 0}; /* the request says long, but the kernel stores an int */
 
     wp_find_mount(&storage->outer, path);
     *mount = storage->outer;
@@ -116,8 +115,8 @@ void wp_find_filesystem(struct wp_storage *storage, int dir, const char *path)
     if (!wp_is_among(mount->type, "btrfs,zfs,apfs,bcachefs") ||
         wp_is_among("nodatacow", mount->options))
         return;
-    (void)WP_ON_LINUX(syscall(SYS_ioctl, dir, _IOR('f', 1, long), flags));
-    storage->copies_on_write = (flags[0] & NO_COPY_ON_WRITE) == 0;
-    storage->compresses = storage->copies_on_write && ((flags[0] & COMPRESSED) != 0 ||
+    int flags = wp_file_flags(dir);
+    storage->copies_on_write = (flags & NO_COPY_ON_WRITE) == 0;
+    storage->compresses = storage->copies_on_write && ((flags & COMPRESSED) != 0 ||
                                                        strstr(mount->options, ",compress") != NULL);
 }

@@ -146,6 +146,14 @@ enum wp_reason wp_judge_pages(const struct wp_storage *storage, const struct wp_
     return WP_NO_PAGE_SIGNAL;
 }
 
+static bool log_grows(const struct wp_settings *settings)
+{
+    const struct wp_preference *prealloc = &settings->preferences[WP_PREALLOC];
+
+    return wp_method_is(
+        WP_PREALLOC, prealloc->pinned != 0 ? prealloc->pinned : prealloc->default_method, WP_GROWS);
+}
+
 /* A sync method is real only if all six of these hold. Otherwise the gravest reason gives the
  * verdict: fake if one of them was seen to fail, and unverified if one could not be seen. */
 static enum wp_reason judge_sync(const struct wp_run *run, int check)
@@ -162,6 +170,7 @@ static enum wp_reason judge_sync(const struct wp_run *run, int check)
 
     /* 1. The storage can keep data, all of it is in sight, and it is not known to lose commits. */
     enum wp_reason worst = storage->flaw;
+    wp_note(&worst, WP_GROWTH_IS_UNSAFE, storage->growth_is_unsafe && log_grows(&run->settings));
     /* 2. Every commit succeeded and read back, and wrote more than its data if the file grew. */
     wp_note(&worst, seen->fault, true);
     /* 3. The data left the page cache in every commit. */

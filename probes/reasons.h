@@ -27,6 +27,7 @@
     X(DISK_NOT_FOUND, UNVERIFIED, "a disk could not be found to count its flushes") \
     X(NO_PAGE_SIGNAL, UNVERIFIED, "nothing here tells a synced page from an unsynced one") \
     X(ON_SERVER, UNVERIFIED, "what the server behind this mount does cannot be seen") \
+    X(GROWTH_IS_UNSAFE, UNVERIFIED, "ext4 with inline_data or no journal can lose a growing log") \
     /* From here on there is evidence against the method, or it could not be tried. */ \
     X(ANOTHER_MISSES_SOME, UNVERIFIED, "another method misses a flush now and then here") \
     X(FAST_COMMIT, UNVERIFIED, "ext4's fast_commit can lose commits: tune2fs -O ^fast_commit") \

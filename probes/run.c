@@ -97,8 +97,10 @@ static void check_and_race(struct wp_run *run)
         (void)wp_is_dirty(run->lock, 0, 0);
     if (run->storage.needs_search)
         wp_search_for_disks(run);
-    if (wp_begin(run, WP_SORTING))
+    if (wp_begin(run, WP_SORTING)) {
         wp_sort_disks(&run->storage);
+        wp_judge_growth(&run->storage, run->scratch);
+    }
     /* Everything rests on the default, so it gets its turn before time can run out. */
     wp_check(run, usual);
     wp_check(run, WP_POSIX_FALLOCATE);

@@ -38,9 +38,10 @@ enum wp_trait {
     WP_BY_FLAG = 1 << 1,    /* a flag to open, with which every write syncs */
     WP_WRITES = 1 << 2,     /* it gives a file its space by writing zeros */
     WP_RESERVES = 1 << 3,   /* it gives a file its space without writing */
-    WP_IF_OFFERED = 1 << 4, /* it is raced only if the host lists it */
-    WP_RISKY = 1 << 5,      /* it has a drawback that no timing shows, so it must be pinned */
-    WP_EXISTS = 1 << 6      /* on this system */
+    WP_GROWS = 1 << 4,      /* it gives a file no space, so that commits must */
+    WP_IF_OFFERED = 1 << 5, /* it is raced only if the host lists it */
+    WP_RISKY = 1 << 6,      /* it has a drawback that no timing shows, so it must be pinned */
+    WP_EXISTS = 1 << 7      /* on this system */
 };
 
 struct wp_setup {

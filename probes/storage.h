@@ -51,6 +51,7 @@ struct wp_storage {
     bool copies_on_write, compresses, on_zfs;
     bool needs_search;      /* the filesystem does not name all of its disks */
     bool is_guessed;        /* the search added a disk, or could not rule one out */
+    bool growth_is_unsafe;  /* power cuts have lost the commits of a file that gained blocks */
     bool layer_may_journal; /* a disk may make writes safe through a journal of its own */
     bool hides_waits;       /* our thread's wait does not show that it got a flush */
     /* At the last poll. */
@@ -80,6 +81,7 @@ void wp_adopt_disk(struct wp_storage *storage, const char *name, const char *vol
 struct wp_disk *wp_disk_named(struct wp_storage *storage, const char *name);
 /* Once all are found: gives each its flaw, and sorts them into the sets. */
 void wp_sort_disks(struct wp_storage *storage);
+void wp_judge_growth(struct wp_storage *storage, int small_directory);
 /* Call it after some commits, since a feature may show only once it has been used. */
 void wp_find_lossy_feature(struct wp_storage *storage);
 

@@ -103,6 +103,14 @@ int wp_is_mapped(int fd, uint64_t size)
     return 1;
 }
 
+int wp_file_flags(int fd)
+{
+    int flags[2] = {0, 0}; /* the request says long, but the kernel stores an int */
+
+    (void)WP_ON_LINUX(syscall(SYS_ioctl, fd, _IOR('f', 1, long), flags));
+    return flags[0];
+}
+
 int wp_write_back(int fd)
 {
     /* sync_file_range does nothing through an overlay, but a request for the file's map does. */

@@ -79,6 +79,8 @@ struct wp_usage wp_thread_usage(void);
 int wp_is_dirty(int fd, uint64_t at, uint64_t size);
 /* Returns 1 if the first SIZE bytes all have a place on the disk. */
 int wp_is_mapped(int fd, uint64_t size);
+/* Those of chattr, or 0. */
+int wp_file_flags(int fd);
 /* Writes the dirty pages and waits for that, but syncs no metadata and flushes no disk. */
 int wp_write_back(int fd);
 /* Only starts that, where the system has a way. */

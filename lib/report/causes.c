@@ -49,6 +49,9 @@ static const struct cause usual_causes[WP_REASONS_END] = {
     [WP_NO_PAGE_SIGNAL] = {"nothing here tells a synced page from an unsynced one" NEEDS_POWER_CUT, NULL},
     [WP_ON_SERVER] = {"what the server behind this mount does with a sync cannot be seen; run "
         "walprobe on the server, and to be sure cut its power during walprobe cut-write", NULL},
+    [WP_GROWTH_IS_UNSAFE] = {"this log grows as it is written, and on ext4 without a journal, or "
+        "with inline_data, power cuts have lost such a log's commits; add a journal with tune2fs "
+        "-j, or make the filesystem without inline_data", NULL},
     [WP_ANOTHER_MISSES_SOME] = {"{} misses a flush now and then here, so any method may"
         NEEDS_POWER_CUT, NULL},
     [WP_FAST_COMMIT] = {"ext4's fast_commit is on, and with it power cuts have lost commits, "

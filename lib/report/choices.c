@@ -93,6 +93,8 @@ static const char *drawback_of(const struct telling *telling, int method)
         return NULL;
     if (telling->choice == WP_TREE_SYNC)
         return "it waits for other programs' data";
+    if (method == WALPROBE_PREALLOC_NONE)
+        return "a power cut can lose a log that grows here";
     return method == WP_SPARSE ? "a full disk would fail a commit"
                                : "it has not passed a power-cut test";
 }

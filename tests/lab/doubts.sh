@@ -55,7 +55,18 @@ probe -- merged --no-timing
 is_doubted "fast_commit under a container" fast_commit
 clear_lab
 
+for feature in ^has_journal inline_data; do
+    lab_mount ext4 rw -O $feature
+    probe -- mnt --no-timing --log=rocksdb
+    is_doubted "$feature, a log that grows" "this log grows"
+    probe -- mnt --effort=quick --sync-methods=fdatasync --prealloc-methods=write_zeros,none
+    is "$feature, a log of zeros" "$(sync_verdicts) $(choice prealloc)" "real/seen write_zeros/measured"
+    clear_lab
+done
+
 lab_mount ext4
+probe -- mnt --no-timing --log=rocksdb
+is "a log may grow on plain ext4" "$(sync_verdicts)" real/seen
 probe_bent PRELOAD_ONLY=fdatasync PRELOAD_SYNC=one_in_five -- mnt --no-timing
 is "a flush that is missing now and then puts every method in doubt" \
     "$(verdicts fdatasync fsync open_datasync open_sync) $(choice sync)" \
