@@ -97,7 +97,7 @@ int cut_open_file(struct cut_file *file, int dir, const char *name, int flags)
             return -ENOSYS;
         flags |= O_DIRECT;
     }
-    file->fd = openat(dir, name, O_RDWR | O_NOFOLLOW | flags, 0600);
+    file->fd = openat(dir, name, O_RDWR | O_NOFOLLOW | flags, 0644);
     return file->fd < 0 ? -errno : 0;
 }
 

@@ -9,7 +9,7 @@ static int make_file(int dir, const char *name, const char *data, size_t size, i
 {
     int result;
 
-    *fd = openat(dir, name, O_RDWR | O_CREAT | O_EXCL, 0600);
+    *fd = openat(dir, name, O_RDWR | O_CREAT | O_EXCL, 0644);
     if (*fd < 0)
         return -errno;
     result = cut_write_at(*fd, data, size, 0);

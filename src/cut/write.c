@@ -68,7 +68,7 @@ static int recycle_oldest(struct log_keeper *keeper)
 static int create_by_library(struct log_keeper *keeper)
 {
     const struct cut_plan *plan = keeper->plan;
-    int result = walprobe_segment_create_at(keeper->dir, keeper->name, plan->segment_size, 0600,
+    int result = walprobe_segment_create_at(keeper->dir, keeper->name, plan->segment_size, 0644,
                                             plan->prealloc);
 
     return result < 0 ? result : cut_open_file(&keeper->file, keeper->dir, keeper->name, 0);

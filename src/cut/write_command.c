@@ -140,7 +140,8 @@ static enum cli_status make_directory(struct writing *writing, const char *path,
                         REFUSAL "it needs %s, and takes no more than half of the %s free in '%s'; "
                                 "make room, or give smaller --commits",
                         WP_SIZE(cut_space_needed(&writing->plan)), WP_SIZE(free_bytes), path);
-    if (mkdirat(parent, CUT_DIRECTORY, 0700) < 0)
+    /* Its bytes are no secret, and a backup stops at what it cannot read. */
+    if (mkdirat(parent, CUT_DIRECTORY, 0755) < 0)
         return cli_fail(CLI_CANNOT_TELL, "cannot make '%s': %s", writing->path,
                         wp_error_text(-errno));
     writing->plan.place = cut_identity(parent);
