@@ -124,6 +124,7 @@ dist_doc_DATA = doc/developers.md doc/embedding.md doc/kernels.md doc/measuremen
 	doc/report-format.md doc/sweep.svg doc/using.md doc/verdicts.md
 exampledir = $(docdir)/examples
 dist_example_DATA = examples/append-log.c examples/dqlite.sh examples/gdbm.sh examples/leveldb.sh examples/lmdb.sh \
+	examples/command.mk examples/command.cmake examples/command.meson \
 	examples/postgresql.sh examples/postgresql-autoconf.sh examples/postgresql-meson.sh
 
 include m4/local.mk

@@ -98,7 +98,8 @@ void walprobe_free(walprobe *probe);
  * A switch takes NULL, "yes" or "no". Fails with -EINVAL and then changes nothing. */
 int walprobe_set_option(walprobe *probe, const char *name, const char *value);
 
-/* Callbacks run on the thread that called walprobe_run. NULL removes one. */
+/* Callbacks run on the thread that called walprobe_run. NULL removes one. CANCEL is polled often,
+ * PROGRESS is told of each stage, and LOG gets the evidence, line by line, after the run. */
 void walprobe_set_log(walprobe *probe, walprobe_log_fn *log, void *data);
 void walprobe_set_progress(walprobe *probe, walprobe_progress_fn *progress, void *data);
 void walprobe_set_cancel(walprobe *probe, walprobe_cancel_fn *cancel, void *data);
@@ -131,8 +132,10 @@ int walprobe_get_choice(const walprobe *probe, int choice, int *origin, const ch
 /* The warning at INDEX, counted from 0, or NULL after the last. */
 const char *walprobe_get_warning(const walprobe *probe, unsigned index);
 
-/* One FIGURE, such as "p99_us", of the timing at INDEX, from 0; *VALUE is negative if unknown.
- * Returns the WALPROBE_CHOICE_* timed, or -ENOENT past the end. METHOD and WORKLOAD may be NULL. */
+/* One FIGURE of the JSON report's timing at INDEX, from 0: samples, bytes, p25_us, p50_us, p75_us,
+ * p99_us, mean_us, max_us, creation_us or flushes_per_commit. *VALUE is negative if unknown.
+ * Returns the WALPROBE_CHOICE_* timed, or -ENOENT past the end. METHOD and WORKLOAD may be NULL.
+ * The timings of combinations are only in the JSON. */
 int walprobe_get_timing(const walprobe *probe, unsigned index, const char *figure, double *value,
                         int *method, const char **workload);
 
@@ -159,7 +162,7 @@ int walprobe_sync_open_flags(int sync_method);
 int walprobe_write_open_flags(int write_method);
 
 /* The power of two of which the address, size and offset of each write to FD must be multiples.
- * It is 1 unless FD was opened for direct writes. */
+ * It is 1 unless FD was opened for direct writes; then it is what the kernel states, or 4096. */
 int walprobe_write_alignment(int fd);
 
 /* Makes the writes to FD durable; call it to end every commit, whatever the method. If FD lacks
@@ -185,7 +188,11 @@ int walprobe_segment_recycle_at(int dir, const char *old_path, const char *path)
 
 /* Grows FD with zeros until it is SIZE bytes long, durably once walprobe_sync follows. It changes
  * no existing byte and not the file offset. Returns the method used, as above. A failure may leave
- * part of the growth. See the rule for threads. */
+ * part of the growth. FD may have O_APPEND, O_WRONLY, O_DSYNC or O_DIRECT; the last is switched off
+ * while unaligned zeros are written.
+ * A caller that breaks the rule for threads may lose a commit to another thread's zeros. Linux 4.16
+ * and later spare it that on ext4, XFS and btrfs, but the file may then grow more than was asked.
+ */
 int walprobe_file_extend(int fd, uint64_t size, int extend_method);
 
 /* Call it for each new file of a tree after the last write, before closing FD. It is optional, but

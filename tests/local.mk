@@ -131,7 +131,7 @@ lab_tests = tests/lab/busy.sh tests/lab/crash.sh tests/lab/combinations.sh tests
 TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \
 	tests/hosts/debian.sh tests/hosts/host.sh tests/hosts/options.table tests/hosts/postgres.sh tests/hosts/projects \
-	tests/hosts/trees.sh tests/hosts/upgrade.sh tests/lab/cells.sh tests/lab/lab.sh \
+	tests/hosts/trees.sh tests/hosts/upgrade.sh tests/lab/cells.sh tests/lab/lab.sh tests/lab/power-cuts.table \
 	tests/lab/crowd.sh tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 

@@ -97,11 +97,6 @@ gives "with a pin that it lacks" stop --with-wal-header="$work/the server's.h" W
 gives "a file that is no header" stop --with-wal-header="$work/declined.json"
 has "the help has the command for a server" "$(host/configure --help)" "walprobe DIR --format=header --choices=sync,extend"
 
-# lines_for LANGUAGE: the manual's first example in it.
-lines_for() {
-    awk -v fence="\`\`\`$1" '$0 == fence && !seen++ { inside = 1; next } /^```/ { inside = 0 } inside' "$SRC/doc/embedding.md"
-}
-
 build_make() {
     cp host/Makefile host/walprobe_config.h.default build
     in_directory build "$MAKE" "$@"
@@ -122,9 +117,9 @@ build_meson() {
 }
 
 cp host/include/wal.h.default host/walprobe_config.h.default
-lines_for make >host/Makefile
-{ printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host NONE)' && lines_for cmake; } >host/CMakeLists.txt
-{ echo "project('host')" && lines_for meson; } >host/meson.build
+cp "$SRC/examples/command.mk" host/Makefile
+{ printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host NONE)' && cat "$SRC/examples/command.cmake"; } >host/CMakeLists.txt
+{ echo "project('host')" && cat "$SRC/examples/command.meson"; } >host/meson.build
 printf '%s\n' "option('walprobe', type: 'string', value: 'walprobe')" "option('walprobe-flags', type: 'string')" >host/meson_options.txt
 header=build/walprobe_config.h
 for system in make bmake cmake meson; do

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Holds each verdict against what survives a power cut. Writes the table for doc/power-cuts.md to
-# power-cuts.table in the build directory.
+# Holds each verdict against what survives a power cut. A cell has the verdict, and how many of 80 commits were lost.
+# The table goes to the build directory, and must be that of power-cuts.table here.
 . "$SRC/tests/lab/lab.sh"
 need_lab_disk
 need mkfs.xfs mkfs.btrfs eatmydata "$built/ledger"
@@ -123,5 +123,5 @@ lying_disk=
 expect 'real/seen:80'
 
 cp "$table" "$BUILD/power-cuts.table"
-is "doc/power-cuts.md has this table" "$(grep '^|' "$SRC/doc/power-cuts.md")" "$(grep '^|' "$table")"
+is "the table is the published one" "$(grep '^|' "$table")" "$(cat "$SRC/tests/lab/power-cuts.table")"
 finish
