@@ -93,7 +93,7 @@ has "receipts that are thrown away are refused" "$? $(ls other)$(cat messages)" 
 # start_writer [OPTION]...: in a new ./other, until it says to cut.
 start_writer() {
     rm -rf other && mkdir other && : >messages
-    "$walprobe" cut-write other --segment-size=64k "$@" >live 2>messages &
+    env --default-signal "$walprobe" cut-write other --segment-size=64k "$@" >live 2>messages &
     writer=$!
     wait_for grep -q 'cut the power now' messages
 }
