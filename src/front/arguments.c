@@ -139,7 +139,7 @@ static void list_option(struct option_list *list, const char *name, bool takes_v
 
 static void list_options(struct option_list *list, const struct cli_command *const *commands)
 {
-    for (const struct cli_probing_option *row = cli_probing_options; row->name != NULL; row++)
+    for (const struct cli_probing_option *row = cli_probing_options(); row->name != NULL; row++)
         list_option(list, row->name, row->argument != NULL, NULL);
     for (const struct cli_option *row = cli_options; row->name != NULL; row++)
         list_option(list, row->name, row->argument != NULL, row);

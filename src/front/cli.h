@@ -68,7 +68,7 @@ struct cli_probing_option {
     const char *name, *argument, *help; /* a switch has no argument */
 };
 /* Up to one with no name. */
-extern const struct cli_probing_option cli_probing_options[];
+const struct cli_probing_option *cli_probing_options(void);
 
 struct cli_command {
     const char *name, *operands, *summary;

@@ -33,7 +33,7 @@ static void put_probing_options(struct wp_text *out)
     char names[WP_NAME_MAX];
 
     wp_put(out, "\nProbing:\n");
-    for (const struct cli_probing_option *row = cli_probing_options; row->name != NULL; row++)
+    for (const struct cli_probing_option *row = cli_probing_options(); row->name != NULL; row++)
         put_option_help(out, row->name, row->argument, row->help);
     wp_put(out, "\nMethods:\n");
     for (int choice = 1; choice <= WP_CHOICES; choice++)

@@ -1,7 +1,7 @@
 /* The core's options, as --help shows them. The core reads their values. */
 #include "cli.h"
 
-const struct cli_probing_option cli_probing_options[] = {
+static const struct cli_probing_option probing_option_rows[] = {
     {"workload", "NAME", "judge by this workload alone"},
     {"effort", "LEVEL", "quick, normal (default) or thorough"},
     {"no-timing", NULL, "only find out what is real"},
@@ -29,3 +29,8 @@ const struct cli_probing_option cli_probing_options[] = {
     {"default-prealloc-method", "NAME", "keep this unless another wins"},
     {"default-extend-method", "NAME", "keep this unless another wins"},
     {0}};
+
+const struct cli_probing_option *cli_probing_options(void)
+{
+    return probing_option_rows;
+}

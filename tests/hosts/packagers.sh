@@ -148,7 +148,7 @@ done
 configure -C --with-wal-sync-method=open_sync
 has "with one method pinned, the rest are measured with it" "$(cat host/config.log)" "--sync-method=open_sync"
 # Pinned, since a race on a busy machine may end undecided, and that is not cached.
-set -- -C --with-wal-sync-method=fsync --with-wal-prealloc-method=sparse --with-file-extend-method=write_zeros
+set -- -C --with-wal-sync-method=fsync --with-wal-prealloc-method=write_zeros --with-file-extend-method=write_zeros
 configure "$@"
 configure "$@"
 has "-C reuses measured answers" "$(probe_runs)$(grep ' fsync is' stdout)" "0checking whether fsync is real... real (measured: cached)"

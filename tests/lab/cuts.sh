@@ -79,6 +79,7 @@ has "the findings give the sizes that the disk states" "$(cat ram/findings)" "lo
 # The disk empties its cache by itself while the writer stands still.
 lab_mount ext4
 disk linger_ms=100
+: >ram/messages
 "$walprobe" cut-write mnt >ram/receipts 2>ram/messages &
 writer=$!
 wait_for grep -q 'cut the power now' ram/messages
