@@ -5,11 +5,12 @@ static int refuse_expectation(const char *item, int answer, char *error)
     char valid[WP_NAME_MAX];
 
     if (answer < WP_ANSWERS)
-        return wp_refuse(
-            error, "invalid --expect '%s': %s takes one value of %s", item, wp_answer_name(answer),
-            wp_answer_choice(answer) == 0 ? wp_words(valid, WP_VERDICTS)
-                                          : wp_words(valid, wp_answer_choice(answer)));
-    wp_format(error, WP_LINE_MAX, "invalid --expect '%s': expected NAME=VALUE, with a name of", item);
+        return wp_refuse(error, "invalid --expect '%s': %s takes one value of %s", item,
+                         wp_answer_name(answer),
+                         wp_answer_choice(answer) == 0 ? wp_words(valid, WP_VERDICTS)
+                                                       : wp_words(valid, wp_answer_choice(answer)));
+    wp_format(error, WP_LINE_MAX, "invalid --expect '%s': expected NAME=VALUE, with a name of",
+              item);
     for (answer = 0; answer < WP_ANSWERS; answer++)
         wp_append(error, WP_LINE_MAX, "%s %s", answer > 0 ? "," : "", wp_answer_name(answer));
     return -EINVAL;

@@ -81,14 +81,14 @@ const char *wp_duration(char *to, double microseconds)
 
 const char *wp_size(char *to, uint64_t bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    static const char *const prefixes[] = {"B", "KiB", "MiB", "GiB"};
     uint64_t scale = 1;
     size_t unit = 0;
 
-    for (; unit + 1 < WP_COUNT(units) && bytes / scale >= 1024; unit++)
+    for (; unit + 1 < WP_COUNT(prefixes) && bytes / scale >= 1024; unit++)
         scale *= 1024;
     wp_format(to, WP_NUMBER_MAX, "%s %s",
-              WP_FIXED((double)bytes / (double)scale, bytes % scale != 0), units[unit]);
+              WP_FIXED((double)bytes / (double)scale, bytes % scale != 0), prefixes[unit]);
     return to;
 }
 

@@ -146,7 +146,7 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
 
     note_broken_commits(comparison, new);
     if (model == NULL || first_with_latency(new) == NULL) {
-        if (comparison->noisy)
+        if (comparison->noisy && wp_report_status(old->reports) != WALPROBE_RUN_FAKE)
             wp_add_timing_gap(comparison,
                               "the %s side timed no single commits, and on these processors "
                               "nothing else can be judged; raise --max-time",

@@ -53,7 +53,7 @@ static void any_option_value_is_taken_whole_or_refused_by_name(void **state)
     uint64_t random = 1;
 
     (void)state;
-    for (size_t i = 0; (option = &cli_probing_options[i])->name != NULL; i++) {
+    for (size_t i = 0; (option = &cli_probing_options()[i])->name != NULL; i++) {
         for (int trial = 0; trial < 3000; trial++) {
             struct wp_settings settings;
             char value[WP_NAME_MAX] = "";
