@@ -101,6 +101,7 @@ enum wp_reason wp_judge_flush(const struct wp_run *run, const struct wp_evidence
     enum wp_reason worst = wp_judge_own_flush(&run->storage, seen);
     bool call_misses = false;
     bool flag_misses = false;
+    bool disks_are_ours = true;
 
     /* FUA cannot be counted. We believe in it only on a disk whose plain flush was seen. */
     if (worst == WP_BY_FUA &&
@@ -121,12 +122,14 @@ enum wp_reason wp_judge_flush(const struct wp_run *run, const struct wp_evidence
         wp_note(&worst, WP_ANOTHER_MISSES_SOME, wp_is_fake(theirs) && usually_flushes);
         /* No method can choose to flush one disk and not the next. */
         wp_note(&worst, theirs, theirs == WP_LEFT_IN_CACHE && other->flushes_only_some);
+        disks_are_ours &= !run->storage.is_guessed || other->wrote == other->counted;
         call_misses |= theirs == WP_LEFT_IN_CACHE && !by_flag;
         flag_misses |= theirs == WP_LEFT_IN_CACHE && by_flag;
     }
     /* If a call and an open flag both leave it out, so does a method that shows nothing itself. */
     wp_note(&worst, WP_LEFT_IN_CACHE, call_misses && flag_misses && !wp_works(worst));
-    return worst;
+    /* A disk that was searched for, and that misses some of our commits, may be another's. */
+    return worst == WP_LEFT_IN_CACHE && !disks_are_ours ? WP_DISK_NOT_FOUND : worst;
 }
 
 enum wp_reason wp_judge_pages(const struct wp_storage *storage, const struct wp_evidence *seen)
