@@ -55,7 +55,10 @@ static void complete_workload(struct wp_run *run, struct wp_race *race, const bo
 
     while (count > 0 && run->error == 0) {
         struct wp_entrant *order[WP_MAX_ENTRANTS];
-        unsigned enough = wp_clock() < until ? wanted : 1;
+        /* A spare round is run only if it would end in time at the default's pace. */
+        double last_us = usual->count > 0 ? usual->time_us[usual->count - 1] : 0;
+        bool has_time = wp_clock() + (int64_t)(race->count * last_us * WP_MICROSECOND) < until;
+        unsigned enough = has_time ? wanted : 1;
 
         count = 0;
         for (int index = 0; index < race->count; index++) {

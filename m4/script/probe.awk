@@ -32,7 +32,7 @@ function build_probe(    source, protocol) {
         return "does not speak protocol @protocol@ as its module does; run walprobize"
     # The probe is C99, whatever the host is, and waits on the disk, so it needs no optimiser.
     # These are for a C compiler, a C++ compiler, and one such as c99 that refuses both.
-    if (compiles("-O0 -g0 -std=gnu99") || compiles("-O0 -g0 -x c -std=gnu99") || compiles(""))
+    if (compiles("-O0 -g0 -pipe -std=gnu99") || compiles("-O0 -g0 -x c -std=gnu99") || compiles(""))
         return ""
     return "did not compile: " output_of("cat " scratch("errors"))
 }
