@@ -130,10 +130,14 @@ static void an_idle_sample_waits_for_the_load_to_drain(void **state)
     sim_put(SIM_DISK "/queue/fua", "1");
     sim_option(sim, "write-method", "direct");
     sim->hook = look_for_backlog;
-    run_beside("16M");
+    /* Something is left only after a commit by FUA, and the order of the entrants is random. */
+    for (char seed[] = "1"; seed[0] <= '6'; seed[0]++) {
+        sim_option(sim, "seed", seed);
+        run_beside("16M");
+        assert_in_range(wp_find_timing(&sim->report, WP_SYNC, WP_FDATASYNC, WP_LOG)->max_us, 8000,
+                        11000);
+    }
     assert_true(seen.drains > 0);
-    assert_in_range(wp_find_timing(&sim->report, WP_SYNC, WP_FDATASYNC, WP_LOG)->max_us, 8000,
-                    11000);
 }
 
 int main(void)

@@ -184,12 +184,12 @@ static void every_method_gets_figures_and_more_where_they_are_cheap(void **state
         "fdatasync: commit 100 mixed 12 bulk 5; fsync: commit 100 mixed 12 bulk 5.");
     ROW("a thorough run", options(ONLY_FSYNC " effort=thorough"), "fdatasync: commit 200 mixed 24 bulk 10;");
     ROW("a quick one", options(ONLY_FSYNC " effort=quick"), "fdatasync: commit 3 mixed 4 bulk 1; fsync: commit 1 ");
-    ROW("a slow disk", slow_disk("seed=1"), "fdatasync: commit 5 mixed 5 bulk 2; fsync: commit 2 mixed 5 bulk 1.");
-    ROW("workloads that do not count", slow_disk("workload=commit"), "fdatasync: commit 5 mixed 1 bulk 2;");
+    ROW("a slow disk", slow_disk("seed=1"), "fdatasync: commit 5 mixed 4 bulk 1; fsync: commit 1 mixed 4 bulk 1.");
+    ROW("workloads that do not count", slow_disk("workload=commit"), "fdatasync: commit 5 mixed 1 bulk 1;");
     ROW("a winner gets as many as the default", (slow_disk("workload=mixed"), takes("fsync", 4000)), "*fsync: commit 5 ");
-    ROW("but not beside a log", slow_disk("commits=1k"), "fdatasync: log 5; fsync: log 5.");
-    ROW("a sample of 0.39 s", (slow_disk("seed=1"), takes("fsync", 12200), made_up.change = scale), "*mixed 5 bulk 1.");
-    ROW("one of 0.41 s", (slow_disk("seed=1"), takes("fsync", 12800), made_up.change = scale), "*fsync: commit 2 mixed 5.");
+    ROW("but not beside a log", slow_disk("commits=1k"), "fdatasync: log 5; fsync: log 4.");
+    ROW("a sample of 0.39 s", (slow_disk("seed=1"), takes("fsync", 12200), made_up.change = scale), "*mixed 4 bulk 1.");
+    ROW("one of 0.41 s", (slow_disk("seed=1"), takes("fsync", 12800), made_up.change = scale), "*fsync: commit 1 mixed 4.");
     ROW("a pin", options("sync-method=fsync"), ".");
     ROW("segments", (ask(WP_PREALLOC, "log=rocksdb")), "none: log * create 4; recycle: log ??.");
 }
