@@ -47,7 +47,7 @@ function answer(name, text, from, remark) {
 
 # The default of a host that names none: the named log's, else the platform's, else LIST's first.
 function usual_method(choice, list,    usual) {
-    usual = first(log_list[choice]) " " common(preferred, methods[choice]) " " methods[choice]
+    usual = first(log_list[choice] "") " " common(preferred, methods[choice]) " " methods[choice]
     usual = first(without(usual, absent))
     return is_among(usual, list) ? usual : first(without(list, absent) " " list)
 }
@@ -66,7 +66,7 @@ function is_wanted(choice) {
 # Finds what a choice may be, its pin and its default, and tells the probe of them.
 function consider_choice(choice,    name, listed, valid) {
     name = word_for(choice)
-    listed = without(replace(word[name "s"], ",", " "))
+    listed = without(replace(word[name "s"] "", ",", " "))
     if (without(listed, methods[choice]) != "")
         stop(invalid(name "s", first(without(listed, methods[choice])), methods[choice]))
     valid = without(either(listed, methods[choice]), absent)
@@ -78,10 +78,10 @@ function consider_choice(choice,    name, listed, valid) {
         use_choice(choice, valid)
     else if (given(pin_option[choice]) != "")
         say("warning", "this package has no use for " spelt(pin_option[choice]))
-    if (is_among(word[name], valid))
-        answer(choice, word[name], "pinned", "by this package")
+    if (is_among(word[name] "", valid))
+        answer(choice, word[name] "", "pinned", "by this package")
     else if (word[name] != "" && value[choice] == "")
-        bad_pin = invalid(name, word[name], valid)
+        bad_pin = invalid(name, word[name] "", valid)
     find_default(choice, listed, valid)
     if (is_made(choice))
         tell_probe(choice, avoid_bad_methods(choice, listed, valid))
@@ -104,25 +104,26 @@ function find_default(choice, listed, valid,    name) {
     name = "default-" word_for(choice)
     if (choice == "write_method" && word["direct"] == "yes" && is_made(choice))
         word[name] = "direct"
-    if (is_among(word[name], valid))
+    if (is_among(word[name] "", valid))
         default_of[choice] = word[name]
     else if (word[name] != "" && value[choice] == "")
-        stop(invalid(name, word[name], valid))
+        stop(invalid(name, word[name] "", valid))
     else if (word[name] != "")
-        say("warning", invalid(name, word[name], valid))
+        say("warning", invalid(name, word[name] "", valid))
+    listed = either(listed, either(log_list[choice] "", valid))
     if (default_of[choice] == "")
-        default_of[choice] = usual_method(choice, either(listed, either(log_list[choice], valid)))
+        default_of[choice] = usual_method(choice, listed)
 }
 
 # The probe knows nothing of presets. So its list is the host's, less the methods whose preset
 # verdict is bad, as long as another is left.
 function avoid_bad_methods(choice, listed, valid,    offered, kept) {
-    offered = either(listed, either(log_list[choice], without(valid, on_request)))
+    offered = either(listed, either(log_list[choice] "", without(valid, on_request)))
     offered = common(offered " " default_of[choice], valid)
     kept = without(offered, ruled_out)
     if (kept == offered || kept == "" || fixed_method(choice) != "")
         return listed
-    if (is_among(default_of[choice], ruled_out))
+    if (is_among(default_of[choice] "", ruled_out))
         default_of[choice] = usual_method(choice, kept)
     allowed[choice] = kept
     return kept
@@ -131,11 +132,11 @@ function avoid_bad_methods(choice, listed, valid,    offered, kept) {
 # The method of a choice that is not the probe's to make, or else nothing.
 function fixed_method(choice) {
     if (choice in allowed)
-        return either(value[choice], preset["walprobe_cv_" choice])
+        return either(value[choice] "", preset["walprobe_cv_" choice] "")
     # Any filesystem can write zeros, so the probe has nothing to warn of.
     if (choice == "extend_method" && word["extend-methods"] == "")
         return "write_zeros"
-    return either(value[choice], default_of[choice])
+    return either(value[choice] "", default_of[choice] "")
 }
 
 function tell_probe(choice, list,    name) {
@@ -145,5 +146,5 @@ function tell_probe(choice, list,    name) {
     if (list != "")
         add_argument(name "s", replace(list, " ", ","))
     if (is_method_word("default-" name) && (list != "" || word["default-" name] != ""))
-        add_argument("default-" name, default_of[choice])
+        add_argument("default-" name, default_of[choice] "")
 }

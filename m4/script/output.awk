@@ -4,7 +4,7 @@ function tell_answers(    i, name, record) {
     for (i = 1; i <= answer_count; i++) {
         name = answers[i]
         if (name in methods)
-            answer(name, default_of[name], "default", why_default)
+            answer(name, default_of[name] "", "default", why_default)
         else
             answer(name, name ~ /^fast_/ ? "no" : "unverified", "default", why_default)
         tell_answer(name)
@@ -25,7 +25,7 @@ function tell_answer(name,    text, verdict) {
         say("show", name " " text)
     # The probe warns of what it has just found.
     verdict = "verdict_" value[name]
-    if (is_bad(value[verdict]) && (origin[verdict] == "preset" || detail[verdict] == "cached"))
+    if (is_bad(value[verdict] "") && (origin[verdict] == "preset" || detail[verdict] == "cached"))
         say("warning", "the " name " " value[name] " was found to be " value[verdict])
 }
 
@@ -42,7 +42,7 @@ function define_constants(prefix, list, comment,    names, i) {
 }
 
 function define_choice(choice,    constant) {
-    constant = toupper("WALPROBE_" replace(choice, "method", value[choice]))
+    constant = toupper("WALPROBE_" replace(choice, "method", value[choice] ""))
     define("default_" choice, constant, "The default way to " purpose[choice] ".")
     define("default_" choice "_name", "\"" value[choice] "\"",
            "The name of the default way to " purpose[choice] ".")

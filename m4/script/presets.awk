@@ -10,7 +10,7 @@ function read_presets(    line, variable, name) {
         if (("walprobe_cv_basis_" name) in preset)
             continue
         preset[variable] = substr(line, length(variable) + 2)
-        if (name ~ /^verdict_/ && is_bad(preset[variable]))
+        if (name ~ /^verdict_/ && is_bad(preset[variable] ""))
             ruled_out = ruled_out " " replace(name, "verdict_", "")
         if (variable ~ /^walprobe_cv_/ && (name in allowed || name in methods))
             continue
@@ -62,20 +62,20 @@ function compare_with_site(name, ours, unsaid,    theirs) {
 # Warns if walprobe made the site file for another log, or if a method in it would replace the
 # host's default without having won against that.
 function check_site(    block, direct, choice) {
-    block = either(word["block-size"], "8k")
+    block = either(word["block-size"] "", "8k")
     direct = "write_method" in allowed ? value["write_method"] == "direct" : word["direct"] == "yes"
-    compare_with_site("log", word["log"], "none")
-    compare_with_site("commits", word["commits"], block)
-    compare_with_site("align", word["align"], block)
-    compare_with_site("recycled", word["recycled"], "no")
+    compare_with_site("log", word["log"] "", "none")
+    compare_with_site("commits", word["commits"] "", block)
+    compare_with_site("align", word["align"] "", block)
+    compare_with_site("recycled", word["recycled"] "", "no")
     compare_with_site("block-size", block)
-    compare_with_site("segment-size", word["segment-size"], "16M")
-    compare_with_site("workload", word["workload"], "any")
+    compare_with_site("segment-size", word["segment-size"] "", "16M")
+    compare_with_site("workload", word["workload"] "", "any")
     compare_with_site("direct", direct ? "yes" : "no")
-    compare_with_site("background", word["background"], "none")
+    compare_with_site("background", word["background"] "", "none")
     for (choice in methods)
         if (origin[choice] == "preset" && value[choice] != default_of[choice])
-            compare_with_site("default-" word_for(choice), default_of[choice],
+            compare_with_site("default-" word_for(choice), default_of[choice] "",
                               usual_method(choice, methods[choice]))
 }
 
@@ -89,6 +89,6 @@ function replay(record, key, remark,    entries, i, parts) {
         return 0
     for (i = 1; i <= split(record, entries); i++)
         if (split(entries[i], parts, ":") == 3 && parts[1] in allowed)
-            answer(parts[1], parts[2], parts[3], remark)
+            answer(parts[1], parts[2] "", parts[3] "", remark)
     return 1
 }

@@ -22,7 +22,7 @@ function is_installed(    versions) {
 
 # Returns what went wrong, or else nothing.
 function build_probe(    source, protocol) {
-    source = either(word["source"], input("source"))
+    source = either(word["source"] "", input("source"))
     if (word["source"] ~ /^[^\/]/)
         source = input("top") "/" source
     if (system("cat 2>/dev/null <" quote(source) " >" scratch("conftest.c")) != 0)
@@ -88,7 +88,8 @@ function read_reply(    line, parts, text) {
                 substr(text, length(parts[2]) + 1) "; if the server's storage differs, " \
                 "name a directory on it with " spelt("wal-probe-dir"))
         if (parts[1] == "answer")
-            take_answer(parts[2], parts[3], parts[4], replace(text, "^[^ ]* [^ ]* [^ ]* ?", ""))
+            take_answer(parts[2] "", parts[3] "", parts[4] "",
+                        replace(text, "^[^ ]* [^ ]* [^ ]* ?", ""))
     }
 }
 

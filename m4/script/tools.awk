@@ -1,5 +1,6 @@
 # ---- Text, lists of words between blanks, messages and commands ----
 
+# gawk 5.2 crashes if a function is given an element that was never set, so callers add "" to one.
 function input(name) {
     return ENVIRON["walprobe_" name] ""
 }

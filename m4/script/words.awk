@@ -56,9 +56,9 @@ function take_log(name,    target, words, i, parts) {
     for (i = 1; i <= split(log_words[name, "ANY"] log_words[name, target], words); i++) {
         split(words[i], parts, "=")
         if (sub(/-methods$/, "_method", parts[1]))
-            log_list[parts[1]] = replace(parts[2], ",", " ")
+            log_list[parts[1]] = replace(parts[2] "", ",", " ")
         else
-            set_word(parts[1], either(parts[2], "yes"))
+            set_word(parts[1], either(parts[2] "", "yes"))
     }
 }
 
@@ -85,5 +85,5 @@ function take_option(option, name, valid) {
     if (given(option, valid) == "")
         return
     word[name] = given(option)
-    add_argument(name, word[name])
+    add_argument(name, word[name] "")
 }
