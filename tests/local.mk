@@ -2,6 +2,7 @@
 
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(SHELL) $(srcdir)/tests/unit/tap.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = $(SHELL)
 test_environment = SRC='$(abs_top_srcdir)' BUILD='$(abs_top_builddir)' MAKE='$(MAKE)'; \
@@ -132,7 +133,8 @@ TESTS = $(unit_tests_here) $(cli_tests) $(host_tests)
 EXTRA_DIST += $(cli_tests) $(host_tests) $(lab_tests) tests/bench tests/fixtures tests/mutants \
 	tests/hosts/debian.sh tests/hosts/host.sh tests/hosts/options.table tests/hosts/postgres.sh tests/hosts/projects \
 	tests/hosts/trees.sh tests/hosts/upgrade.sh tests/lab/cells.sh tests/lab/lab.sh tests/lab/power-cuts.table \
-	tests/lab/crowd.sh tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c
+	tests/lab/crowd.sh tests/lab/matrix.sh tests/lab/postgres.sh tests/tap.sh tests/tools/preload.c \
+	tests/unit/tap.sh
 CLEANFILES += tests/bin/preload.so power-cuts.table lab.log $(lab_tests:.sh=.log) $(lab_tests:.sh=.trs)
 
 # One at a time: they share a disk.

@@ -40,11 +40,11 @@ is "--max-p99 follows the first line" \
     "$(limit_point .), $(limit_point ".verdicts.fdatasync += $fake | $replaced"), $(limit_point '.log_search.result = "elsewhere"')" \
     "ok, not ok, ok # SKIP cannot tell"
 refuses "a mistyped expectation" "or safe" "$walprobe" --expect=save
-if [ -f "$tools/preload.so" ]; then
+if [ -f "$tools/preload.so" ] && ! builds_in_memory; then
     run preloaded PRELOAD_SYNC=failing PRELOAD_ONLY=fdatasync "$walprobe" --log=postgresql --no-timing --expect=safe
     is "an engine whose own sync gives EIO" "$status $(head -n 1 stdout)" "1 Commits are NOT safe here: fdatasync fails."
 else
-    skip "an engine whose own sync gives EIO" "needs preload.so"
+    skip "an engine whose own sync gives EIO" "needs preload.so, and a disk"
 fi
 
 # No advice may rest on a sync that is fake.

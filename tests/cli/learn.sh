@@ -136,9 +136,13 @@ transacts() {
 walprobe: a transaction takes $2 syncs"
 }
 transacts lmdb 2 "--commits=8396 --align=4k --recycled $synced --second-file=120"
-# shellcheck disable=SC2086
-is "a run counts transactions" "$("$walprobe" $out --clients=2 --duration=50ms --effort=quick --format=json . |
-    jq -c '.latency | [.second_file, .one_writer, .commits == (.per_sync.commits // .commits)]')" "[true,true,true]"
+if builds_in_memory; then
+    skip "a run counts transactions" "needs a disk"
+else
+    # shellcheck disable=SC2086
+    is "a run counts transactions" "$("$walprobe" $out --clients=2 --duration=50ms --effort=quick --format=json . |
+        jq -c '.latency | [.second_file, .one_writer, .commits == (.per_sync.commits // .commits)]')" "[true,true,true]"
+fi
 transacts sqlite-delete 4 "--commits=8720x7 --align=1 $synced $made=none --second-file=2734x3"
 has "a journal that can come back" "$err" "warning: '/srv/a.db-journal' is removed again and again"
 is "part of a transaction is not taken for the whole" \
