@@ -95,6 +95,23 @@ enum wp_reason wp_judge_own_flush(const struct wp_storage *storage, const struct
     return worst;
 }
 
+enum wp_reason wp_judge_pages(const struct wp_storage *storage, const struct wp_evidence *seen)
+{
+    if ((seen->charge_can_tell && seen->by_charge.lost > 0) ||
+        (seen->cache_can_tell && seen->by_cache.lost > 0))
+        return WP_STAYS_IN_PAGE_CACHE;
+    /* ZFS has a cache of its own. It has sent a commit on if disks that are ours took it. */
+    if (seen->charge_can_tell || (seen->cache_can_tell && seen->by_cache.won == seen->commits) ||
+        storage->on_zfs)
+        return WP_NO_REASON;
+    /* No page stays dirty under "mount -o sync", nor under data=journal on older kernels. There the
+     * disk's writes tell, against the rests. */
+    if ((seen->by_charge.lost == 0 || storage->mount.journals_data) &&
+        seen->wrote == seen->commits && 2 * seen->rests_wrote < seen->rests)
+        return WP_NO_REASON;
+    return WP_NO_PAGE_SIGNAL;
+}
+
 /* What the other methods show of the storage holds for this one too. */
 enum wp_reason wp_judge_flush(const struct wp_run *run, const struct wp_evidence *seen)
 {
@@ -122,31 +139,15 @@ enum wp_reason wp_judge_flush(const struct wp_run *run, const struct wp_evidence
         wp_note(&worst, WP_ANOTHER_MISSES_SOME, wp_is_fake(theirs) && usually_flushes);
         /* No method can choose to flush one disk and not the next. */
         wp_note(&worst, theirs, theirs == WP_LEFT_IN_CACHE && other->flushes_only_some);
-        disks_are_ours &= !run->storage.is_guessed || other->wrote == other->counted;
+        disks_are_ours &= !run->storage.is_guessed || 2 * other->wrote >= other->counted ||
+                          wp_judge_pages(&run->storage, other) == WP_STAYS_IN_PAGE_CACHE;
         call_misses |= theirs == WP_LEFT_IN_CACHE && !by_flag;
         flag_misses |= theirs == WP_LEFT_IN_CACHE && by_flag;
     }
     /* If a call and an open flag both leave it out, so does a method that shows nothing itself. */
     wp_note(&worst, WP_LEFT_IN_CACHE, call_misses && flag_misses && !wp_works(worst));
-    /* A disk that was searched for, and that misses some of our commits, may be another's. */
+    /* A disk that was searched for is another's if it misses most of what left the page cache. */
     return worst == WP_LEFT_IN_CACHE && !disks_are_ours ? WP_DISK_NOT_FOUND : worst;
-}
-
-enum wp_reason wp_judge_pages(const struct wp_storage *storage, const struct wp_evidence *seen)
-{
-    if ((seen->charge_can_tell && seen->by_charge.lost > 0) ||
-        (seen->cache_can_tell && seen->by_cache.lost > 0))
-        return WP_STAYS_IN_PAGE_CACHE;
-    /* ZFS has a cache of its own. It has sent a commit on if disks that are ours took it. */
-    if (seen->charge_can_tell || (seen->cache_can_tell && seen->by_cache.won == seen->commits) ||
-        storage->on_zfs)
-        return WP_NO_REASON;
-    /* No page stays dirty under "mount -o sync", nor under data=journal on older kernels. There the
-     * disk's writes tell, against the rests. */
-    if ((seen->by_charge.lost == 0 || storage->mount.journals_data) &&
-        seen->wrote == seen->commits && 2 * seen->rests_wrote < seen->rests)
-        return WP_NO_REASON;
-    return WP_NO_PAGE_SIGNAL;
 }
 
 static bool log_grows(const struct wp_settings *settings)

@@ -82,7 +82,7 @@ static void a_disk_that_was_searched_for(void **state)
     ROW("a journal holds its data, but nothing flushed",
         (run->storage.behind_journal = FIRST, commits(1, FIRST, NO_DISK)), "unobserved");
     ROW("unless it misses another method's commits, and so is not ours",
-        (commits(ALL, FIRST, NO_DISK), rests(ALL, FIRST, NO_DISK), run->evidence[WP_FSYNC].wrote = 1),
+        (commits(ALL, FIRST, NO_DISK), rests(ALL, FIRST, NO_DISK), run->evidence[WP_FSYNC].counted = 20),
         "unobserved: a disk could not be found");
     ROW("a commit with no flush", commits(1, FIRST, NO_DISK), "unobserved: sda took writes");
     ROW("one with no write", commits(1, NO_DISK, FIRST), "unobserved");
