@@ -96,18 +96,6 @@ static int read_word(struct reader *reader, const json_t *object, const char *ke
     return WP_MAX(word, 1);
 }
 
-static int read_method(struct reader *reader, const json_t *object, const char *key, int choice,
-                       int absent)
-{
-    const json_t *value = member(reader, object, key, JSON_STRING, absent == 0);
-    int method = value != NULL ? wp_word_value(choice, json_string_value(value)) : absent;
-    char valid[WP_NAME_MAX];
-
-    if (method == 0)
-        complain(reader, key, "must be one of ", wp_words(valid, choice));
-    return WP_MAX(method, 1);
-}
-
 static bool string_is(const json_t *object, const char *key, const char *wanted)
 {
     const char *value = json_string_value(json_object_get(object, key));
@@ -259,8 +247,8 @@ static void read_answers(struct reader *reader, const json_t *root, struct wp_re
         struct wp_preference *preference = &report->settings.preferences[choice];
         struct wp_decision *decision = &report->choices[choice];
 
-        preference->default_method = read_method(reader, object, "default", choice, 1);
-        decision->value = read_method(reader, object, "value", choice, object == NULL);
+        preference->default_method = read_word(reader, object, "default", choice, 1);
+        decision->value = read_word(reader, object, "value", choice, object == NULL);
         if (choice == WALPROBE_CHOICE_WRITE && object == NULL && report->settings.direct)
             decision->value = WALPROBE_WRITE_DIRECT;
         read_offered(reader, object, choice, preference->offered);
@@ -405,7 +393,7 @@ static void read_combinations(struct reader *reader, const json_t *root, struct 
         timing->workload = read_word(reader, row, "workload", WP_WORKLOADS, 0);
         for (int choice = 1; choice <= WP_CHOICES; choice++)
             report->combinations[timing->method].methods[choice] =
-                read_method(reader, row, wp_choice(choice)->name, choice, 0);
+                read_word(reader, row, wp_choice(choice)->name, choice, 0);
         read_timing_figures(reader, row, timing);
     }
 }
