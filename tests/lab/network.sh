@@ -51,7 +51,9 @@ is "syncs are timed, and labelled unverified" "$(json '[.timings[] | .unverified
 has "in the text too" "$("$walprobe" show stdout | tr -s '\n ' '  ')" "unverified syncs"
 run "$walprobe" compare 500.json 20000.json
 has "compare finds a slower server" "$status $out" "1 Regression: "
-has "by its timings" "$out" " ms  REGRESSION"
+# The race's times show it on quiet processors, and the quickest commit on contended ones.
+run "$walprobe" compare 500.json 20000.json --format=json
+is "by its timings" "$(json 'any(.speed[], .costs[]; .result == "regression" and .unverified)')" true
 disk flush_us=0
 run "$walprobe" sweep none --effort=quick --format=json --sync-methods=fdatasync
 is "a sweep works there" "$status $(json '[.timings[].method] | unique | join(" ")')" "0 fdatasync unsynced"
