@@ -106,11 +106,12 @@ libcommand_la_SOURCES = $(front_sources) \
 if ON_LINUX
 noinst_LTLIBRARIES += libdisk.la
 libcommand_la_LIBADD += libdisk.la
-libcommand_la_SOURCES += src/crash/catalogue.c src/crash/commits.c src/crash/cuts.c src/crash/disks.c \
-	src/crash/images.c src/crash/rig.h src/crash/supervise.c src/crash/writers.c
+libcommand_la_SOURCES += src/crash/btrfs.c src/crash/catalogue.c src/crash/commits.c src/crash/cuts.c \
+	src/crash/disks.c src/crash/images.c src/crash/keep.c src/crash/rig.h src/crash/supervise.c \
+	src/crash/writers.c
 endif
-libdisk_la_SOURCES = src/disk/cache.c src/disk/cache.h src/disk/disk.h src/disk/fuse.c src/disk/loop.c \
-	src/disk/nbd.c src/disk/recording.c src/disk/recording.h
+libdisk_la_SOURCES = src/disk/cache.c src/disk/cache.h src/disk/disk.h src/disk/fuse.c src/disk/image.c \
+	src/disk/loop.c src/disk/nbd.c src/disk/recording.c src/disk/recording.h
 libdisk_la_LIBADD = $(FUSE_LIBS) -lpthread
 if HAVE_FUSE
 AM_CPPFLAGS += -DWITH_FUSE $(FUSE_CFLAGS)

@@ -3,7 +3,7 @@
  * catalogue.c lists the filesystems and the tests. For each filesystem, supervise.c starts a runner
  * and watches it, so a kernel that hangs cannot hang us. The runner makes images (images.c) and
  * disks that record (disks.c). For each test it keeps logs with cut/'s writer (commits.c), and then
- * mounts what each cut would have left and asks cut/'s judge (cuts.c). */
+ * mounts what each cut would have left and asks cut/'s judge (cuts.c). keep.c saves a failure. */
 #ifndef WP_CRASH_H
 #define WP_CRASH_H
 

@@ -89,7 +89,7 @@ static enum crash_outcome mount_and_judge(const struct trial *trial)
     int result;
 
     crash_enter_stage(trial->rig, "mounting after the cut");
-    result = crash_mount(trial->rig);
+    result = crash_mount(trial->rig, CRASH_REPLAYING);
     if (result < 0)
         return fail_to_come_back(trial->test, "a filesystem that does not mount", result);
     crash_enter_stage(trial->rig, "reading after the cut");
@@ -118,6 +118,19 @@ static void describe_cut(const struct trial *trial)
     WP_SET(test->acknowledged, "%" PRIu64 " commit%s", commits, wp_plural(commits));
 }
 
+/* Puts what the cut left on the disks. */
+static bool replay(const struct trial *trial)
+{
+    int result;
+
+    describe_cut(trial);
+    trial->rig->recording->cut = trial->cut;
+    result = crash_restore_images(trial->rig);
+    if (result < 0)
+        WP_SET(trial->test->found, "cannot replay a cut: %s", wp_error_text(result));
+    return result == 0;
+}
+
 /* A filesystem with no journal promises nothing until fsck has run. That is slow, so it runs only
  * where something is wrong without it. */
 static enum crash_outcome try_cut(const struct trial *trial)
@@ -127,14 +140,14 @@ static enum crash_outcome try_cut(const struct trial *trial)
     int status;
 
     trial->test->cuts++;
-    describe_cut(trial);
-    disk_show_cut(rig->recording, trial->cut);
+    if (!replay(trial))
+        return CRASH_CANNOT_TELL;
     outcome = mount_and_judge(trial);
     if (outcome != CRASH_FAILED || rig->run->filesystem->fsck == NULL)
         return outcome;
     crash_enter_stage(rig, "running fsck after the cut");
-    describe_cut(trial);
-    disk_show_cut(rig->recording, trial->cut);
+    if (!replay(trial))
+        return CRASH_CANNOT_TELL;
     status = crash_repair(rig);
     if (status < 0) {
         WP_SET(trial->test->found, "cannot run fsck: %s", wp_error_text(status));

@@ -32,18 +32,19 @@ static pid_t fork_server(const struct crash_rig *rig, const struct crash_disk *d
         return server;
     crash_end_with(runner);
     for (const struct crash_disk *earlier = rig->disks; earlier < disk; earlier++)
-        close(earlier->fd);
+        close(earlier->devices[CRASH_RECORDING].fd);
     return 0;
 }
 
 static int attach_nbd(const struct crash_rig *rig, struct crash_disk *disk)
 {
+    struct crash_device *device = &disk->devices[CRASH_RECORDING];
     struct disk_model model = disk_recorder_model(&disk->recorder);
     int socket = -EBUSY;
 
     for (int number = 0; socket == -EBUSY && number < MOST_NBD_DEVICES; number++) {
-        WP_SET(disk->device, "/dev/nbd%d", number);
-        socket = disk_attach_nbd(disk->device, model.size, CUT_SECTOR_BYTES);
+        WP_SET(device->path, "/dev/nbd%d", number);
+        socket = disk_attach_nbd(device->path, model.size, CUT_SECTOR_BYTES);
     }
     if (socket < 0)
         return socket;
@@ -55,8 +56,8 @@ static int attach_nbd(const struct crash_rig *rig, struct crash_disk *disk)
     close(socket);
     if (disk->server < 0)
         return -EAGAIN;
-    disk->fd = open(disk->device, O_RDONLY | O_CLOEXEC);
-    return disk->fd < 0 ? -errno : 0;
+    device->fd = open(device->path, O_RDONLY | O_CLOEXEC);
+    return device->fd < 0 ? -errno : 0;
 }
 
 static void serve_fuse(struct crash_disk *disk, int report)
@@ -88,11 +89,21 @@ static int start_fuse(const struct crash_rig *rig, struct crash_disk *disk)
     return result;
 }
 
+static bool attach_loop(struct crash_run *run, const char *file, struct crash_device *device)
+{
+    device->fd = disk_attach_loop(file, device->path);
+    if (device->fd < 0)
+        WP_SET(run->trouble, "it needs a loop device (Linux 5.8 or later), and cannot make one: %s",
+               wp_error_text(device->fd));
+    return device->fd >= 0;
+}
+
 /* The loop device holds the file, so the FUSE mount need not stay in sight. */
-static bool attach_loop(const struct crash_rig *rig, struct crash_disk *disk)
+static bool attach_fuse(const struct crash_rig *rig, struct crash_disk *disk)
 {
     const char *other = rig->options->disk == CRASH_ANY_DISK ? "NBD (modprobe nbd), or " : "";
     int result = start_fuse(rig, disk);
+    bool is_attached;
 
     if (result == -ENOSYS) {
         WP_SET(rig->run->trouble, "it needs %sa walprobe that was built with libfuse3", other);
@@ -103,17 +114,14 @@ static bool attach_loop(const struct crash_rig *rig, struct crash_disk *disk)
                wp_error_text(result));
         return false;
     }
-    disk->fd = disk_attach_loop(CRASH_MOUNT_POINT FUSE_FILE, disk->device);
+    is_attached =
+        attach_loop(rig->run, CRASH_MOUNT_POINT FUSE_FILE, &disk->devices[CRASH_RECORDING]);
     umount2(CRASH_MOUNT_POINT, MNT_DETACH);
-    if (disk->fd < 0)
-        WP_SET(rig->run->trouble,
-               "it needs %sa loop device (Linux 5.8 or later), and cannot make one: %s", other,
-               wp_error_text(disk->fd));
-    return disk->fd >= 0;
+    return is_attached;
 }
 
 /* The first disk settles the kind of both. */
-static bool attach(const struct crash_rig *rig, struct crash_disk *disk)
+static bool attach_recorder(const struct crash_rig *rig, struct crash_disk *disk)
 {
     struct crash_run *run = rig->run;
     enum crash_disk_kind wanted = disk == rig->disks ? rig->options->disk : run->disk;
@@ -125,13 +133,21 @@ static bool attach(const struct crash_rig *rig, struct crash_disk *disk)
     }
     if (wanted == CRASH_NBD) {
         WP_SET(run->trouble, "it needs a free NBD device (modprobe nbd), and cannot use %s: %s",
-               disk->device, wp_error_text(result));
+               disk->devices[CRASH_RECORDING].path, wp_error_text(result));
         return false;
     }
-    if (!attach_loop(rig, disk))
+    if (!attach_fuse(rig, disk))
         return false;
     run->disk = CRASH_LOOP;
     return true;
+}
+
+static bool attach_medium(struct crash_run *run, struct crash_disk *disk)
+{
+    char file[WP_NAME_MAX];
+
+    WP_SET(file, "/proc/self/fd/%d", disk->recorder.medium);
+    return attach_loop(run, file, &disk->devices[CRASH_REPLAYING]);
 }
 
 static bool enter_new_namespace(struct crash_run *run)
@@ -152,7 +168,10 @@ bool crash_attach_disks(struct crash_rig *rig)
     if (!enter_new_namespace(rig->run))
         return false;
     for (int i = 0; i < rig->disk_count; i++)
-        if (!attach(rig, &rig->disks[i]))
+        if (!attach_recorder(rig, &rig->disks[i]))
+            return false;
+    for (int i = 0; i < rig->disk_count; i++)
+        if (!attach_medium(rig->run, &rig->disks[i]))
             return false;
     return enter_new_namespace(rig->run);
 }
@@ -200,22 +219,21 @@ static void take_mount_options(const char *list, unsigned long *flags, char *dat
     }
 }
 
-int crash_mount(const struct crash_rig *rig)
+int crash_mount(const struct crash_rig *rig, enum crash_role role)
 {
     const struct crash_filesystem *filesystem = rig->run->filesystem;
+    const char *device = rig->disks[0].devices[role].path;
     char data[2 * WP_LINE_MAX] = "";
     unsigned long flags = 0;
 
     for (int i = 0; i < rig->disk_count; i++)
-        if (ioctl(rig->disks[i].fd, BLKFLSBUF, 0) < 0)
+        if (ioctl(rig->disks[i].devices[role].fd, BLKFLSBUF, 0) < 0)
             return -errno;
     if (rig->disk_count > 1)
-        WP_SET(data, "logdev=%s", rig->disks[1].device);
+        WP_SET(data, "logdev=%s", rig->disks[1].devices[role].path);
     take_mount_options(filesystem->mount_options, &flags, data, sizeof data);
     take_mount_options(rig->options->mount, &flags, data, sizeof data);
-    return mount(rig->disks[0].device, CRASH_MOUNT_POINT, filesystem->type, flags, data) < 0
-               ? -errno
-               : 0;
+    return mount(device, CRASH_MOUNT_POINT, filesystem->type, flags, data) < 0 ? -errno : 0;
 }
 
 /* The kernel lets go of a file a moment after an asynchronous request on it is done. */

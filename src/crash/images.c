@@ -1,4 +1,4 @@
-/* Making the images, running mkfs and fsck, and keeping a failure's images for a bug report. */
+/* Making the images, and running mkfs and fsck on them. */
 #include "rig.h"
 
 #include <sys/mman.h>
@@ -6,6 +6,18 @@
 #include <unistd.h>
 
 enum { MOST_WORDS = 128, COMMAND_MAX = 4 * WP_LINE_MAX, NOT_FOUND = 127 };
+
+static int make_files(struct crash_disk *disk)
+{
+    disk->image = memfd_create("walprobe", MFD_CLOEXEC);
+    if (disk->image < 0)
+        return -errno;
+    /* mkfs inherits this one. */
+    disk->recorder.medium = memfd_create("walprobe", 0);
+    if (disk->recorder.medium < 0)
+        return -errno;
+    return ftruncate(disk->recorder.medium, (off_t)disk->recorder.size) < 0 ? -errno : 0;
+}
 
 bool crash_make_images(struct crash_rig *rig)
 {
@@ -18,15 +30,16 @@ bool crash_make_images(struct crash_rig *rig)
         return false;
     }
     for (int i = 0; i < CRASH_MOST_DISKS && mib[i] > 0; i++) {
-        struct disk_recorder *recorder = &rig->disks[i].recorder;
+        struct crash_disk *disk = &rig->disks[rig->disk_count++];
+        int result;
 
-        *recorder = (struct disk_recorder){.recording = rig->recording,
-                                           .number = i,
-                                           .image = memfd_create("walprobe", 0),
-                                           .size = (size_t)(mib[i] * WP_MIB)};
-        rig->disk_count += recorder->image >= 0;
-        if (recorder->image < 0 || ftruncate(recorder->image, (off_t)recorder->size) < 0) {
-            WP_SET(rig->run->trouble, "cannot make an image in memory: %s", wp_error_text(-errno));
+        disk->recorder = (struct disk_recorder){.recording = rig->recording,
+                                                .number = i,
+                                                .medium = -1,
+                                                .size = (size_t)(mib[i] * WP_MIB)};
+        result = make_files(disk);
+        if (result < 0) {
+            WP_SET(rig->run->trouble, "cannot make an image in memory: %s", wp_error_text(result));
             return false;
         }
     }
@@ -35,10 +48,30 @@ bool crash_make_images(struct crash_rig *rig)
 
 void crash_free_images(struct crash_rig *rig)
 {
-    for (int i = 0; i < rig->disk_count; i++)
-        close(rig->disks[i].recorder.image);
+    for (const struct crash_disk *disk = rig->disks; disk < rig->disks + rig->disk_count; disk++) {
+        if (disk->image >= 0)
+            close(disk->image);
+        if (disk->recorder.medium >= 0)
+            close(disk->recorder.medium);
+    }
     if (rig->recording != NULL)
         disk_free_recording(rig->recording);
+}
+
+int crash_replay_cut(const struct crash_disk *disk, int file)
+{
+    int result = disk_copy_image(disk->image, file);
+
+    return result < 0 ? result : disk_replay(&disk->recorder, file);
+}
+
+int crash_restore_images(const struct crash_rig *rig)
+{
+    int result = 0;
+
+    for (int i = 0; result == 0 && i < rig->disk_count; i++)
+        result = crash_replay_cut(&rig->disks[i], rig->disks[i].recorder.medium);
+    return result;
 }
 
 static void execute(char *command, int output)
@@ -111,6 +144,17 @@ static bool has_fsck(struct crash_run *run)
     return status == 0;
 }
 
+static bool save_images(const struct crash_rig *rig)
+{
+    int result = 0;
+
+    for (int i = 0; result == 0 && i < rig->disk_count; i++)
+        result = disk_copy_image(rig->disks[i].recorder.medium, rig->disks[i].image);
+    if (result < 0)
+        WP_SET(rig->run->trouble, "cannot copy an image in memory: %s", wp_error_text(result));
+    return result == 0;
+}
+
 bool crash_format_images(const struct crash_rig *rig)
 {
     struct crash_run *run = rig->run;
@@ -120,11 +164,11 @@ bool crash_format_images(const struct crash_rig *rig)
 
     WP_SET(command, "%s %s", run->filesystem->mkfs, rig->options->mkfs);
     if (rig->disk_count > 1)
-        WP_ADD(command, " -l logdev=/proc/self/fd/%d", rig->disks[1].recorder.image);
-    WP_ADD(command, " /proc/self/fd/%d", rig->disks[0].recorder.image);
+        WP_ADD(command, " -l logdev=/proc/self/fd/%d", rig->disks[1].recorder.medium);
+    WP_ADD(command, " /proc/self/fd/%d", rig->disks[0].recorder.medium);
     status = run_tool(command, said);
     if (status == 0)
-        return run->filesystem->fsck == NULL || has_fsck(run);
+        return save_images(rig) && (run->filesystem->fsck == NULL || has_fsck(run));
     blame_tool(run, run->filesystem->mkfs, status, said);
     run->is_misused = status > 0 && status != NOT_FOUND && rig->options->mkfs[0] != '\0';
     return false;
@@ -135,95 +179,7 @@ int crash_repair(const struct crash_rig *rig)
     char command[COMMAND_MAX];
     char said[WP_LINE_MAX];
 
-    WP_SET(command, "%s %s", rig->run->filesystem->fsck, rig->disks[0].device);
+    WP_SET(command, "%s %s", rig->run->filesystem->fsck,
+           rig->disks[0].devices[CRASH_REPLAYING].path);
     return run_tool(command, said);
-}
-
-static FILE *create_kept(const struct crash_rig *rig, const struct crash_test *test,
-                         const char *suffix)
-{
-    char name[WP_LINE_MAX];
-    FILE *file;
-    int fd;
-
-    WP_SET(name, "%s.%s.%s", rig->run->filesystem->name, test->name, suffix);
-    fd = openat(rig->options->keep_dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (fd >= 0 && file == NULL)
-        close(fd);
-    return file;
-}
-
-static int close_kept(FILE *file, int result)
-{
-    if (result == 0 && ferror(file))
-        result = -EIO;
-    return fclose(file) != 0 && result == 0 ? -errno : result;
-}
-
-/* As the cut left it, before any recovery. Pages of zeros stay holes. */
-static int keep_image(struct crash_rig *rig, const struct crash_test *test, int disk)
-{
-    static const char zeros[DISK_PAGE_BYTES];
-    struct disk_recorder *recorder = &rig->disks[disk].recorder;
-    FILE *file = create_kept(rig, test, disk == 0 ? "img" : "log.img");
-    int result;
-
-    if (file == NULL)
-        return -errno;
-    result = disk_replay(recorder);
-    if (result == 0 && ftruncate(fileno(file), (off_t)recorder->size) < 0)
-        result = -errno;
-    for (size_t at = 0; result == 0 && at < recorder->size; at += sizeof zeros) {
-        const char *page = recorder->cache.platter + at;
-
-        if (memcmp(page, zeros, sizeof zeros) != 0 &&
-            (fseeko(file, (off_t)at, SEEK_SET) < 0 || fwrite(page, sizeof zeros, 1, file) != 1))
-            result = -errno;
-    }
-    disk_close_cache(&recorder->cache);
-    return close_kept(file, result);
-}
-
-static int keep_requests(const struct crash_rig *rig, const struct crash_test *test)
-{
-    const struct disk_recording *recording = rig->recording;
-    FILE *file = create_kept(rig, test, "requests");
-
-    if (file == NULL)
-        return -errno;
-    fprintf(file,
-            "# number, disk, request, offset and length in bytes; in the order of completion\n");
-    for (size_t i = 0; i < recording->count; i++) {
-        const struct disk_request *request = &recording->entries[i].request;
-
-        fprintf(file, "%zu %s ", i + 1, recording->entries[i].disk == 0 ? "data" : "log");
-        if (request->operation == DISK_FLUSH)
-            fprintf(file, "flush\n");
-        else
-            fprintf(file, "%s %zu %zu\n", request->fua ? "write+fua" : "write", request->at,
-                    request->size);
-        if (i + 1 == recording->cut.position)
-            fprintf(file, "# the cut\n");
-    }
-    return close_kept(file, 0);
-}
-
-void crash_keep(struct crash_rig *rig, struct crash_test *test)
-{
-    struct crash_run *run = rig->run;
-    int result;
-
-    if (rig->options->keep == NULL)
-        return;
-    for (const struct crash_test *earlier = run->tests; earlier < test; earlier++)
-        if (earlier->outcome == CRASH_FAILED)
-            return;
-    result = keep_requests(rig, test);
-    for (int disk = 0; result == 0 && disk < rig->disk_count; disk++)
-        result = keep_image(rig, test, disk);
-    test->is_kept = result == 0;
-    if (result < 0)
-        WP_SET(run->keep_trouble, "cannot keep the files of %s.%s in '%s': %s",
-               run->filesystem->name, test->name, rig->options->keep, wp_error_text(result));
 }

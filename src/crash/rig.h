@@ -11,10 +11,19 @@
 #define CRASH_MOUNT_POINT "/tmp"
 enum { CRASH_MOST_DISKS = 2, CRASH_MOST_STEPS = 64 };
 
+/* Commits are made on a device that records. What a cut left is then mounted from a plain loop
+ * device, which is much quicker. Both are on the recorder's medium, and take turns. */
+enum crash_role { CRASH_RECORDING, CRASH_REPLAYING, CRASH_ROLES };
+
+struct crash_device {
+    char path[WP_NAME_MAX];
+    int fd;
+};
+
 struct crash_disk {
+    int image; /* as mkfs left it */
     struct disk_recorder recorder;
-    char device[WP_NAME_MAX];
-    int fd; /* of the device */
+    struct crash_device devices[CRASH_ROLES];
     pid_t server;
 };
 
@@ -30,19 +39,27 @@ struct crash_rig {
 bool crash_make_images(struct crash_rig *rig);
 bool crash_format_images(const struct crash_rig *rig);
 void crash_free_images(struct crash_rig *rig);
-/* Runs the filesystem's fsck on its device. Returns the exit status, or a negative errno. */
+/* Fills FILE with what the recording's cut would have left on DISK. */
+int crash_replay_cut(const struct crash_disk *disk, int file);
+/* Does that for each medium. As a recording starts, it gives a new filesystem. */
+int crash_restore_images(const struct crash_rig *rig);
+/* Runs the filesystem's fsck on what the cut left. Returns the exit status, or a negative errno. */
 int crash_repair(const struct crash_rig *rig);
-/* If that was asked for, keeps the images and the requests of the first TEST that failed. */
-void crash_keep(struct crash_rig *rig, struct crash_test *test);
+
+/* keep.c. If asked to, keeps the images and the requests of the first TEST that failed. */
+void crash_keep(const struct crash_rig *rig, struct crash_test *test);
 
 /* disks.c. The disks and the mounts go when the calling process ends. */
 bool crash_attach_disks(struct crash_rig *rig);
 bool crash_disks_are_served(const struct crash_rig *rig);
 /* First makes the kernel forget what it had read of the disks. */
-int crash_mount(const struct crash_rig *rig);
+int crash_mount(const struct crash_rig *rig, enum crash_role role);
 int crash_unmount(void);
 /* Has the calling process killed when its PARENT ends. */
 void crash_end_with(pid_t parent);
+
+/* btrfs.c. Lets btrfs mount the other device next. */
+void crash_forget_btrfs(const struct crash_device *device);
 
 /* What each writer was told, and how many requests the disks had done by then. */
 struct crash_history {

@@ -16,7 +16,11 @@ static bool mount_fresh(const struct crash_rig *rig)
 
     crash_enter_stage(rig, "mounting a new filesystem");
     disk_start_recording(rig->recording);
-    result = crash_mount(rig);
+    if (wp_is_same(run->filesystem->type, "btrfs"))
+        crash_forget_btrfs(&rig->disks[0].devices[CRASH_REPLAYING]);
+    result = crash_restore_images(rig);
+    if (result == 0)
+        result = crash_mount(rig, CRASH_RECORDING);
     if (result == -ENODEV)
         WP_SET(run->trouble, "it needs a kernel with %s", run->filesystem->type);
     else if (result < 0)

@@ -10,7 +10,7 @@ static char *map_image(int image, size_t size, int sharing)
     return map == MAP_FAILED ? NULL : map;
 }
 
-int disk_open_cache(struct disk_cache *cache, int image, bool changes_image)
+int disk_open_cache(struct disk_cache *cache, int image)
 {
     struct stat status;
 
@@ -20,7 +20,7 @@ int disk_open_cache(struct disk_cache *cache, int image, bool changes_image)
     if (status.st_size == 0 || status.st_size % DISK_PAGE_BYTES != 0)
         return -EINVAL;
     cache->size = (size_t)status.st_size;
-    cache->platter = map_image(image, cache->size, changes_image ? MAP_SHARED : MAP_PRIVATE);
+    cache->platter = map_image(image, cache->size, MAP_SHARED);
     cache->view = map_image(image, cache->size, MAP_PRIVATE);
     cache->cached_at = calloc(cache->size / DISK_PAGE_BYTES, sizeof *cache->cached_at);
     cache->cached = calloc(cache->size / DISK_PAGE_BYTES, sizeof *cache->cached);

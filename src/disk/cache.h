@@ -12,10 +12,9 @@ struct disk_cache {
     size_t *cached, cached_count;
 };
 
-/* The platter begins as the file IMAGE, of whole pages. It is that file if CHANGES_IMAGE, and else
- * a copy. Whatever the result, the caller may end with disk_close_cache. */
-int disk_open_cache(struct disk_cache *cache, int image, bool changes_image);
-/* CACHE may also be zeroed. */
+/* The platter is the file IMAGE, of whole pages. Whatever the result, the caller may end with
+ * disk_close_cache. */
+int disk_open_cache(struct disk_cache *cache, int image);
 void disk_close_cache(struct disk_cache *cache);
 /* NOW is by any clock that never shows 0. A flush leaves out the pages that were cached after it.
  * Returns the bytes moved. */

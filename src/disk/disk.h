@@ -28,6 +28,11 @@ struct disk_model {
     void *data;
 };
 
+/* Writes all of SIZE bytes, or fails. */
+int disk_write_image(int image, const char *from, size_t size, size_t at);
+/* Replaces all that the file TO held. Pages of zeros become holes. */
+int disk_copy_image(int from, int to);
+
 struct disk_file {
     const char *path; /* as "/disk" */
     struct disk_model model;

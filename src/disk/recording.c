@@ -18,7 +18,6 @@ struct disk_recording *disk_new_recording(void)
     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     pthread_mutex_init(&recording->lock, &attributes);
     pthread_mutexattr_destroy(&attributes);
-    recording->generation = 1;
     return recording;
 }
 
@@ -30,7 +29,6 @@ void disk_free_recording(struct disk_recording *recording)
 void disk_start_recording(struct disk_recording *recording)
 {
     pthread_mutex_lock(&recording->lock);
-    recording->generation++;
     recording->cut = (struct disk_cut){0, 0};
     recording->is_on = true;
     recording->has_overflowed = false;
@@ -46,15 +44,6 @@ void disk_stop_recording(struct disk_recording *recording)
     pthread_mutex_unlock(&recording->lock);
 }
 
-void disk_show_cut(struct disk_recording *recording, struct disk_cut cut)
-{
-    pthread_mutex_lock(&recording->lock);
-    recording->generation++;
-    recording->cut = cut;
-    recording->is_on = false;
-    pthread_mutex_unlock(&recording->lock);
-}
-
 size_t disk_position(struct disk_recording *recording)
 {
     size_t position;
@@ -65,23 +54,50 @@ size_t disk_position(struct disk_recording *recording)
     return position;
 }
 
-/* A page is kept or lost whole, as on a disk with physical sectors of 4 KiB. */
-int disk_replay(struct disk_recorder *recorder)
+/* How many requests came before the disk's last flush ahead of the cut. */
+static size_t count_flushed(const struct disk_recorder *recorder)
 {
     const struct disk_recording *recording = recorder->recording;
-    int result;
+    size_t flushed = 0;
 
-    disk_close_cache(&recorder->cache);
-    result = disk_open_cache(&recorder->cache, recorder->image, false);
-    if (result < 0)
-        return result;
     for (size_t i = 0; i < recording->cut.position; i++)
+        if (recording->entries[i].disk == recorder->number &&
+            recording->entries[i].request.operation == DISK_FLUSH)
+            flushed = i;
+    return flushed;
+}
+
+/* A page is kept or lost whole, as on a disk with physical sectors of 4 KiB. */
+static int replay_through_cache(const struct disk_recorder *recorder, int file, size_t first)
+{
+    const struct disk_recording *recording = recorder->recording;
+    struct disk_cache cache;
+    int result = disk_open_cache(&cache, file);
+
+    for (size_t i = first; result == 0 && i < recording->cut.position; i++)
         if (recording->entries[i].disk == recorder->number)
-            disk_use_cache(&recorder->cache, &recording->entries[i].request, 1);
-    if (recording->cut.seed != 0)
-        disk_tear_cache(&recorder->cache, recording->cut.seed, DISK_PAGE_BYTES);
-    recorder->generation = recording->generation;
-    return 0;
+            disk_use_cache(&cache, &recording->entries[i].request, 1);
+    if (result == 0 && recording->cut.seed != 0)
+        disk_tear_cache(&cache, recording->cut.seed, DISK_PAGE_BYTES);
+    disk_close_cache(&cache);
+    return result;
+}
+
+/* What was flushed goes straight to the file, since the cache's page faults are slow in an
+ * emulator. */
+int disk_replay(const struct disk_recorder *recorder, int file)
+{
+    const struct disk_entry *entries = recorder->recording->entries;
+    size_t flushed = count_flushed(recorder);
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < flushed; i++) {
+        const struct disk_request *request = &entries[i].request;
+
+        if (entries[i].disk == recorder->number && request->operation == DISK_WRITE)
+            result = disk_write_image(file, request->from, request->size, request->at);
+    }
+    return result < 0 ? result : replay_through_cache(recorder, file, flushed);
 }
 
 static void record(const struct disk_recorder *recorder, const struct disk_request *request)
@@ -103,28 +119,28 @@ static void record(const struct disk_recorder *recorder, const struct disk_reque
     entry->request.from = copy;
 }
 
-static int perform_locked(struct disk_recorder *recorder, const struct disk_request *request)
+static int use_medium(int medium, const struct disk_request *request)
 {
-    if (recorder->generation != recorder->recording->generation && disk_replay(recorder) < 0)
-        return -ENOMEM;
-    if (request->operation == DISK_READ)
-        memcpy(request->to, recorder->cache.platter + request->at, request->size);
     if (request->operation == DISK_WRITE)
-        memcpy(recorder->cache.platter + request->at, request->from, request->size);
-    if (request->operation != DISK_READ && recorder->recording->is_on)
-        record(recorder, request);
-    return (int)request->size;
+        return disk_write_image(medium, request->from, request->size, request->at);
+    if (request->operation == DISK_FLUSH)
+        return 0;
+    return pread(medium, request->to, request->size, (off_t)request->at) < 0 ? -errno : 0;
 }
 
 static int perform(void *data, const struct disk_request *request)
 {
-    struct disk_recorder *recorder = data;
-    int result;
+    const struct disk_recorder *recorder = data;
+    struct disk_recording *recording = recorder->recording;
+    int result = use_medium(recorder->medium, request);
 
-    pthread_mutex_lock(&recorder->recording->lock);
-    result = perform_locked(recorder, request);
-    pthread_mutex_unlock(&recorder->recording->lock);
-    return result;
+    if (result < 0)
+        return result;
+    pthread_mutex_lock(&recording->lock);
+    if (request->operation != DISK_READ && recording->is_on)
+        record(recorder, request);
+    pthread_mutex_unlock(&recording->lock);
+    return (int)request->size;
 }
 
 static double delay(void *data, const struct disk_request *request)

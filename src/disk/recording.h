@@ -17,8 +17,7 @@ struct disk_cut {
 
 struct disk_recording {
     pthread_mutex_t lock;
-    unsigned generation; /* grows whenever the disks must start again, from CUT */
-    struct disk_cut cut;
+    struct disk_cut cut; /* the one to replay */
     bool is_on, has_overflowed;
     size_t count, used;
     struct disk_entry {
@@ -31,10 +30,8 @@ struct disk_recording {
 /* Processes that are forked later share it. NULL if there is no memory. */
 struct disk_recording *disk_new_recording(void);
 void disk_free_recording(struct disk_recording *recording);
-/* Both want the disks idle. The first takes them back to their images, and records afresh. After
- * the second they hold what CUT left, and what is written to them is not recorded. */
+/* Forgets the requests and the cut. The disks must be idle. */
 void disk_start_recording(struct disk_recording *recording);
-void disk_show_cut(struct disk_recording *recording, struct disk_cut cut);
 void disk_stop_recording(struct disk_recording *recording);
 /* How many requests are done. */
 size_t disk_position(struct disk_recording *recording);
@@ -42,14 +39,13 @@ size_t disk_position(struct disk_recording *recording);
 struct disk_recorder {
     struct disk_recording *recording;
     int number; /* among the disks of that recording */
-    int image;  /* a file, which stays as it is */
+    int medium; /* a file, to which each write goes at once */
     size_t size;
     bool has_queue; /* its server lets requests overlap */
-    unsigned generation;
-    struct disk_cache cache;
 };
 struct disk_model disk_recorder_model(struct disk_recorder *recorder);
-/* Opens the recorder's cache again, with what the recording's cut leaves on its platter. */
-int disk_replay(struct disk_recorder *recorder);
+/* Turns FILE, which holds what the medium did when the recording began, into what the recording's
+ * cut would have left on that disk. */
+int disk_replay(const struct disk_recorder *recorder, int file);
 
 #endif

@@ -55,6 +55,7 @@ mount_disk() {
 # Any of these may be why a crash-test could not tell.
 name_missing_options() {
     [ -b /dev/nbd0 ] || warn "the kernel lacks CONFIG_BLK_DEV_NBD"
+    [ -c /dev/loop-control ] || warn "the kernel lacks CONFIG_BLK_DEV_LOOP"
     [ -e /proc/net/unix ] || warn "the kernel lacks CONFIG_UNIX"
     [ -e /proc/self/ns/mnt ] || warn "the kernel lacks CONFIG_NAMESPACES"
     [ -e /proc/sys/fs/aio-nr ] || warn "the kernel lacks CONFIG_AIO"

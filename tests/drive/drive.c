@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     drive.bytes_per_us = strtod(argv[5], NULL) * (1 << 20) / 1e6;
     drive.ignores_fua = argc > 6;
     platter = open(argv[2], O_RDWR);
-    result = platter < 0 ? -errno : disk_open_cache(&drive.cache, platter, true);
+    result = platter < 0 ? -errno : disk_open_cache(&drive.cache, platter);
     if (result < 0)
         errx(1, "%s: %s", argv[2], strerror(-result));
     result = disk_attach_nbd(argv[1], drive.cache.size, DISK_PAGE_BYTES);

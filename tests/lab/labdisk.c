@@ -196,7 +196,7 @@ int main(int argc, char **argv)
         errx(2, "usage: labdisk IMAGE MOUNTPOINT, with an image of whole pages");
     disk.path = argv[1];
     image = open(disk.path, O_RDWR);
-    result = image < 0 ? -errno : disk_open_cache(&disk.cache, image, true);
+    result = image < 0 ? -errno : disk_open_cache(&disk.cache, image);
     if (result < 0)
         errx(1, "%s: %s", disk.path, strerror(-result));
     files[0].model.size = disk.cache.size;
