@@ -36,11 +36,14 @@ crash_test() {
     fi
 }
 
-# outcome_of REPORT: but for a loss that Linux 6.1 really has, which would pass for any bug. On a disk with
-# FUA, its btrfs does not sync an asynchronous direct write with O_DSYNC.
+# outcome_of REPORT: but for two faults that btrfs really has, which would pass for any bug. On Linux 6.1 it
+# does not sync an asynchronous direct write with O_DSYNC if the disk has FUA. On 6.1 and 6.12 it can lose space
+# that was reserved just before a commit. doc/kernels.md says how each was confirmed.
 outcome_of() {
-    jq -r '(.kernel | startswith("6.1.")) as $old | [.tests[]
-        | select($old and (.name | test("^btrfs/open_datasync.direct.io_")) | not).outcome]
+    jq -r '.kernel as $kernel
+        | def unsynced: ($kernel | startswith("6.1.")) and (.name | test("^btrfs/open_datasync.direct.io_"));
+        def unreserved: (.name | test("^btrfs/.*ahead")) and (.promise // "" | contains("reserved"));
+        [.tests[] | select(unsynced or unreserved | not).outcome]
         | if index("failed") then "failed" elif index("cannot_tell") then "cannot_tell" else "passed" end' "$1"
 }
 
@@ -92,17 +95,13 @@ part_costs() {
 
 part_sound() {
     need_old_kernel
-    for type in ext4 ext4-no-journal xfs btrfs; do
-        tally "no-bug-$type" passed 20 "$old_kernel" 0 --fs=$type
-    done
+    tally no-bug passed 20 "$old_kernel" 0 --fs=ext4,ext4-no-journal,xfs,btrfs
 }
 
 part_debian() {
     for package in ${KERNELS:-linux-image-amd64 linux-image-6.12-amd64}; do
         kernel=$(open_cache && fetch_kernel "$package") || { fail "$package" "apt cannot fetch it" && continue; }
-        for type in ext4 xfs btrfs; do
-            tally "${kernel##*/vmlinuz-}-$type" passed 20 "$kernel" 0 --fs=$type
-        done
+        tally "${kernel##*/vmlinuz-}" passed 20 "$kernel" 0 --fs=ext4,xfs,btrfs
     done
 }
 
