@@ -290,20 +290,37 @@ static bool read_msync(const char *arguments, const char *end, const char *last,
     return read_last_arguments(arguments, end, last, call) && (call->flags & LEARN_WAITS) != 0;
 }
 
-bool learn_is_answer(const char *text)
+static bool is_unlocking(const char *text, const char *target)
 {
-    const char *arguments = text + strcspn(text, "(");
-    const char *target = arguments + strspn(arguments, "(" DIGITS);
-
     if (wp_starts_with(text, "fcntl"))
         return strstr(target, "l_type=F_UNLCK") != NULL || strstr(target, "l_type=0x2") != NULL;
     if (wp_starts_with(text, "flock("))
         return strstr(target, ", LOCK_UN") != NULL || strstr(target, ", 0x8") != NULL;
+    return false;
+}
+
+/* With -yy a socket is shown by its protocol. */
+static bool is_socket(const char *target)
+{
+    return wp_starts_with(target, "<socket:") || wp_starts_with(target, "<TCP") ||
+           wp_starts_with(target, "<UNIX");
+}
+
+enum learn_answer learn_answer_of(const char *text)
+{
+    const char *arguments = text + strcspn(text, "(");
+    const char *target = arguments + strspn(arguments, "(" DIGITS);
+
+    if (is_unlocking(text, target))
+        return LEARN_LOCAL_ANSWER;
     if (!wp_starts_with(text, "write") && !wp_starts_with(text, "send"))
-        return false;
-    /* With -yy a socket is shown by its protocol. */
-    return wp_starts_with(arguments, "(1<") || wp_starts_with(target, "<socket:") ||
-           wp_starts_with(target, "<TCP") || wp_starts_with(target, "<UNIX");
+        return LEARN_NO_ANSWER;
+    if (wp_starts_with(arguments, "(1<"))
+        return LEARN_LOCAL_ANSWER;
+    if (!is_socket(target))
+        return LEARN_NO_ANSWER;
+    /* Under systemd, standard error is a socket too. */
+    return wp_starts_with(arguments, "(2<") ? LEARN_LOCAL_ANSWER : LEARN_SOCKET_ANSWER;
 }
 
 void learn_parse_call(const char *text, struct learn_call *call)

@@ -11,7 +11,8 @@ enum {
     SMALL_WRITE_BYTES = 1024,
     /* A program that prints as it works may do so once between a write and its sync. */
     LEAST_EARLY_ANSWERS_PER_SYNC = 2,
-    LEAST_EARLY_ANSWERS = 8
+    LEAST_EARLY_ANSWERS = 8,
+    MOST_SYNCS_PER_ANSWER = 4
 };
 
 /* Calls that the trace does not see into may have synced any file. */
@@ -24,6 +25,21 @@ static bool answers_early(const struct learn_log *log)
 {
     return log->early_answers >=
            WP_MAX(LEAST_EARLY_ANSWERS, LEAST_EARLY_ANSWERS_PER_SYNC * log->commits);
+}
+
+/* Then the syncs end transactions, whatever comes before them. A transaction with a checkpoint
+ * syncs its log several times for one answer. */
+static bool answers_after_syncs(const struct learn_log *log)
+{
+    return log->following_answers > 1 + log->commits / MOST_SYNCS_PER_ANSWER;
+}
+
+/* A sound server may send to a replica or a reader before the sync, but it answers after it too. */
+static bool answers_only_before_syncs(const struct learn_log *log)
+{
+    return log->sent_early >= LEAST_EARLY_ANSWERS &&
+           learn_is_most((double)log->sent_early, (double)log->commits) &&
+           !answers_after_syncs(log);
 }
 
 /* In TO, of WP_LINE_MAX bytes. */
@@ -190,6 +206,12 @@ static void warn_of_writes(const struct learn_logs *logs, const struct learn_log
                  log->pattern, abandoned, wp_plural(abandoned));
     if (answers_early(log))
         cli_fail(CLI_OK, "warning: %s", describe_early_answers(line, log));
+    else if (answers_only_before_syncs(log))
+        cli_fail(CLI_OK,
+                 "warning: '%s' is synced after the answer, not before it, in %" PRIu64
+                 " of %" PRIu64
+                 " commits; a power cut can lose a commit that the client was told is done",
+                 log->pattern, log->sent_early, log->commits);
     else if (small_writes_per_sync(log) >= LEAST_UNSYNCED_WRITES)
         cli_fail(CLI_OK,
                  "warning: '%s' is synced only once in %llu small writes; if each is a commit, a "

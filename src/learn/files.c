@@ -65,9 +65,16 @@ static void end_zeros(struct file_state *file)
     file->only_zeros = false;
 }
 
-void learn_note_answer(struct learn_files *files, uint64_t thread)
+void learn_note_answer(struct learn_files *files, uint64_t thread, enum learn_answer kind)
 {
-    files->answers[thread % MAX_THREADS] = (struct answer){thread, ++files->clock};
+    struct answer *answer = &files->answers[thread % MAX_THREADS];
+
+    files->answered_at = ++files->clock;
+    if (answer->thread != thread)
+        *answer = (struct answer){.thread = thread};
+    answer->clock = files->clock;
+    if (kind == LEARN_SOCKET_ANSWER)
+        answer->socket_clock = files->clock;
 }
 
 /* Has the thread of the last unsynced write answered since? Then it may have called that a commit.
@@ -77,9 +84,10 @@ static void count_early_answer(const struct learn_files *files, struct file_stat
     const struct unsynced *unsynced = &file->unsynced;
     const struct answer *answer = &files->answers[unsynced->thread % MAX_THREADS];
 
-    if (unsynced->writes > 0 && answer->thread == unsynced->thread &&
-        answer->clock > unsynced->clock)
-        file->pending.early_answers++;
+    if (unsynced->writes == 0 || answer->thread != unsynced->thread)
+        return;
+    file->pending.early_answers += answer->clock > unsynced->clock;
+    file->pending.sent_early |= answer->socket_clock > unsynced->clock;
 }
 
 static void note_unsynced(const struct learn_files *files, struct file_state *file,
@@ -106,6 +114,7 @@ static void note_sync(struct learn_files *files, struct file *file, enum learn_s
     struct file_state *state = &file->state;
 
     state->writes_in_sequence = 0;
+    state->synced_at = files->clock;
     /* A write with O_DSYNC syncs only itself. */
     if (sync == LEARN_BY_FSYNC || sync == LEARN_BY_FDATASYNC)
         end_unsynced(files, state);
@@ -205,6 +214,8 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     /* Standard output and error may go to a file too, which nobody expects to be synced. */
     state->writes_in_sequence +=
         call->fd > STDERR_FILENO && !state->only_zeros && follows(write, state->last);
+    if (state->pending.writes == 0)
+        state->pending.follows_answer = files->answered_at > state->synced_at;
     note_data(state, write, appends);
     state->pending.end = placed ? write.end : 0;
     state->pending.direct = flags & LEARN_DIRECT;

@@ -34,6 +34,7 @@ struct file {
         bool name_unsynced;
         uint64_t commits_under_that_name;
         uint64_t writes_in_sequence; /* since the last sync */
+        uint64_t synced_at;          /* the clock of the last sync */
         bool removal_unsynced;
         /* The writes that no sync has covered, and who made the last of them, when. */
         struct unsynced {
@@ -49,8 +50,9 @@ struct file {
 struct learn_files {
     struct learn_logs *logs;
     uint64_t clock;
+    uint64_t answered_at; /* the clock of the last answer by any thread */
     struct answer {
-        uint64_t thread, clock;
+        uint64_t thread, clock, socket_clock;
     } answers[MAX_THREADS]; /* each thread's last; threads that share a place displace each other */
     unsigned count;
     struct file files[MAX_FILES];

@@ -108,8 +108,13 @@ const char *learn_skip_prefix(const char *line, uint64_t *pid);
 enum learn_call_kind learn_kind_of(const char *text);
 /* TEXT is "name(arguments) = result". */
 void learn_parse_call(const char *text, struct learn_call *call);
-/* Does that call look like the end of a transaction: a message to a client, or an unlocking? */
-bool learn_is_answer(const char *text);
+/* The calls that look like the end of a transaction. */
+enum learn_answer {
+    LEARN_NO_ANSWER,
+    LEARN_LOCAL_ANSWER, /* printing or unlocking, which a program may also do as it works */
+    LEARN_SOCKET_ANSWER
+};
+enum learn_answer learn_answer_of(const char *text);
 /* Puts in CALL the next request in the TEXT of an io_submit, spelt as a plain call. Returns the
  * rest of TEXT, or NULL if there is no request left. */
 const char *learn_next_request(const char *text, struct learn_line *call);
@@ -144,6 +149,8 @@ struct learn_commit {
     bool is_header;         /* and that was all: one write, within the first two pages */
     uint64_t clock;         /* the number of its sync among the calls on files */
     uint64_t early_answers; /* its writes that their thread followed with an answer, not a sync */
+    bool sent_early;        /* one of those answers went to a socket */
+    bool follows_answer;    /* some thread answered between the sync before and its first write */
     bool starts_file, direct, open_seen, mapped;
     enum learn_space space;
     enum learn_sync sync;
@@ -177,7 +184,8 @@ struct learn_log {
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
     uint64_t direct, open_seen, repeating, mapped;
-    uint64_t early_answers, last_file_began; /* by the clock of a commit */
+    uint64_t early_answers, sent_early, following_answers; /* these count every commit */
+    uint64_t last_file_began;                              /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];
     uint64_t reuses_in_a_row;
     bool recycled;
@@ -239,7 +247,7 @@ struct learn_files *learn_files_new(struct learn_logs *logs);
 void learn_files_end(struct learn_files *files, bool has_exited);
 /* False for an msync of a mapping that the trace does not show. */
 bool learn_follow(struct learn_files *files, const struct learn_call *call);
-void learn_note_answer(struct learn_files *files, uint64_t thread);
+void learn_note_answer(struct learn_files *files, uint64_t thread, enum learn_answer kind);
 
 /* Adds the commits in COUNT TRACES of one program to LOGS, and fills in SURVEY. */
 int learn_read(FILE *const *traces, unsigned count, struct learn_logs *logs,

@@ -132,10 +132,12 @@ static const char *benchmark_that_prints(const char *line)
 
 static void note_beginning(struct reader *reader, const char *text)
 {
+    enum learn_answer answer = learn_answer_of(text);
+
     reader->survey->calls++;
     reader->has_exited = wp_starts_with(text, "exit_group(");
-    if (learn_is_answer(text))
-        learn_note_answer(reader->files, reader->thread);
+    if (answer != LEARN_NO_ANSWER)
+        learn_note_answer(reader->files, reader->thread, answer);
 }
 
 /* "strace -ff" names no thread in a line, since each has a SOURCE of its own. */

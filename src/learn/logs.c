@@ -136,6 +136,8 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
     log->commits++;
     log->mapped += commit->mapped;
     log->early_answers += commit->early_answers;
+    log->sent_early += commit->sent_early;
+    log->following_answers += commit->follows_answer;
     learn_count_step(&logs->cycle, log, commit);
     /* Where a commit jumps, nothing shows how much of it is new. */
     if (!commit->continues)
