@@ -73,6 +73,9 @@ const struct learn_step *learn_find_cycle(struct learn_cycle *cycle)
     }
     if (!rewrites_head)
         return NULL;
+    /* Checkpoints repeat too, and rewrite the head of the log. */
+    if (learn_syncs_rarely(largest->log))
+        return NULL;
     cycle->log = largest->log;
     cycle->other_syncs = length - 1;
     cycle->other_bytes =

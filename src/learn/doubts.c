@@ -9,6 +9,8 @@ enum {
     /* A large transaction is written in pages. Writes that add less are likely commits themselves.
      */
     SMALL_WRITE_BYTES = 1024,
+    /* Few programs make every transaction this long, whatever the size of its writes. */
+    MANY_WRITES_PER_SYNC = 256,
     /* A program that prints as it works may do so once between a write and its sync. */
     LEAST_EARLY_ANSWERS_PER_SYNC = 2,
     LEAST_EARLY_ANSWERS = 8,
@@ -156,18 +158,47 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
     return error[0] == '\0';
 }
 
-/* How many writes LOG gets for each sync, if they are small; else 0. */
-static uint64_t small_writes_per_sync(const struct learn_log *log)
+/* The means of the commits in sequence. */
+static struct learn_class mean_commit(const struct learn_log *log)
 {
-    double writes = 0;
-    double bytes = 0;
+    double count = (double)WP_MAX(log->in_sequence, 1);
+    struct learn_class mean = {.count = 1};
 
     for (int row = 0; row < LEARN_WRITE_CLASSES; row++)
         for (int column = 0; column < LEARN_SIZE_CLASSES; column++) {
-            writes += log->classes[row][column].writes;
-            bytes += log->classes[row][column].bytes;
+            mean.writes += log->classes[row][column].writes;
+            mean.bytes += log->classes[row][column].bytes;
         }
-    return bytes < writes * SMALL_WRITE_BYTES ? (uint64_t)writes / log->in_sequence : 0;
+    mean.writes /= count;
+    mean.bytes /= count;
+    return mean;
+}
+
+static bool has_many_small_writes(const struct learn_log *log)
+{
+    struct learn_class mean = mean_commit(log);
+
+    return mean.writes >= LEAST_UNSYNCED_WRITES && mean.bytes < mean.writes * SMALL_WRITE_BYTES;
+}
+
+/* With no answers, nothing shows where among those writes a transaction ends. */
+static bool has_many_unanswered_writes(const struct learn_log *log)
+{
+    return mean_commit(log).writes >= MANY_WRITES_PER_SYNC && !answers_after_syncs(log);
+}
+
+/* That is how PostgreSQL and LMDB write one long transaction. */
+static bool is_written_in_pages(const struct learn_log *log)
+{
+    for (unsigned bit = 0; (UINT64_C(1) << bit) < LEARN_PAGE; bit++)
+        if (log->alignments[bit] > 0)
+            return false;
+    return true;
+}
+
+bool learn_syncs_rarely(const struct learn_log *log)
+{
+    return answers_early(log) || (has_many_unanswered_writes(log) && !is_written_in_pages(log));
 }
 
 static void warn_of_names(const struct learn_logs *logs, const struct learn_log *log)
@@ -193,7 +224,6 @@ static void warn_of_writes(const struct learn_logs *logs, const struct learn_log
 {
     const struct learn_log *unsynced = most_unsynced(logs, log);
     uint64_t abandoned = log->risks.abandoned_writes;
-    char line[WP_LINE_MAX];
 
     if (unsynced != NULL)
         cli_fail(CLI_OK,
@@ -204,6 +234,13 @@ static void warn_of_writes(const struct learn_logs *logs, const struct learn_log
                  "warning: '%s' had %" PRIu64 " unsynced write%s when it was closed or the log "
                  "moved on; a power cut can lose that data",
                  log->pattern, abandoned, wp_plural(abandoned));
+}
+
+static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn_log *log)
+{
+    uint64_t writes = (uint64_t)mean_commit(log).writes;
+    char line[WP_LINE_MAX];
+
     if (answers_early(log))
         cli_fail(CLI_OK, "warning: %s", describe_early_answers(line, log));
     else if (answers_only_before_syncs(log))
@@ -212,11 +249,18 @@ static void warn_of_writes(const struct learn_logs *logs, const struct learn_log
                  " of %" PRIu64
                  " commits; a power cut can lose a commit that the client was told is done",
                  log->pattern, log->sent_early, log->commits);
-    else if (small_writes_per_sync(log) >= LEAST_UNSYNCED_WRITES)
+    else if (has_many_small_writes(log))
         cli_fail(CLI_OK,
-                 "warning: '%s' is synced only once in %llu small writes; if each is a commit, a "
+                 "warning: '%s' is synced only once in %" PRIu64
+                 " small writes; if each is a commit, a "
                  "power cut loses those since the last sync",
-                 log->pattern, (unsigned long long)small_writes_per_sync(log));
+                 log->pattern, writes);
+    else if (logs->cycle.log == NULL && has_many_unanswered_writes(log))
+        cli_fail(CLI_OK,
+                 "%s'%s' is synced only once in %" PRIu64
+                 " writes; unless they are one transaction, a "
+                 "power cut loses the commits since the last sync",
+                 is_written_in_pages(log) ? "" : "warning: ", log->pattern, writes);
 }
 
 void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey)
@@ -224,10 +268,12 @@ void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey
     const struct learn_log *log = learn_busiest_log(logs, NULL);
 
     warn_of_names(logs, log);
-    if (shows_every_sync(survey))
-        warn_of_writes(logs, log);
-    else
+    if (!shows_every_sync(survey)) {
         cli_fail(
             CLI_OK, "the program also uses %s, so the trace cannot tell which writes stay unsynced",
             survey->submissions > 0 ? "io_uring or the like" : "msync on a file that is not shown");
+        return;
+    }
+    warn_of_writes(logs, log);
+    warn_of_late_syncs(logs, log);
 }

@@ -8,7 +8,6 @@
 
 /* Less space than this, made ahead of the writes, is a header and not a segment. */
 #define LEAST_SEGMENT (64 * WP_KIB)
-#define PAGE (4 * WP_KIB)
 
 /* A descriptor whose opening was not seen is taken for a duplicate of the last one used. */
 static struct descriptor *descriptor_of(struct file_state *file, uint64_t fd)
@@ -25,6 +24,8 @@ static struct descriptor *descriptor_of(struct file_state *file, uint64_t fd)
     else
         i--;
     memmove(file->descriptors + 1, file->descriptors, i * sizeof found);
+    /* LMDB syncs one descriptor of its file, and has O_DSYNC on another. */
+    found.was_synced &= found.fd == fd;
     found.fd = fd;
     file->descriptors[0] = found;
     return file->descriptors;
@@ -40,7 +41,8 @@ static void note_open(struct file_state *file, const struct learn_call *call)
     if ((call->flags & LEARN_EMPTY) || (is_first && (call->flags & LEARN_CREATE)))
         file->size_known = file->only_zeros = true;
     file->name_unsynced = is_first ? (call->flags & LEARN_CREATE) != 0 : name_unsynced;
-    *descriptor_of(file, call->fd) = (struct descriptor){call->fd, 0, call->flags, true, true};
+    *descriptor_of(file, call->fd) = (struct descriptor){
+        .fd = call->fd, .flags = call->flags, .open_seen = true, .position_seen = true};
 }
 
 static void note_space(struct file_state *file, enum learn_space made, uint64_t size)
@@ -165,7 +167,7 @@ static void note_data(struct file_state *file, struct extent write, bool appends
 
     if (commit->writes == 0)
         commit->at_head = write.start <= LEAST_SEGMENT && write.end <= file->data_end;
-    commit->is_header = commit->writes == 0 && write.end <= 2 * PAGE;
+    commit->is_header = commit->writes == 0 && write.end <= 2 * LEARN_PAGE;
     if (!follows(write, file->last)) {
         file->elsewhere = file->last;
         file->last = other;
@@ -222,7 +224,7 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     state->pending.open_seen = descriptor->open_seen;
     if (flags & (LEARN_SYNC | LEARN_DSYNC))
         note_sync(files, file, flags & LEARN_SYNC ? LEARN_BY_O_SYNC : LEARN_BY_O_DSYNC);
-    else if (!state->only_zeros && descriptor->open_seen) /* or else it may have O_DSYNC */
+    else if (!state->only_zeros && (descriptor->open_seen || descriptor->was_synced))
         note_unsynced(files, state, call);
 }
 
@@ -248,10 +250,10 @@ static void note_msync(struct learn_files *files, struct file *file, const struc
     struct file_state *state = &file->state;
     const struct mapping *mapping = &state->mapping;
     uint64_t start = mapping->offset + (call->address - mapping->address);
-    struct extent range = {start, wp_round_up(start + call->size, PAGE)};
+    struct extent range = {start, wp_round_up(start + call->size, LEARN_PAGE)};
 
     if (call->size >= mapping->size)
-        range.start = range.end - PAGE;
+        range.start = range.end - LEARN_PAGE;
     end_zeros(state);
     if (state->pending.writes == 0 && call->size > 0) {
         note_data(state, range, false);
@@ -335,6 +337,7 @@ static void note_call(struct learn_files *files, struct file *file, const struct
         break;
     case LEARN_FSYNC:
     case LEARN_FDATASYNC:
+        descriptor_of(state, call->fd)->was_synced = true;
         note_sync(files, file, call->kind == LEARN_FSYNC ? LEARN_BY_FSYNC : LEARN_BY_FDATASYNC);
         break;
     case LEARN_ALLOCATE:

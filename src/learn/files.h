@@ -10,6 +10,7 @@ struct descriptor {
     uint64_t fd, position;
     unsigned flags;
     bool open_seen, position_seen;
+    bool was_synced; /* by fsync or fdatasync, which a descriptor with O_DSYNC would not need */
 };
 
 struct extent {

@@ -119,6 +119,8 @@ enum learn_answer learn_answer_of(const char *text);
  * rest of TEXT, or NULL if there is no request left. */
 const char *learn_next_request(const char *text, struct learn_line *call);
 
+#define LEARN_PAGE (4 * WP_KIB)
+
 /* How the space that a commit went to was made. */
 enum learn_space {
     LEARN_UNSEEN,
@@ -256,6 +258,8 @@ int learn_read(FILE *const *traces, unsigned count, struct learn_logs *logs,
  */
 bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey *survey,
                        char *error);
+/* Does one sync of LOG seem to cover many transactions? */
+bool learn_syncs_rarely(const struct learn_log *log);
 /* Says on standard error what a power cut would lose. */
 void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey);
 
