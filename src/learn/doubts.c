@@ -14,7 +14,9 @@ enum {
     /* A program that prints as it works may do so once between a write and its sync. */
     LEAST_EARLY_ANSWERS_PER_SYNC = 2,
     LEAST_EARLY_ANSWERS = 8,
-    MOST_SYNCS_PER_ANSWER = 4
+    LEAST_MISSED_COMMITS = 8,
+    /* A transaction that ends in a checkpoint syncs its log several times. */
+    MOST_SYNCS_PER_TRANSACTION = 4
 };
 
 /* Calls that the trace does not see into may have synced any file. */
@@ -29,11 +31,10 @@ static bool answers_early(const struct learn_log *log)
            WP_MAX(LEAST_EARLY_ANSWERS, LEAST_EARLY_ANSWERS_PER_SYNC * log->commits);
 }
 
-/* Then the syncs end transactions, whatever comes before them. A transaction with a checkpoint
- * syncs its log several times for one answer. */
+/* Then the syncs end transactions, whatever comes before them. */
 static bool answers_after_syncs(const struct learn_log *log)
 {
-    return log->following_answers > 1 + log->commits / MOST_SYNCS_PER_ANSWER;
+    return log->following_answers > 1 + log->commits / MOST_SYNCS_PER_TRANSACTION;
 }
 
 /* A sound server may send to a replica or a reader before the sync, but it answers after it too. */
@@ -236,6 +237,29 @@ static void warn_of_writes(const struct learn_logs *logs, const struct learn_log
                  log->pattern, abandoned, wp_plural(abandoned));
 }
 
+/* Does OTHER grow in step with LOG, and mostly go without a sync of its own? */
+static bool lags_behind(const struct learn_log *other, const struct learn_log *log)
+{
+    uint64_t missed = other->risks.missed_commits;
+
+    return missed >= WP_MAX(LEAST_MISSED_COMMITS, log->commits / MOST_SYNCS_PER_TRANSACTION) &&
+           learn_is_most((double)missed, (double)other->commits);
+}
+
+/* No warning, since a trace cannot tell a binary log from a log of messages. */
+static void remark_on_second_logs(const struct learn_logs *logs, const struct learn_log *log)
+{
+    const struct learn_log *warned_of = most_unsynced(logs, log);
+
+    for (const struct learn_log *other = logs->logs; other < logs->logs + logs->count; other++)
+        if (other != log && other != warned_of && lags_behind(other, log))
+            cli_fail(CLI_OK,
+                     "'%s' is written along with the log, but got %" PRIu64
+                     " sync%s to the log's %" PRIu64 "; if recovery or a replica needs it, a power "
+                                                     "cut loses its commits since its last sync",
+                     other->pattern, other->commits, wp_plural(other->commits), log->commits);
+}
+
 static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn_log *log)
 {
     uint64_t writes = (uint64_t)mean_commit(log).writes;
@@ -276,4 +300,5 @@ void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey
     }
     warn_of_writes(logs, log);
     warn_of_late_syncs(logs, log);
+    remark_on_second_logs(logs, log);
 }

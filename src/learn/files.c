@@ -133,6 +133,7 @@ static void note_sync(struct learn_files *files, struct file *file, enum learn_s
     state->pending.starts_file = state->pending.continues && !state->committed;
     state->committed |= state->pending.continues;
     state->commits_under_that_name += state->name_unsynced && state->pending.continues;
+    files->committed_at = files->clock;
     learn_count_commit(files->logs, file->path, &state->pending);
     state->pending = (struct learn_commit){0};
 }
@@ -186,6 +187,19 @@ static void note_data(struct file_state *file, struct extent write, bool appends
     file->data_end = WP_MAX(file->data_end, write.end);
 }
 
+/* A second log grows by a record with every commit of the first. A data file, which that log can
+ * restore, grows by whole pages. */
+static void note_append(const struct learn_files *files, struct file_state *file,
+                        struct extent write)
+{
+    bool adds_pages = write.start == file->last.end && (write.start | write.end) % LEARN_PAGE == 0;
+    bool missed_commit = file->writes_in_sequence > 0 && files->committed_at > file->appended_at;
+
+    file->missed_commits += missed_commit && !adds_pages;
+    file->writes_in_sequence++;
+    file->appended_at = files->clock;
+}
+
 static void note_write(struct learn_files *files, struct file *file, const struct learn_call *call)
 {
     struct file_state *state = &file->state;
@@ -214,8 +228,8 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     if (state->renamed && !state->size_known && placed && start == 0)
         state->data_end = UINT64_MAX;
     /* Standard output and error may go to a file too, which nobody expects to be synced. */
-    state->writes_in_sequence +=
-        call->fd > STDERR_FILENO && !state->only_zeros && follows(write, state->last);
+    if (call->fd > STDERR_FILENO && !state->only_zeros && follows(write, state->last))
+        note_append(files, state, write);
     if (state->pending.writes == 0)
         state->pending.follows_answer = files->answered_at > state->synced_at;
     note_data(state, write, appends);

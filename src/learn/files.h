@@ -34,8 +34,9 @@ struct file {
         bool only_zeros, committed, renamed, deleted;
         bool name_unsynced;
         uint64_t commits_under_that_name;
-        uint64_t writes_in_sequence; /* since the last sync */
-        uint64_t synced_at;          /* the clock of the last sync */
+        uint64_t writes_in_sequence;     /* since the last sync */
+        uint64_t synced_at, appended_at; /* the clocks of the last sync and write in sequence */
+        uint64_t missed_commits;
         bool removal_unsynced;
         /* The writes that no sync has covered, and who made the last of them, when. */
         struct unsynced {
@@ -51,7 +52,8 @@ struct file {
 struct learn_files {
     struct learn_logs *logs;
     uint64_t clock;
-    uint64_t answered_at; /* the clock of the last answer by any thread */
+    uint64_t committed_at; /* the clock of the last commit to any file */
+    uint64_t answered_at;  /* the clock of the last answer by any thread */
     struct answer {
         uint64_t thread, clock, socket_clock;
     } answers[MAX_THREADS]; /* each thread's last; threads that share a place displace each other */

@@ -176,7 +176,8 @@ struct learn_class {
 struct learn_risks {
     uint64_t unsynced_writes;
     uint64_t abandoned_writes; /* unsynced when their file was closed, or the log moved on */
-    uint64_t removals;         /* after which the name came back with no sync of the directory */
+    uint64_t missed_commits; /* of other files, while this one had unsynced records and got more */
+    uint64_t removals;       /* after which the name came back with no sync of the directory */
     uint64_t commits_since_creation, commits_since_rename; /* with no sync of the directory */
 };
 

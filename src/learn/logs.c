@@ -193,6 +193,7 @@ void learn_count_risks(struct learn_logs *logs, const char *path, const struct l
         return;
     log = log_of(logs, path);
     log->risks.unsynced_writes += risks->unsynced_writes;
+    log->risks.missed_commits += risks->missed_commits;
     log->risks.commits_since_creation += risks->commits_since_creation;
     log->risks.commits_since_rename += risks->commits_since_rename;
 }

@@ -28,14 +28,16 @@ static void report_abandoned(struct learn_files *files, struct file *file)
 void learn_report_risks(struct learn_files *files, struct file *file)
 {
     const struct file_state *state = &file->state;
-    struct learn_risks risks = {.unsynced_writes = state->writes_in_sequence};
+    struct learn_risks risks = {.unsynced_writes = state->writes_in_sequence,
+                                .missed_commits = state->missed_commits};
 
     report_abandoned(files, file);
     if (state->renamed)
         risks.commits_since_rename = state->commits_under_that_name;
     else if (state->size_known)
         risks.commits_since_creation = state->commits_under_that_name;
-    if (risks.unsynced_writes + state->commits_under_that_name >= LEARN_LEAST_COMMITS &&
+    if (risks.unsynced_writes + risks.missed_commits + state->commits_under_that_name >=
+            LEARN_LEAST_COMMITS &&
         file->path[0] != '\0' && !wp_starts_with(file->path, "/dev/") &&
         !wp_starts_with(file->path, "/proc/"))
         learn_count_risks(files->logs, file->path, &risks);
