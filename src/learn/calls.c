@@ -271,10 +271,11 @@ static const char *after_comma(const char *text)
 static bool read_map(const char *arguments, const char *result, struct learn_call *call)
 {
     const char *size = after_comma(arguments);
-    const char *flags = after_comma(after_comma(size));
+    const char *protection = after_comma(size);
+    const char *flags = after_comma(protection);
     const char *file = after_comma(flags);
 
-    call->flags = learn_read_flags(flags, file, 'M');
+    call->flags = learn_read_flags(protection, flags, 'P') | learn_read_flags(flags, file, 'M');
     call->address = strtoull(result, NULL, 16);
     if ((call->flags & LEARN_SHARED) == 0 || !read_number(&size, &call->size) ||
         !read_descriptor(&file, call))

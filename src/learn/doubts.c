@@ -74,17 +74,62 @@ static const struct learn_log *most_unsynced(const struct learn_logs *logs,
     for (const struct learn_log *other = logs->logs; other < logs->logs + logs->count; other++)
         if (other->risks.unsynced_writes > worst->risks.unsynced_writes)
             worst = other;
-    if (log == NULL)
-        return worst->risks.unsynced_writes > 0 ? worst : NULL;
     if (worst->risks.unsynced_writes < LEAST_UNSYNCED_WRITES)
         return NULL;
     return worst == log || worst->risks.unsynced_writes > log->commits ? worst : NULL;
 }
 
+/* NULL if nothing was written. Stores to a mapping are no calls, so a mapped file counts as more
+ * written than one with only a few writes. */
+static const struct learn_log *most_written(const struct learn_logs *logs)
+{
+    const struct learn_log *written = logs->logs;
+    const struct learn_log *mapped = logs->logs;
+
+    for (const struct learn_log *log = logs->logs; log < logs->logs + logs->count; log++) {
+        if (log->risks.writes > written->risks.writes)
+            written = log;
+        if (log->risks.mapped_bytes > mapped->risks.mapped_bytes)
+            mapped = log;
+    }
+    if (mapped->risks.mapped_bytes > 0 && written->risks.writes < LEAST_UNSYNCED_WRITES)
+        return mapped;
+    return written->risks.writes > 0 ? written : NULL;
+}
+
+/* What a power cut can take from FILE, which is no log. */
+static void describe_loss(const struct learn_log *file, char *error)
+{
+    const struct learn_risks *risks = &file->risks;
+
+    wp_format(error, WP_LINE_MAX, "it has no synced log: '%.200s' ", file->pattern);
+    if (risks->writes < LEARN_LEAST_COMMITS) {
+        wp_append(error, WP_LINE_MAX,
+                  "is mapped for writing, and got %" PRIu64
+                  " sync%s (MS_ASYNC is none); a power cut can "
+                  "lose every commit that no sync followed",
+                  risks->syncs, wp_plural(risks->syncs));
+        return;
+    }
+    if (risks->syncs == 0)
+        wp_append(error, WP_LINE_MAX,
+                  "got %" PRIu64 " writes that were never synced, which a power cut can lose",
+                  risks->writes);
+    else
+        wp_append(error, WP_LINE_MAX,
+                  "got %" PRIu64 " writes and %" PRIu64
+                  " sync%s, with too few commits in sequence for a log; "
+                  "a power cut can lose every commit whose last write came after the last sync",
+                  risks->writes, risks->syncs, wp_plural(risks->syncs));
+    if (!risks->open_seen)
+        wp_append(error, WP_LINE_MAX,
+                  "; if it is opened with O_DSYNC, trace the program from its start");
+}
+
 static void explain_no_log(const struct learn_logs *logs, const struct learn_survey *survey,
                            char *error)
 {
-    const struct learn_log *unsynced = most_unsynced(logs, NULL);
+    const struct learn_log *written = most_written(logs);
     const struct learn_log *lazy = any_that_answers_early(logs);
     const char *glob = logs->glob;
 
@@ -108,12 +153,8 @@ static void explain_no_log(const struct learn_logs *logs, const struct learn_sur
                   LEARN_MAX_LOGS);
     else if (lazy != NULL && shows_every_sync(survey))
         describe_early_answers(error, lazy);
-    else if (unsynced != NULL && shows_every_sync(survey))
-        wp_format(
-            error, WP_LINE_MAX,
-            "it has no synced log: '%.200s' got %llu writes that were never synced, which a "
-            "power cut can lose; if it is opened with O_DSYNC, trace the program from its start",
-            unsynced->pattern, (unsigned long long)unsynced->risks.unsynced_writes);
+    else if (written != NULL && shows_every_sync(survey))
+        describe_loss(written, error);
     else if (survey->syncs == 0 && glob == NULL)
         wp_format(error, WP_LINE_MAX,
                   "it has no synced log: no file gets fsync or fdatasync; trace with -f "
@@ -256,7 +297,7 @@ static void remark_on_second_logs(const struct learn_logs *logs, const struct le
             cli_fail(CLI_OK,
                      "'%s' is written along with the log, but got %" PRIu64
                      " sync%s to the log's %" PRIu64 "; if recovery or a replica needs it, a power "
-                                                     "cut loses its commits since its last sync",
+                     "cut loses its commits since its last sync",
                      other->pattern, other->commits, wp_plural(other->commits), log->commits);
 }
 
@@ -285,6 +326,11 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
                  " writes; unless they are one transaction, a "
                  "power cut loses the commits since the last sync",
                  is_written_in_pages(log) ? "" : "warning: ", log->pattern, writes);
+    else if (logs->cycle.log == NULL && 2 * log->whole_mappings > log->commits)
+        cli_fail(CLI_OK,
+                 "'%s' is synced as a whole mapping, so the trace cannot show how many commits one "
+                 "msync covers; if more than one, a power cut loses those since the last msync",
+                 log->pattern);
 }
 
 void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey)

@@ -117,6 +117,7 @@ static void note_sync(struct learn_files *files, struct file *file, enum learn_s
 
     state->writes_in_sequence = 0;
     state->synced_at = files->clock;
+    state->risks.syncs++;
     /* A write with O_DSYNC syncs only itself. */
     if (sync == LEARN_BY_FSYNC || sync == LEARN_BY_FDATASYNC)
         end_unsynced(files, state);
@@ -195,7 +196,7 @@ static void note_append(const struct learn_files *files, struct file_state *file
     bool adds_pages = write.start == file->last.end && (write.start | write.end) % LEARN_PAGE == 0;
     bool missed_commit = file->writes_in_sequence > 0 && files->committed_at > file->appended_at;
 
-    file->missed_commits += missed_commit && !adds_pages;
+    file->risks.missed_commits += missed_commit && !adds_pages;
     file->writes_in_sequence++;
     file->appended_at = files->clock;
 }
@@ -228,8 +229,12 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     if (state->renamed && !state->size_known && placed && start == 0)
         state->data_end = UINT64_MAX;
     /* Standard output and error may go to a file too, which nobody expects to be synced. */
-    if (call->fd > STDERR_FILENO && !state->only_zeros && follows(write, state->last))
-        note_append(files, state, write);
+    if (call->fd > STDERR_FILENO && !state->only_zeros) {
+        state->risks.writes++;
+        state->risks.open_seen |= descriptor->open_seen;
+        if (follows(write, state->last))
+            note_append(files, state, write);
+    }
     if (state->pending.writes == 0)
         state->pending.follows_answer = files->answered_at > state->synced_at;
     note_data(state, write, appends);
@@ -273,6 +278,7 @@ static void note_msync(struct learn_files *files, struct file *file, const struc
         note_data(state, range, false);
         state->pending.end = range.end;
         state->pending.open_seen = true;
+        state->pending.whole_mapping = call->size >= mapping->size;
     }
     state->pending.mapped = true;
     note_sync(files, file, LEARN_BY_FDATASYNC);
@@ -331,6 +337,8 @@ static void note_call(struct learn_files *files, struct file *file, const struct
         break;
     case LEARN_MAP:
         state->mapping = (struct mapping){call->address, call->size, call->offset, files->clock};
+        if ((call->flags & LEARN_WRITABLE) && call->size >= LEAST_SEGMENT)
+            state->risks.mapped_bytes = WP_MAX(state->risks.mapped_bytes, call->size);
         break;
     case LEARN_MSYNC:
         note_msync(files, file, call);

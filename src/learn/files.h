@@ -36,7 +36,7 @@ struct file {
         uint64_t commits_under_that_name;
         uint64_t writes_in_sequence;     /* since the last sync */
         uint64_t synced_at, appended_at; /* the clocks of the last sync and write in sequence */
-        uint64_t missed_commits;
+        struct learn_risks risks;        /* those that add up as the calls come */
         bool removal_unsynced;
         /* The writes that no sync has covered, and who made the last of them, when. */
         struct unsynced {
@@ -63,6 +63,7 @@ struct learn_files {
 
 struct file *learn_find_file(struct learn_files *files, const char *path);
 struct file *learn_add_file(struct learn_files *files, const char *path);
+bool learn_is_on_disk(const struct file *file);
 void learn_report_risks(struct learn_files *files, struct file *file);
 void learn_note_rename(struct learn_files *files, const char *from, const char *to);
 void learn_note_unlink(struct learn_files *files, const char *name);

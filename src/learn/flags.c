@@ -1,8 +1,8 @@
 /* The flags of a call. "strace -X raw" prints numbers for them, which are those of x86 and Arm. */
 #include "learn.h"
 
-/* SET is O for open, R for pwritev2, A for fallocate, W for lseek, M for mmap, Y for msync and C
- * for fcntl. The numbers of W and C are no bits, and must match whole. */
+/* SET is O for open, R for pwritev2, A for fallocate, W for lseek, M and P for mmap, Y for msync
+ * and C for fcntl. The numbers of W and C are no bits, and must match whole. */
 static const struct flag {
     const char *name;
     char set;
@@ -29,6 +29,7 @@ static const struct flag {
     {"SEEK_END", 'W', 0x2, LEARN_FROM_END},
     {"MAP_SHARED", 'M', 0x1, LEARN_SHARED},
     {"MAP_SHARED_VALIDATE", 'M', 0x3, LEARN_SHARED},
+    {"PROT_WRITE", 'P', 0x2, LEARN_WRITABLE},
     {"MS_SYNC", 'Y', 0x4, LEARN_WAITS},
     {"F_SETFL", 'C', 0x4, LEARN_SETS_FLAGS},
 };

@@ -154,6 +154,7 @@ struct learn_commit {
     bool sent_early;        /* one of those answers went to a socket */
     bool follows_answer;    /* some thread answered between the sync before and its first write */
     bool starts_file, direct, open_seen, mapped;
+    bool whole_mapping; /* its msync named all of the mapping */
     enum learn_space space;
     enum learn_sync sync;
 };
@@ -174,11 +175,14 @@ struct learn_class {
 /* What a power cut could have taken from files, until they were closed for good or the trace ended.
  */
 struct learn_risks {
-    uint64_t unsynced_writes;
+    uint64_t writes, syncs;    /* all of them, in sequence or not */
+    uint64_t mapped_bytes;     /* the largest shared mapping that can be written to */
+    uint64_t unsynced_writes;  /* in sequence, since the last sync */
     uint64_t abandoned_writes; /* unsynced when their file was closed, or the log moved on */
     uint64_t missed_commits; /* of other files, while this one had unsynced records and got more */
     uint64_t removals;       /* after which the name came back with no sync of the directory */
     uint64_t commits_since_creation, commits_since_rename; /* with no sync of the directory */
+    bool open_seen; /* or else a descriptor may have had O_DSYNC */
 };
 
 struct learn_log {
@@ -186,7 +190,7 @@ struct learn_log {
     uint64_t commits;
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
-    uint64_t direct, open_seen, repeating, mapped;
+    uint64_t direct, open_seen, repeating, mapped, whole_mappings;
     uint64_t early_answers, sent_early, following_answers; /* these count every commit */
     uint64_t last_file_began;                              /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];

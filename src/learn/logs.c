@@ -135,6 +135,7 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
     log = log_of(logs, path);
     log->commits++;
     log->mapped += commit->mapped;
+    log->whole_mappings += commit->whole_mapping;
     log->early_answers += commit->early_answers;
     log->sent_early += commit->sent_early;
     log->following_answers += commit->follows_answer;
@@ -191,7 +192,15 @@ void learn_count_risks(struct learn_logs *logs, const char *path, const struct l
 
     if (logs->glob != NULL && !matches(logs->glob, path))
         return;
+    /* Data files must not push a log out of a full table. */
+    if (logs->count == LEARN_MAX_LOGS && risks->unsynced_writes < LEARN_LEAST_COMMITS &&
+        learn_find_log(logs, path) == NULL)
+        return;
     log = log_of(logs, path);
+    log->risks.writes += risks->writes;
+    log->risks.open_seen |= risks->open_seen;
+    log->risks.syncs += risks->syncs;
+    log->risks.mapped_bytes = WP_MAX(log->risks.mapped_bytes, risks->mapped_bytes);
     log->risks.unsynced_writes += risks->unsynced_writes;
     log->risks.missed_commits += risks->missed_commits;
     log->risks.commits_since_creation += risks->commits_since_creation;

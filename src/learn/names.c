@@ -23,23 +23,28 @@ static void report_abandoned(struct learn_files *files, struct file *file)
     *unsynced = (struct unsynced){0};
 }
 
+bool learn_is_on_disk(const struct file *file)
+{
+    return file->path[0] != '\0' && !wp_starts_with(file->path, "/dev/") &&
+           !wp_starts_with(file->path, "/proc/") && !wp_starts_with(file->path, "/memfd:");
+}
+
 /* Nothing more will be synced of FILE. One that is begun in the middle was only opened, not made.
  */
 void learn_report_risks(struct learn_files *files, struct file *file)
 {
     const struct file_state *state = &file->state;
-    struct learn_risks risks = {.unsynced_writes = state->writes_in_sequence,
-                                .missed_commits = state->missed_commits};
+    struct learn_risks risks = state->risks;
+    bool was_used = risks.mapped_bytes > 0 ||
+                    WP_MAX(risks.writes, state->commits_under_that_name) >= LEARN_LEAST_COMMITS;
 
     report_abandoned(files, file);
+    risks.unsynced_writes = state->writes_in_sequence;
     if (state->renamed)
         risks.commits_since_rename = state->commits_under_that_name;
     else if (state->size_known)
         risks.commits_since_creation = state->commits_under_that_name;
-    if (risks.unsynced_writes + risks.missed_commits + state->commits_under_that_name >=
-            LEARN_LEAST_COMMITS &&
-        file->path[0] != '\0' && !wp_starts_with(file->path, "/dev/") &&
-        !wp_starts_with(file->path, "/proc/"))
+    if (was_used && learn_is_on_disk(file))
         learn_count_risks(files->logs, file->path, &risks);
 }
 
