@@ -28,6 +28,9 @@ static void explain_choice(const struct learn_logs *logs, const struct learn_log
     if (2 * log->mapped > log->commits)
         cli_fail(CLI_OK, "the log is synced with msync; a run times fdatasync in its place, for "
                          "the ranges that were synced");
+    if (2 * log->by_syncfs > log->commits)
+        cli_fail(CLI_OK, "the log is synced with syncfs or sync; a run times fsync in its place, "
+                         "which does not wait for other files");
     if (second != NULL && 4 * second->in_sequence >= log->in_sequence)
         cli_fail(CLI_OK, "'%s' has %llu commits; --file=GLOB takes it instead", second->pattern,
                  (unsigned long long)second->commits);

@@ -139,6 +139,24 @@ static void note_sync(struct learn_files *files, struct file *file, enum learn_s
     state->pending = (struct learn_commit){0};
 }
 
+/* The trace does not show which files share a filesystem, so syncfs counts for all of them. */
+static void note_sync_of_all(struct learn_files *files)
+{
+    files->clock++;
+    for (struct file *file = files->files; file < files->files + files->count; file++) {
+        struct file_state *state = &file->state;
+
+        if (state->risks.writes == 0 || state->pending.writes == 0 || state->deleted ||
+            !learn_is_on_disk(file)) {
+            state->risks.syncs++;
+            continue;
+        }
+        state->pending.by_syncfs = true;
+        note_sync(files, file, LEARN_BY_FSYNC);
+    }
+    learn_note_directory_sync(files, NULL);
+}
+
 /* Does WRITE begin where BEFORE ended, or repeat its end and go on? */
 static bool follows(struct extent write, struct extent before)
 {
@@ -404,7 +422,7 @@ bool learn_follow(struct learn_files *files, const struct learn_call *call)
     } else if (call->kind == LEARN_UNLINK) {
         learn_note_unlink(files, call->path);
     } else if (call->kind == LEARN_SYNC_ALL) {
-        learn_note_directory_sync(files, NULL);
+        note_sync_of_all(files);
     } else if ((file = file_of(files, call)) != NULL) {
         file->last_used = ++files->clock;
         note_call(files, file, call);

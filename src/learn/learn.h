@@ -154,6 +154,7 @@ struct learn_commit {
     bool sent_early;        /* one of those answers went to a socket */
     bool follows_answer;    /* some thread answered between the sync before and its first write */
     bool starts_file, direct, open_seen, mapped;
+    bool by_syncfs;     /* or by sync */
     bool whole_mapping; /* its msync named all of the mapping */
     enum learn_space space;
     enum learn_sync sync;
@@ -190,7 +191,7 @@ struct learn_log {
     uint64_t commits;
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
-    uint64_t direct, open_seen, repeating, mapped, whole_mappings;
+    uint64_t direct, open_seen, repeating, mapped, whole_mappings, by_syncfs;
     uint64_t early_answers, sent_early, following_answers; /* these count every commit */
     uint64_t last_file_began;                              /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];

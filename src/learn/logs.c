@@ -139,7 +139,10 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
     log->early_answers += commit->early_answers;
     log->sent_early += commit->sent_early;
     log->following_answers += commit->follows_answer;
-    learn_count_step(&logs->cycle, log, commit);
+    log->by_syncfs += commit->by_syncfs;
+    /* One syncfs commits to several files at once, which are no steps of a transaction. */
+    if (!commit->by_syncfs)
+        learn_count_step(&logs->cycle, log, commit);
     /* Where a commit jumps, nothing shows how much of it is new. */
     if (!commit->continues)
         return;
