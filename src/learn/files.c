@@ -111,13 +111,20 @@ static void note_empty_sync(struct learn_files *files)
     learn_count_step(&files->logs->cycle, NULL, &(struct learn_commit){0});
 }
 
+/* The sync that ends the preallocation of a file covers none of its data. */
+static void count_sync(struct learn_risks *risks)
+{
+    if (risks->writes > 0 || risks->mapped_bytes > 0)
+        risks->syncs++;
+}
+
 static void note_sync(struct learn_files *files, struct file *file, enum learn_sync sync)
 {
     struct file_state *state = &file->state;
 
     state->writes_in_sequence = 0;
     state->synced_at = files->clock;
-    state->risks.syncs++;
+    count_sync(&state->risks);
     /* A write with O_DSYNC syncs only itself. */
     if (sync == LEARN_BY_FSYNC || sync == LEARN_BY_FDATASYNC)
         end_unsynced(files, state);
@@ -148,7 +155,7 @@ static void note_sync_of_all(struct learn_files *files)
 
         if (state->risks.writes == 0 || state->pending.writes == 0 || state->deleted ||
             !learn_is_on_disk(file)) {
-            state->risks.syncs++;
+            count_sync(&state->risks);
             continue;
         }
         state->pending.by_syncfs = true;
@@ -261,6 +268,7 @@ static void note_write(struct learn_files *files, struct file *file, const struc
     state->pending.open_seen = descriptor->open_seen;
     if (flags & (LEARN_SYNC | LEARN_DSYNC))
         note_sync(files, file, flags & LEARN_SYNC ? LEARN_BY_O_SYNC : LEARN_BY_O_DSYNC);
+    /* A descriptor that was neither opened nor synced in the trace may have O_DSYNC. */
     else if (!state->only_zeros && (descriptor->open_seen || descriptor->was_synced))
         note_unsynced(files, state, call);
 }
