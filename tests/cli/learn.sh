@@ -128,6 +128,110 @@ warns "another thread's answers do not count" ""
 answering 7 "$(echo "$unlock" | sed s/UNLCK/WRLCK/)"
 warns "nor does taking a lock" ""
 
+# says NAME PART: of the file "made", with no warning.
+says() {
+    has "$1" "$("$walprobe" learn made 2>&1)" "$2"
+    warns "$1: no warning" ""
+}
+
+# is_quiet NAME: no word of a power cut for the file "made".
+is_quiet() {
+    run "$walprobe" learn made
+    is "$1" "$status $(echo "$err" | grep 'warning\|power cut')" "0 "
+}
+
+for trace in postgresql postgresql-attached innodb sqlite-wal rocksdb rocksdb-recycled redis-aof etcd lmdb; do
+    # The excerpts leave out the syncs of directories.
+    { cat "$traces/$trace.trace" && echo 'sync() = 0'; } >made
+    is_quiet "$trace is sound"
+done
+
+# serves CALL...: 200 rounds of those calls. "N:CALL" is made in every Nth round.
+serves() {
+    printf '%s\n' "$@" | awk '{ every[NR] = /^[0-9]+:/ ? $0 + 0 : 1; sub(/^[0-9]+:/, ""); call[NR] = $0 }
+        END { print "open(\"wal\", O_WRONLY) = 3</srv/wal>\nopen(\"bin\", O_WRONLY) = 4</srv/bin>"
+            for (i = 1; i <= 200; i++) for (j = 1; j <= NR; j++) if (i % every[j] == 0) print call[j] }' >made
+}
+logs='write(3</srv/wal>, "x"..., 100) = 100' syncs='fdatasync(3</srv/wal>) = 0'
+sends='sendto(8<socket:[5]>, "ok", 2, 0, NULL, 0) = 2'
+serves "$logs" "$sends" "$syncs"
+warns "an answer before each sync" "'/srv/wal' is synced after the answer, not before it, in 200 of 200 commits"
+serves "$logs" "$sends" "$syncs" "$sends"
+is_quiet "a standby reports before the sync and after it"
+serves "$logs" "9 $sends" "$syncs"
+is_quiet "another thread streams to a replica"
+serves "$logs" "10:$sends" "$syncs"
+is_quiet "a read is answered now and then"
+for fd in 1 2; do
+    serves "$logs" "write($fd<socket:[6]>, \"x\", 1) = 1" "$syncs"
+    is_quiet "descriptor $fd is no client"
+done
+
+logs_too='write(4</srv/bin>, "x"..., 100) = 100' syncs_too='fdatasync(4</srv/bin>) = 0'
+serves "$logs" "$syncs" "$logs_too" "$sends"
+says "a second log that is never synced" "'/srv/bin' is written along with the log, but got 0 syncs to the log's 200"
+for every in 2 50; do
+    serves "$logs" "$syncs" "$logs_too" "$every:$syncs_too" "$sends"
+    says "or once in $every commits" "but got $((200 / every)) syncs to the log's 200"
+done
+serves "$logs" "$syncs" "$logs_too" "$syncs_too" "$sends"
+is_quiet "or with every commit"
+serves "$logs" "$logs_too" "$syncs" "2:$logs_too" "$syncs_too" "$sends"
+is_quiet "even if the first is synced in the middle"
+serves "$logs" "$syncs" "10:$logs_too" "$sends"
+is_quiet "a file of occasional messages"
+serves "$logs" "$syncs" 'write(4</srv/bin>, "x"..., 8192) = 8192' "$sends"
+is_quiet "a data file that grows by pages"
+
+for call in 'syncfs(3</srv/wal>) = 0' 'sync() = 0'; do
+    serves 'write(5</dev/null>, "x", 1) = 1' 'write(1</srv/out>, "x", 1) = 1' "$logs" "$call"
+    says "commits by ${call%%(*}" "the log is '/srv/wal', with 200 commits
+walprobe: the log is synced with syncfs or sync"
+done
+serves "$logs" 'pwrite64(4</srv/bin>, "x"..., 100, 0) = 100' 'syncfs(3</srv/wal>) = 0'
+is "two files in one syncfs are no cycle" "$("$walprobe" learn made 2>&1 | grep -c one-writer)" 0
+
+# checkpoints FRAMES BYTES AFTER-EACH-FRAME AFTER-THE-SYNC: as SQLite's log is seen by "strace -p".
+checkpoints() {
+    awk -v frames="$1" -v bytes="$2" -v each="$3" -v after="$4" 'BEGIN { for (round = 0; round < 6; round++) {
+        print "pwrite64(3</srv/wal>, \"x\", 32, 0) = 32\nfdatasync(3</srv/wal>) = 0"
+        for (i = 0; i < frames; i++)
+            printf "pwrite64(3</srv/wal>, \"x\", %d, %d) = %d\n%s\n", bytes, 32 + i * bytes, bytes, each
+        print "fdatasync(3</srv/wal>) = 0\n" after
+        print "pwrite64(4</srv/db>, \"x\", 4096, 0) = 4096\nfdatasync(4</srv/db>) = 0" } }' >made
+}
+is_no_cycle() {
+    is "$1: a checkpoint is no transaction" "$("$walprobe" learn made 2>&1 | grep -c 'one-writer\|takes . syncs')" 0
+}
+checkpoints 50 2060 "$unlock" ""
+warns "an attached trace" \
+    "'/srv/wal' is synced only now and then: 300 times the program wrote to it and then answered or unlocked, with 12 syncs in all"
+is_no_cycle "an attached trace"
+checkpoints 600 2060 "" ""
+warns "a program that never answers" "'/srv/wal' is synced only once in 450 writes"
+is_no_cycle "a program that never answers"
+checkpoints 600 2060 "" "$unlock"
+is_quiet "long transactions, each with its answer"
+seq 1200 | awk '{ print "write(3</srv/wal>, \"x\", 8192) = 8192" } $1 % 300 == 0 { print "fsync(3</srv/wal>) = 0" }' >made
+says "whole pages may be a bulk load" "is synced only once in 300 writes; unless they are one transaction"
+
+lmdb=$traces/lmdb.trace
+serves "$logs" "$syncs" 'write(5</srv/wal>, "x"..., 100) = 100' "$sends"
+grep -v open made >attached && mv attached made
+is_quiet "a second descriptor may have O_DSYNC, although the first is synced"
+sed 's/|O_DSYNC//' "$lmdb" >bad
+refuses "LMDB with NOMETASYNC" "writes and 20 syncs, with too few commits in sequence for a log; a power cut can lose" \
+    "$walprobe" learn bad
+sed 's/|O_DSYNC//; /fdatasync/d' "$lmdb" >bad
+refuses "LMDB with NOSYNC" "data.mdb' got $(($(grep -c write "$lmdb") - 1)) writes that were never synced" "$walprobe" learn bad
+map='mmap(NULL, 1048576, PROT_READ|PROT_WRITE, MAP_SHARED, 4</srv/db>, 0) = 0x700000'
+printf '%s\n' "$map" 'msync(0x700000, 1048576, MS_ASYNC) = 0' >bad
+refuses "a mapping that is never synced" "'/srv/db' is mapped for writing, and got 0 syncs" "$walprobe" learn bad
+echo "$map" | sed 's/|PROT_WRITE//' >bad
+refuses "one that is only read" "no file gets fsync" "$walprobe" learn bad
+{ echo "$map" && seq 4 | sed 's/.*/msync(0x700000, 1048576, MS_SYNC) = 0/'; } >made
+says "one that is synced whole" "the trace cannot show how many commits one msync covers"
+
 # transacts TRACE SYNCS OPTIONS
 transacts() {
     run "$walprobe" learn "$traces/$1.trace"

@@ -38,12 +38,12 @@ commits close 2 'had 2 unsynced writes when it was closed'
 commits move 2 'had 2 unsynced writes when it was closed or the log moved on'
 commits rename 20 'was renamed, and its directory was never synced'
 
-# inserts JOURNAL SYNCHRONOUS COUNT ROWS-EACH LOST WARNING: the power goes before SQLite closes.
+# inserts JOURNAL SYNCHRONOUS COUNT ROWS-EACH LOST WARNING [PRAGMAS]: the power goes before SQLite closes.
 inserts() {
     rm -f mnt/db*
     sqlite3 mnt/db "pragma journal_mode=$1; create table t(v)" >/dev/null && sync -f mnt
     {
-        echo "pragma journal_mode=$1; pragma synchronous=$2; pragma cache_size=10; pragma wal_autocheckpoint=100;"
+        echo "pragma journal_mode=$1; pragma synchronous=$2; pragma cache_size=10; pragma wal_autocheckpoint=100; ${7-}"
         yes "insert into t select randomblob(100) from generate_series(1, $4);" | head -n "$3"
         echo '.system echo cut=1 >>fuse/control'
     } | strace -f -y -o trace sqlite3 mnt/db >/dev/null
@@ -54,6 +54,11 @@ inserts() {
 }
 
 inserts wal normal 450 1 some 'is synced only now and then'
+# "strace -p" shows no file being opened.
+grep -v 'open\(at\)\?(' trace >attached && mv attached trace
+judge "the same, attached" some 'is synced only now and then'
+inserts wal normal 1400 1 some 'writes; unless they are one transaction' \
+    'pragma locking_mode=exclusive; pragma wal_autocheckpoint=400;'
 inserts wal full 20 1 none ''
 inserts wal full 6 5000 none ''
 inserts delete full 20 1 some 'is removed again and again'
