@@ -61,6 +61,7 @@ static const char *const usual_tests[] = {
     "*datasync.direct.write.zeros.create",
     "open_datasync.*.write.end.create",
     "fdatasync.*.append.end.create",
+    "open_datasync.buffered.append.end.create",
     "open_*.direct.pwritev2.zeros.create",
     "open_datasync.buffered.pwritev2.end.create",
     "*.direct.io_submit.zeros.create",
@@ -167,6 +168,14 @@ static void add_tests(struct crash_run *run, const char *patterns, const struct 
         test->plan.live_segments = 2;
         run->count++;
     }
+}
+
+bool crash_has_test(const struct crash_run *run, const char *pattern)
+{
+    for (size_t i = 0; i < run->count; i++)
+        if (is_wanted(run->filesystem, run->tests[i].name, pattern))
+            return true;
+    return false;
 }
 
 static size_t run_size(void)

@@ -40,6 +40,10 @@ static enum cli_status add_run(struct crash_report *report,
 {
     struct crash_run *run;
 
+    /* Without its journal, ext4 promises less. */
+    if (wp_is_same(filesystem->name, "ext4") &&
+        strstr(report->options.mkfs, "^has_journal") != NULL)
+        filesystem = filesystem_named("ext4-no-journal");
     if (has_run(report, filesystem))
         return CLI_OK;
     run = crash_new_run(filesystem, report->options.patterns);
@@ -65,11 +69,23 @@ static enum cli_status add_runs(struct crash_report *report, const char *list)
     return status;
 }
 
+static enum cli_status check_pattern(const struct crash_report *report, const char *pattern)
+{
+    for (size_t i = 0; i < report->count; i++)
+        if (crash_has_test(report->runs[i], pattern))
+            return CLI_OK;
+    return cli_fail(CLI_USAGE,
+                    "--test '%s' names no test of these filesystems: expected a name such as "
+                    "fdatasync.buffered.pwrite.end.create, or a pattern such as '*.direct.*'",
+                    pattern);
+}
+
 /* A test's whole name, as a report gives it, needs no --fs. */
 static enum cli_status list_tests(struct crash_report *report, const char *filesystems)
 {
     const char *patterns = report->options.patterns;
     enum cli_status status = CLI_OK;
+    char pattern[WP_LINE_MAX];
 
     if (filesystems == NULL && patterns != NULL && strchr(patterns, '/') != NULL) {
         for (size_t i = 0; status == CLI_OK && crash_filesystem(i) != NULL; i++)
@@ -77,11 +93,9 @@ static enum cli_status list_tests(struct crash_report *report, const char *files
     } else {
         status = add_runs(report, filesystems != NULL ? filesystems : USUAL_FILESYSTEMS);
     }
-    if (status != CLI_OK || report->count > 0)
-        return status;
-    return cli_fail(CLI_USAGE,
-                    "--test names no test of these filesystems: expected a name such as "
-                    "fdatasync.buffered.pwrite.end.create, or a pattern such as '*.direct.*'");
+    while (status == CLI_OK && wp_next_field(&patterns, ',', pattern, sizeof pattern))
+        status = check_pattern(report, pattern);
+    return status;
 }
 
 static enum cli_status read_options(const struct cli_crash_arguments *given,
@@ -135,7 +149,8 @@ static enum cli_status test_filesystems(const struct cli_arguments *arguments,
         struct crash_run *run = report->runs[i];
 
         crash_supervise(run, &report->options);
-        if (run->is_misused)
+        /* A loss on an earlier filesystem matters more, and the report has this trouble too. */
+        if (run->is_misused && crash_outcome(report) != WP_FAILED)
             return cli_fail(CLI_USAGE, "check --mkfs-options for %s: %s", run->filesystem->name,
                             run->trouble);
         if (run->keep_trouble[0] != '\0')

@@ -175,6 +175,7 @@ int crash_commit(const struct crash_rig *rig, struct crash_test *test,
         result = -errno;
     if (result == 0 && syncfs(writers[0].dir) < 0)
         result = -errno;
+    history->start = disk_position(rig->recording);
     if (result == 0)
         result = run_writers(writers, count);
     for (unsigned i = 0; i < count; i++)

@@ -78,6 +78,7 @@ struct crash_run {
 /* With the tests that the PATTERNS name. NULL if there is no memory. */
 struct crash_run *crash_new_run(const struct crash_filesystem *filesystem, const char *patterns);
 void crash_free_run(struct crash_run *run);
+bool crash_has_test(const struct crash_run *run, const char *pattern);
 /* Gives each test its outcome, or the run its trouble. */
 void crash_supervise(struct crash_run *run, const struct crash_options *options);
 

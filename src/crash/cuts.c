@@ -131,29 +131,59 @@ static bool replay(const struct trial *trial)
     return result == 0;
 }
 
-/* A filesystem with no journal promises nothing until fsck has run. That is slow, so it runs only
- * where something is wrong without it. */
-static enum crash_outcome try_cut(const struct trial *trial)
+static enum crash_outcome repair_and_judge(const struct trial *trial)
 {
-    const struct crash_rig *rig = trial->rig;
-    enum crash_outcome outcome;
     int status;
 
-    trial->test->cuts++;
+    crash_enter_stage(trial->rig, "running fsck after the cut");
     if (!replay(trial))
         return CRASH_CANNOT_TELL;
-    outcome = mount_and_judge(trial);
-    if (outcome != CRASH_FAILED || rig->run->filesystem->fsck == NULL)
-        return outcome;
-    crash_enter_stage(rig, "running fsck after the cut");
-    if (!replay(trial))
-        return CRASH_CANNOT_TELL;
-    status = crash_repair(rig);
+    status = crash_repair(trial->rig);
     if (status < 0) {
         WP_SET(trial->test->found, "cannot run fsck: %s", wp_error_text(status));
         return CRASH_CANNOT_TELL;
     }
     return mount_and_judge(trial);
+}
+
+/* A filesystem with no journal promises nothing until fsck has run. That is slow, so it runs only
+ * where something is wrong without it, and after the last commit, in case it discards any. */
+static enum crash_outcome try_cut(const struct trial *trial)
+{
+    const struct crash_history *history = trial->history;
+    bool needs_fsck = trial->rig->run->filesystem->fsck != NULL;
+    enum crash_outcome outcome;
+
+    trial->test->cuts++;
+    if (needs_fsck && trial->cut.position == history->steps[history->count - 1].position)
+        return repair_and_judge(trial);
+    if (!replay(trial))
+        return CRASH_CANNOT_TELL;
+    outcome = mount_and_judge(trial);
+    return outcome == CRASH_FAILED && needs_fsck ? repair_and_judge(trial) : outcome;
+}
+
+static bool is_barrier(const struct disk_request *request)
+{
+    return request->operation == DISK_FLUSH || request->fua;
+}
+
+/* A segment that is named after its first commit has many syncs before anything is acknowledged.
+ * The filesystem must come back from each. */
+static enum crash_outcome cut_while_naming(struct trial *trial)
+{
+    const struct crash_history *history = trial->history;
+    enum crash_outcome outcome = CRASH_PASSED;
+
+    if (history->steps[0].step.commit == 0)
+        return outcome;
+    for (size_t done = history->start + 1;
+         outcome == CRASH_PASSED && done < history->steps[0].position; done++) {
+        trial->cut = (struct disk_cut){done, 0};
+        if (is_barrier(&trial->rig->recording->entries[done - 1].request))
+            outcome = try_cut(trial);
+    }
+    return outcome;
 }
 
 /* The cache holds the most just before a flush, or a write with FUA that may pass it. Picks one
@@ -167,10 +197,9 @@ static size_t pick_full_cache(const struct disk_recording *recording, size_t fro
 
     for (size_t at = 0; at <= to; at++) {
         const struct disk_entry *next = at < to ? &recording->entries[at] : NULL;
-        bool is_barrier =
-            next == NULL || next->request.operation == DISK_FLUSH || next->request.fua;
+        bool is_fullest = next == NULL || is_barrier(&next->request);
 
-        if (at >= from && is_barrier && (is_cached[0] || is_cached[1]) &&
+        if (at >= from && is_fullest && (is_cached[0] || is_cached[1]) &&
             wp_random_below(random, ++candidates) == 0)
             picked = at;
         if (next != NULL && !next->request.fua)
@@ -186,7 +215,7 @@ void crash_cut(const struct crash_rig *rig, struct crash_test *test,
 {
     struct trial trial = {.rig = rig, .test = test, .history = history};
     uint64_t random = test->plan.run + rig->options->seed;
-    enum crash_outcome outcome = CRASH_PASSED;
+    enum crash_outcome outcome = cut_while_naming(&trial);
 
     for (unsigned i = 0; outcome == CRASH_PASSED && i < history->count; i++) {
         size_t position = history->steps[i].position;

@@ -63,6 +63,7 @@ void crash_forget_btrfs(const struct crash_device *device);
 
 /* What each writer was told, and how many requests the disks had done by then. */
 struct crash_history {
+    size_t start; /* the same, as the writers began */
     unsigned count;
     struct crash_step {
         unsigned writer;

@@ -23,10 +23,23 @@ static bool mount_fresh(const struct crash_rig *rig)
         result = crash_mount(rig, CRASH_RECORDING);
     if (result == -ENODEV)
         WP_SET(run->trouble, "it needs a kernel with %s", run->filesystem->type);
+    else if (result == -EINVAL && rig->options->mount[0] != '\0')
+        WP_SET(run->trouble, "check --mount-options: the kernel refuses to mount it");
     else if (result < 0)
         WP_SET(run->trouble, "cannot mount a new filesystem: %s; the kernel's messages say why",
                wp_error_text(result));
     return result == 0;
+}
+
+static void skip(struct crash_test *test, int error)
+{
+    test->outcome = CRASH_SKIPPED;
+    if (error == -ENOSYS && test->plan.call == CUT_IO_SUBMIT)
+        WP_SET(test->found, "it needs a kernel with CONFIG_AIO");
+    else if (error == -ENOSYS && test->plan.call == CUT_IO_URING)
+        WP_SET(test->found, "it needs a kernel with CONFIG_IO_URING, and a walprobe with liburing");
+    else
+        WP_SET(test->found, "a call that it needs is refused here: %s", wp_error_text(error));
 }
 
 static void run_test(const struct crash_rig *rig, struct crash_test *test)
@@ -43,8 +56,7 @@ static void run_test(const struct crash_rig *rig, struct crash_test *test)
     if (unmounted < 0) {
         WP_SET(rig->run->trouble, "cannot unmount: %s", wp_error_text(unmounted));
     } else if (result < 0 && wp_error_is_refusal(result)) {
-        test->outcome = CRASH_SKIPPED;
-        WP_SET(test->found, "a call that it needs is refused here: %s", wp_error_text(result));
+        skip(test, result);
     } else if (result < 0) {
         WP_SET(test->found, "cannot commit: %s", wp_error_text(result));
     } else if (rig->recording->has_overflowed) {
@@ -88,18 +100,19 @@ static void be_runner(struct crash_rig *rig)
         run_tests(rig);
 }
 
-static bool kernel_has_oopsed(void)
+/* 0 if there is no such file. */
+static unsigned long read_number(const char *path)
 {
-    FILE *file = fopen("/proc/sys/kernel/tainted", "r");
-    char text[WP_NUMBER_MAX];
-    bool has_oopsed;
+    return strtoul(WP_TEXT(path, "", ""), NULL, 10);
+}
 
-    if (file == NULL)
-        return false;
-    has_oopsed =
-        fgets(text, sizeof text, file) != NULL && (strtoul(text, NULL, 10) & TAINTED_BY_OOPS) != 0;
-    fclose(file);
-    return has_oopsed;
+/* Before Linux 6.2 only the first one shows, as a taint. */
+static unsigned long count_oopses(void)
+{
+    unsigned long counted = read_number("/sys/kernel/oops_count");
+    bool is_tainted = (read_number("/proc/sys/kernel/tainted") & TAINTED_BY_OOPS) != 0;
+
+    return counted > 0 ? counted : is_tainted;
 }
 
 static void show_progress(const struct crash_run *run, bool is_over)
@@ -115,7 +128,7 @@ static void show_progress(const struct crash_run *run, bool is_over)
  * counts its own waits, so that time spent suspended is not held against the kernel. */
 static int watch(const struct crash_run *run, pid_t runner)
 {
-    bool had_oopsed = kernel_has_oopsed();
+    unsigned long earlier_oopses = count_oopses();
     unsigned heartbeat = run->heartbeat;
     int silent_ms = 0;
     int status = 0;
@@ -123,7 +136,7 @@ static int watch(const struct crash_run *run, pid_t runner)
     for (;;) {
         bool has_ended = waitpid(runner, &status, WNOHANG) != 0;
 
-        if (!had_oopsed && kernel_has_oopsed())
+        if (count_oopses() > earlier_oopses)
             return -EFAULT;
         if (has_ended)
             return WIFSIGNALED(status) ? WTERMSIG(status) : 0;

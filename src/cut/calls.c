@@ -151,6 +151,9 @@ static ssize_t write_some(struct cut_file *file, char *data, size_t size, uint64
                           &(struct cut_request){CUT_DO_WRITE, file->fd, data, size, at});
     if (file->plan->call == CUT_PWRITEV2)
         return write_with_flag(file, (struct iovec){data, size}, at);
+    /* As in a log that was opened again, the position is not where the data will land. */
+    if (file->plan->call == CUT_APPEND)
+        return write_at_position(file, data, size, 0);
     return write_at_position(file, data, size, at);
 }
 

@@ -9,24 +9,28 @@
 /* Another program may take the free device first. */
 enum { MOST_TRIES = 64 };
 
+/* Setting it up takes a writable descriptor, but some kernels refuse to mount a device that has
+ * one. */
 static int attach_to_free(int control, int file, char *device)
 {
     struct loop_config config = {.fd = (uint32_t)file, .info.lo_flags = LO_FLAGS_AUTOCLEAR};
     int number = ioctl(control, LOOP_CTL_GET_FREE);
-    int error;
-    int loop;
+    int writable;
+    int result;
 
     if (number < 0)
         return -errno;
     wp_format(device, WP_NAME_MAX, "/dev/loop%d", number);
-    loop = open(device, O_RDWR | O_CLOEXEC);
-    if (loop < 0)
+    writable = open(device, O_RDWR | O_CLOEXEC);
+    if (writable < 0)
         return -errno;
-    if (ioctl(loop, LOOP_CONFIGURE, &config) == 0)
-        return loop;
-    error = -errno;
-    close(loop);
-    return error;
+    result = ioctl(writable, LOOP_CONFIGURE, &config);
+    if (result == 0)
+        result = open(device, O_RDONLY | O_CLOEXEC);
+    if (result < 0)
+        result = -errno;
+    close(writable);
+    return result;
 }
 
 static int attach_file(int file, char *device)

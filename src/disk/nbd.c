@@ -76,7 +76,8 @@ int disk_attach_nbd(const char *path, size_t size, size_t sector)
         return -EBUSY;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return -errno;
-    device = open(path, O_RDWR | O_CLOEXEC);
+    /* Some kernels refuse to mount a device that is open for writing. */
+    device = open(path, O_RDONLY | O_CLOEXEC);
     result = device < 0 ? -errno : connect_device(device, ends, size, sector);
     if (result == 0)
         result = wait_until_connected(device);

@@ -58,7 +58,6 @@ name_missing_options() {
     [ -c /dev/loop-control ] || warn "the kernel lacks CONFIG_BLK_DEV_LOOP"
     [ -e /proc/net/unix ] || warn "the kernel lacks CONFIG_UNIX"
     [ -e /proc/self/ns/mnt ] || warn "the kernel lacks CONFIG_NAMESPACES"
-    [ -e /proc/sys/fs/aio-nr ] || warn "the kernel lacks CONFIG_AIO"
     mount -t tmpfs -o size=1m tmpfs /run 2>/dev/null || warn "the kernel lacks CONFIG_TMPFS"
     for type in ext4 xfs btrfs; do
         case $* in *--fs*$type*) ;; *--fs*) continue ;; esac

@@ -58,7 +58,15 @@ has "and a missing disk" "$status $(echo "$out" | tail -n 2 | head -n 1)" "3 ext
 refuses "words that mkfs refuses" "check --mkfs-options" "$walprobe" crash-test --fs=ext4 --mkfs-options='-O nonsense'
 : >precious
 refuses "words that name a file" "only its own disks" "$walprobe" crash-test --mkfs-options="$work/precious"
-refuses "a test that does not exist" "names no test" "$walprobe" crash-test --test=nonsense
+refuses "a test that does not exist" "'nonsense' names no test" "$walprobe" crash-test --test=$one,nonsense
+crash --fs=ext4,xfs --test=$one --mkfs-options='-O extent' --mount-options=nobarrier
+has "a loss counts for more than a later mkfs that refuses its words" "$status $out" "1 FAILED: 1 of 2 tests"
+crash --fs=ext4 --test=$one --mount-options=nonsense
+has "words that the kernel refuses" "$status $(echo "$out" | tail -n 1)" "3 ext4: check --mount-options"
+crash --fs=ext4 --test=$one --mkfs-options='-O ^has_journal' --format=json
+is "ext4 without its journal is judged as that" "$status $(json '.tests[0].name')" "0 ext4-no-journal/$one"
+crash --fs=btrfs --test=fdatasync.buffered.pwrite.end.rename --format=json
+is "a late name is cut while it is given" "$status $(json '.tests[0].cuts > 8')" "0 true"
 
 descendants() {
     # shellcheck disable=SC2013
@@ -82,8 +90,17 @@ is_gone() {
     for pid in $family; do
         ! grep -q . "/proc/$pid/cmdline" || return 1
     done
-    [ ! -e "/sys/block/$device/pid" ] && ! grep -qx /disk "/sys/block/$device/loop/backing_file"
+    [ ! -e "/sys/block/$device/pid" ] && ! grep -qx '/disk\|/memfd:walprobe.*' "/sys/block/$device/loop/backing_file"
 }
+
+mkdir counts && echo 1 >counts/oops_count
+mount --bind counts /sys/kernel
+"$walprobe" crash-test --fs=ext4 >oopsed &
+wait_for find_device $!
+echo 2 >counts/next && mv counts/next counts/oops_count
+wait $!
+has "a kernel's second oops is a failure too" "$? $(grep 'Came back' oopsed)" "1     Came back:    an oops while"
+umount /sys/kernel
 
 for victims in one all; do
     "$walprobe" crash-test --fs=ext4 >/dev/null &
