@@ -1,13 +1,17 @@
 # Runs the installed walprobe, or takes the checked-in header: for CMakeLists.txt.
 set(WALPROBE walprobe CACHE STRING "the walprobe command")
+set(WALPROBE_FLAGS "$ENV{WALPROBE_FLAGS}" CACHE STRING "more options for it, such as --sync-method=fsync")
+separate_arguments(flags UNIX_COMMAND "${WALPROBE_FLAGS}")
 set(header ${CMAKE_CURRENT_BINARY_DIR}/walprobe_config.h)
-set(run ${WALPROBE} ${CMAKE_BINARY_DIR} --format=header --choices=sync --output=${header} ${WALPROBE_FLAGS})
+set(run ${WALPROBE} ${CMAKE_BINARY_DIR} --format=header --choices=sync --output=${header} ${flags})
 set(failed yes)
-if(NOT DEFINED ENV{SOURCE_DATE_EPOCH})
+if(NOT DEFINED ENV{SOURCE_DATE_EPOCH} AND NOT CMAKE_CROSSCOMPILING)
   execute_process(COMMAND ${run} --expect=safe RESULT_VARIABLE failed)
 endif()
-if(NOT failed EQUAL 0 AND WALPROBE_FLAGS)
-  execute_process(COMMAND ${run} --no-probe COMMAND_ERROR_IS_FATAL ANY)  # CMake 3.19
-elseif(NOT failed EQUAL 0)
+if(NOT failed EQUAL 0)
+  message(STATUS "walprobe_config.h: not measured, so it has the pins and the defaults")
   configure_file(walprobe_config.h.default ${header} COPYONLY)
+  if(flags)
+    execute_process(COMMAND ${run} --no-probe COMMAND_ERROR_IS_FATAL ANY)  # CMake 3.19
+  endif()
 endif()

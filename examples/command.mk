@@ -1,6 +1,11 @@
 # Runs the installed walprobe, or takes the checked-in header: for any make, BSD's included.
-WALPROBE = walprobe
-WALPROBE_RUN = $(WALPROBE) --format=header --choices=sync --output=$@ $(WALPROBE_FLAGS)
-walprobe_config.h:
-	test -z "$$SOURCE_DATE_EPOCH" && $(WALPROBE_RUN) --expect=safe || \
-	if test -n "$(WALPROBE_FLAGS)"; then $(WALPROBE_RUN) --no-probe; else cp $@.default $@; fi
+WALPROBE ?= walprobe
+WALPROBE_RUN = $(WALPROBE) --format=header --choices=sync --output=$@.new $(WALPROBE_FLAGS)
+walprobe_config.h: walprobe_config.h.default walprobe.flags
+	set -- $^ $>; test -z "$$SOURCE_DATE_EPOCH" && $(WALPROBE_RUN) --expect=safe || { \
+	  echo "$@: not measured, so it has the pins and the defaults"; \
+	  if test -n "$(WALPROBE_FLAGS)"; then $(WALPROBE_RUN) --no-probe; else cp "$$1" $@.new; fi; }
+	mv $@.new $@
+walprobe.flags: walprobe-force
+	@echo "$(WALPROBE_FLAGS)" | cmp -s - $@ || echo "$(WALPROBE_FLAGS)" >$@
+walprobe-force:

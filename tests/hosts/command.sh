@@ -50,7 +50,7 @@ printf '%s\n' 'AC_INIT([host], [1])' 'm4_include([m4/walprobe-command.m4])' 'kil
 is "walprobize copies one file for the thin macro" "$(cd host && find . -name 'walprobe*')" ./m4/walprobe-command.m4
 check "autoconf has no complaint" in_directory host autoconf -Wall -Werror
 mkdir host/include
-"$walprobe" --no-probe --format=header --default-sync-method=fsync --output=host/include/wal.h.default
+"$walprobe" --no-probe --format=header --choices=sync,extend --default-sync-method=fsync --output=host/include/wal.h.default
 "$walprobe" --no-probe --format=header --sync-method=open_datasync --output="the server's.h"
 
 # Each configures in ./build with the variables given, and sets $header.
@@ -82,19 +82,38 @@ common_cases() {
     unset FINDING
     export SOURCE_DATE_EPOCH=1
     gives "in a reproducible build too" fsync WALPROBE=walprobe WALPROBE_FLAGS=
-    gives "where a pin holds" fdatasync WALPROBE=walprobe WALPROBE_FLAGS=--sync-method=fdatasync
+    has "$system: and says so" "$out" "$excuse"
+    gives "where the last pin holds" fdatasync WALPROBE=walprobe WALPROBE_FLAGS='--sync-method=open_sync --sync-method=fdatasync'
     unset SOURCE_DATE_EPOCH
 }
 
-system=autoconf
+system=autoconf excuse='wal.h.default (this build is not to measure)'
 common_cases
 gives "a cross build" fsync --host=aarch64-linux-gnu
-has "it says why" "$out" "include/wal.h.default (a cross or reproducible build)"
+has "it says why" "$out" "include/wal.h.default (this is a cross build)"
+has "a checked-in header that the host's words would not give draws a warning" "$err" \
+    "run walprobe --no-probe --format=header --choices=sync,extend --block-size=16k --output=include/wal.h.default"
+gives "--disable-wal-probe" fsync --disable-wal-probe
+gives "--enable-wal-probe measures a reproducible build" open_sync --enable-wal-probe SOURCE_DATE_EPOCH=1
+gives "a required measurement without the command" stop --enable-wal-probe=required WALPROBE=no
+gives "a disk of which nothing is known is not called measured" fsync FINDING=3
+gives "a pin in two words" stop WALPROBE_FLAGS='--prealloc-method sparse'
+SOURCE_DATE_EPOCH=1 build_autoconf >/dev/null 2>&1
+in_directory build ./config.status --recheck >/dev/null 2>&1
+check "config.status --recheck keeps the header" cmp "$header" host/include/wal.h.default
+echo '/* edited */' >>host/include/wal.h.default
+has "unless the host has changed" "$(in_directory build ./config.status --recheck 2>&1)" "wal.h... measured"
 gives "a pin that the checked-in header holds needs no command" fsync WALPROBE=no WALPROBE_FLAGS=--sync-method=fsync
 gives "a pin of a choice that the host does not use" stop WALPROBE_FLAGS=--prealloc-method=sparse
 gives "the server's header" open_datasync --with-wal-header="$work/the server's.h"
+has "which does not replace the host's default in silence" "$err" 'NAME "open_datasync", unlike include/wal.h.default'
 gives "with a pin that it lacks" stop --with-wal-header="$work/the server's.h" WALPROBE_FLAGS=--sync-method=fsync
 gives "a file that is no header" stop --with-wal-header="$work/declined.json"
+"$walprobe" --no-probe --format=header --choices=prealloc --output=other.h
+gives "a header without the host's choices" stop --with-wal-header="$work/other.h"
+mv host/include/wal.h.default kept
+gives "a missing checked-in header stops even a build that measures" stop
+mv kept host/include/wal.h.default
 has "the help has the command for a server" "$(host/configure --help)" "walprobe DIR --format=header --choices=sync,extend"
 
 build_make() {
@@ -121,10 +140,22 @@ cp "$SRC/examples/command.mk" host/Makefile
 { printf '%s\n' 'cmake_minimum_required(VERSION 3.17)' 'project(host NONE)' && cat "$SRC/examples/command.cmake"; } >host/CMakeLists.txt
 { echo "project('host')" && cat "$SRC/examples/command.meson"; } >host/meson.build
 printf '%s\n' "option('walprobe', type: 'string', value: 'walprobe')" "option('walprobe-flags', type: 'string')" >host/meson_options.txt
-header=build/walprobe_config.h
+header=build/walprobe_config.h excuse="not measured"
 for system in make bmake cmake meson; do
     can $system $system || continue
     rm -rf build
     common_cases
+done
+
+for program in "$MAKE" bmake; do
+    can "$program, outside its source" "$program" || continue
+    rm -rf build && mkdir build
+    for method in fsync open_datasync; do
+        in_directory build "$program" -f ../host/Makefile VPATH=../host WALPROBE_FLAGS=--sync-method=$method >/dev/null 2>&1
+        touch -t 200001010000 build/walprobe_config.h host/walprobe_config.h.default build/walprobe.flags
+    done
+    is "$program: a new pin makes the header again" "$(macro build DEFAULT_SYNC_METHOD_NAME)" '"open_datasync"'
+    in_directory build "$program" -f ../host/Makefile VPATH=../host WALPROBE=no >/dev/null 2>&1
+    check "$program: the checked-in header is found outside the build" cmp "$header" host/walprobe_config.h.default
 done
 finish
