@@ -115,7 +115,7 @@ function ask_probe(place,    installed, trouble) {
     read_reply()
     if (!reply_has("^answer (verdict_fsync real|[a-z_]*_method [a-z_]* measured)"))
         return "no sync was shown real, and no race was finished"
-    return ""
+    return reply_has("^answer .* default the timing ended") ? "a race was not finished" : ""
 }
 
 # It changes with what is asked, and when another filesystem is mounted on the place. Only some

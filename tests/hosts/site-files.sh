@@ -45,6 +45,9 @@ stops_at "a condition on the line before" 2 'false &&' "$ours=fsync"
 stops_at "a continued line" 2 "echo \\" "$ours=fsync"
 stops_at "a here-document" 2 ': <<END' "$ours=fsync" END
 stops_at "an early return" 2 'test -n "$cross" || return 0' "$ours=fsync"
+stops_at "one with no blank before it" 2 'test -n "$cross" ||return' "$ours=fsync"
+stops_at "one in a case" 2 'case $host in x)exit;; esac' "$ours=fsync"
+stops_at "a pin as configure holds it" 1 with_wal_sync_method=fsync
 stops_at "a command for a value" 1 "$ours=\$(touch ran)"
 echo "$ours=fsync" >server.site
 stops_at "another file of answers" 1 '. ./server.site'
