@@ -1,42 +1,45 @@
 /* Has a disk a write cache, do flushes reach it, and can we count them? */
 #include "storage.h"
 
-/* Features with which power cuts have lost commits, though the disk was written and flushed. Each
- * is in use if the second line of a volume's file has a count above 0. */
-static const struct {
-    const char *directory, *file;
-    enum wp_reason reason;
-} lossy_features[] = {
-    /* Shown by: walprobe crash-test --fs=ext4 --mkfs-options='-O fast_commit' */
-    {"/proc/fs/ext4/", "/fc_info", WP_FAST_COMMIT}};
-
+/* These three functions list the features with which power cuts have lost commits, though the disk
+ * was written and flushed. "walprobe crash-test" shows each, with the options given beside it. */
 void wp_find_lossy_feature(struct wp_storage *storage)
 {
-    for (size_t row = 0; row < WP_COUNT(lossy_features); row++) {
-        for (int index = 0; index < storage->count; index++) {
-            const char *text = WP_TEXT(lossy_features[row].directory, storage->disks[index].volume,
-                                       lossy_features[row].file);
-            bool is_in_use = strtoul(text + strcspn(text, "\n"), NULL, 10) > 0;
+    for (int index = 0; index < storage->count; index++) {
+        const char *volume = storage->disks[index].volume;
+        const char *counts = WP_TEXT("/proc/fs/ext4/", volume, "/fc_info");
+        unsigned long fast_commits = strtoul(counts + strcspn(counts, "\n"), NULL, 10);
 
-            wp_note(&storage->flaw, lossy_features[row].reason, is_in_use);
-        }
+        /* --fs=ext4 --mkfs-options='-O fast_commit' */
+        wp_note(&storage->flaw, WP_FAST_COMMIT, fast_commits > 0);
+        wp_note(&storage->flaw, WP_FEATURES_HIDDEN,
+                wp_exists("/sys/fs/ext4/", volume, "") && !wp_exists("/proc/fs/ext4/", volume, ""));
     }
 }
 
-/* Shown by: walprobe crash-test --test=ext4-no-journal/fsync.buffered.pwrite.ahead.create, and
- * --fs=ext4
- * --mkfs-options='-O inline_data'. There a small directory is inline too. */
 void wp_judge_growth(struct wp_storage *storage, int small_directory)
 {
     enum { INLINE_DATA = 0x10000000 };
 
+    /* --fs=ext4 --mkfs-options='-O inline_data'. There a small directory is inline too. */
     storage->growth_is_unsafe = (wp_file_flags(small_directory) & INLINE_DATA) != 0;
     for (int index = 0; index < storage->count; index++) {
         const struct wp_disk *disk = &storage->disks[index];
         const char *journal = WP_TEXT("/sys/fs/ext4/", disk->volume, "/journal_task");
 
+        /* --test=ext4-no-journal/fsync.buffered.pwrite.ahead.create */
         storage->growth_is_unsafe |= !disk->under_loop && wp_is_same(journal, "<none>");
     }
+}
+
+/* --disk=nbd --test='btrfs/open_datasync.direct.io_*.create', on Linux 6.1 but not on 6.12 */
+bool wp_skips_asynchronous_syncs(const struct wp_storage *storage)
+{
+    char *rest = NULL;
+    unsigned long series = strtoul(WP_TEXT("/proc/sys/kernel/osrelease", "", ""), &rest, 10);
+    bool is_old = series < 6 || (series == 6 && strtoul(rest + 1, NULL, 10) < 12);
+
+    return is_old && storage->fua != 0 && wp_is_same(storage->mount.type, "btrfs");
 }
 
 /* queue/write_cache is only the kernel's belief, which root can overwrite. So is a SCSI disk's

@@ -249,6 +249,8 @@ static void check_sync(struct wp_run *run, int check)
     test.seen->may_use_fua =
         direct && !run->direct_ignored && method == WP_OPEN_DATASYNC &&
         wp_is_among(run->storage.mount.type, "ext2,ext3,ext4,xfs,f2fs,gfs2,overlay");
+    wp_note(&test.seen->fault, WP_ASYNC_NOT_SYNCED,
+            direct && method == WP_OPEN_DATASYNC && wp_skips_asynchronous_syncs(&run->storage));
     wp_spend(run, 0, 0, test.far);
     test.plain = wp_new_file(run, 0);
     WP_DO(run, wp_result(ftruncate(test.plain, (off_t)test.far)));

@@ -23,6 +23,7 @@
     X(FLUSHES_NOT_COUNTED, UNVERIFIED, "the disk's flushes could not be counted") \
     X(UNFLUSHED_WRITES, UNVERIFIED, "a disk took writes with no flush, which may be harmless") \
     X(LAYER_KEEPS_JOURNAL, UNVERIFIED, "dm-integrity or a RAID keeps a journal of its own") \
+    X(FEATURES_HIDDEN, UNVERIFIED, "/proc/fs is hidden, so ext4's fast_commit may be on") \
     X(CACHE_ONLY_BELIEVED, UNVERIFIED, "the disk gets no flush, and may have a cache") \
     X(DISK_NOT_FOUND, UNVERIFIED, "a disk could not be found to count its flushes") \
     X(NO_PAGE_SIGNAL, UNVERIFIED, "nothing here tells a synced page from an unsynced one") \
@@ -31,6 +32,7 @@
     /* From here on there is evidence against the method, or it could not be tried. */ \
     X(ANOTHER_MISSES_SOME, UNVERIFIED, "another method misses a flush now and then here") \
     X(FAST_COMMIT, UNVERIFIED, "ext4's fast_commit can lose commits: tune2fs -O ^fast_commit") \
+    X(ASYNC_NOT_SYNCED, UNVERIFIED, "btrfs before Linux 6.12 can lose asynchronous writes") \
     X(CALL_FAILS, UNVERIFIED, "it fails: ") \
     X(WORK_NOT_DONE, FAKE, "it succeeds without doing its work") \
     X(ASKS_FOR_NO_FLUSH, FAKE, "on this system it does not flush the drive's cache") \

@@ -59,9 +59,10 @@ void wp_make_scratch(struct wp_run *run)
     name_scratch(run->scratch_name,
                  (uint32_t)wp_random(
                      &(uint64_t){(uint64_t)wp_clock() ^ (uintptr_t)run ^ (uint64_t)getpid()}));
-    /* A database, and its backups, stop at a directory of root's that they cannot read. */
-    WP_DO(run, wp_result(mkdirat(run->parent, run->scratch_name, geteuid() == 0 ? 0755 : 0700)));
+    WP_DO(run, wp_result(mkdirat(run->parent, run->scratch_name, 0700)));
     WP_DO(run, run->scratch = wp_result(openat(run->parent, run->scratch_name, DIRECTORY_FLAGS)));
+    /* A database's backups stop at files of root's that they cannot read, whatever its umask. */
+    (void)fchmod(run->scratch, geteuid() == 0 ? 0755 : 0700);
     /* It gets its name once it is locked, or another run could take it for a dead one's. Where
      * there are no locks, no other run can take this one either. */
     run->lock = wp_new_file(run, 0);
@@ -100,6 +101,7 @@ int wp_new_file(struct wp_run *run, int flags)
 {
     int fd = wp_reopen(run, run->files, O_CREAT | O_EXCL | flags);
 
+    (void)fchmod(fd, 0644);
     run->most_files = WP_MAX(run->most_files, run->files + 1);
     run->files += fd >= 0;
     return fd;

@@ -84,6 +84,7 @@ void wp_sort_disks(struct wp_storage *storage);
 void wp_judge_growth(struct wp_storage *storage, int small_directory);
 /* Call it after some commits, since a feature may show only once it has been used. */
 void wp_find_lossy_feature(struct wp_storage *storage);
+bool wp_skips_asynchronous_syncs(const struct wp_storage *storage);
 
 /* Reads the next line of *TABLE, which is /proc/diskstats; and closes that after the last. */
 bool wp_next_disk(FILE **table, char *name, struct wp_disk_counts *counts);

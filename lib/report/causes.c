@@ -42,6 +42,8 @@ static const struct cause usual_causes[WP_REASONS_END] = {
         NEEDS_QUIET, NULL},
     [WP_LAYER_KEEPS_JOURNAL] = {"dm-integrity or a RAID's write journal is in use, and the disks' "
         "counters do not show what such a journal keeps" NEEDS_POWER_CUT, NULL},
+    [WP_FEATURES_HIDDEN] = {"/proc/fs is hidden, so it cannot be seen whether ext4's fast_commit is "
+        "on, which can lose commits; a run with all of /proc would settle it", NULL},
     [WP_CACHE_ONLY_BELIEVED] = {"the kernel believes that {} writes through and sends no flush, "
         "but the disk's own word on that cannot be read" NEEDS_POWER_CUT, NULL},
     [WP_DISK_NOT_FOUND] = {"a disk could not be found to count its flushes; a run outside any "
@@ -58,6 +60,9 @@ static const struct cause usual_causes[WP_REASONS_END] = {
         "whatever the sync method; unmount the filesystem and run tune2fs -O ^fast_commit on its "
         "device. To see whether this kernel loses them: walprobe crash-test --fs=ext4 "
         "--mkfs-options='-O fast_commit'", NULL},
+    [WP_ASYNC_NOT_SYNCED] = {"on a disk with FUA, btrfs before Linux 6.12 has lost direct O_DSYNC "
+        "writes that were made by io_submit or io_uring. To see whether this kernel does: walprobe "
+        "crash-test --disk=nbd --test='btrfs/open_datasync.direct.io_*.create'", NULL},
     [WP_WORK_NOT_DONE] = {"it succeeds without reserving the whole length in zeros", NULL},
     [WP_METADATA_LEFT_OUT] = {"it syncs the data of a growing file, but not its new size or space", NULL},
     [WP_LEFT_IN_CACHE] = {"it leaves the data in the write cache of {}",

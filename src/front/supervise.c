@@ -61,7 +61,6 @@ static enum cli_status watch_probe(const struct cli_probe *probe,
                                    struct wp_report *report)
 {
     enum cli_status status = CLI_OK;
-    mode_t users_mask = umask(022); /* or a database could not read what root makes beside it */
     struct wp_run *run;
 
     record->hooks = probe->hooks;
@@ -69,7 +68,6 @@ static enum cli_status watch_probe(const struct cli_probe *probe,
     handle_ending_signals(catch_signal);
     run = wp_run_watched(wp_request_for(record, settings, probe->directory), on_tick);
     handle_ending_signals(SIG_DFL);
-    umask(users_mask);
     if (shows_progress)
         fprintf(stderr, "\r\033[K");
     if (!probe->outlives_signal)

@@ -180,6 +180,12 @@ LIBC int flock(int fd, int operation)
     return 0;
 }
 
+LIBC int fchmod(int fd, mode_t mode)
+{
+    (void)mode;
+    return begin_call("fchmod", fd) != NULL ? 0 : -1;
+}
+
 int describe_node(const struct node *node, struct stat *status)
 {
     if (node == NULL)
