@@ -11,6 +11,7 @@ struct walprobe {
     struct wp_report report;
     struct safety {
         enum wp_outcome outcome;
+        const char *cause;
         char cure[WP_LINE_MAX];
     } safety[WP_SYNC_METHODS + 1];
     char error[WP_PATH_MAX + WP_LINE_MAX];
@@ -85,9 +86,9 @@ static int run_and_report(walprobe *probe, const struct wp_settings *settings,
     return result;
 }
 
-static void find_cure(const struct wp_report *report, int method, char *cure)
+static void find_cure(const struct wp_report *report, char *cure)
 {
-    const struct wp_verdict *sync = &report->verdicts[method];
+    const struct wp_verdict *sync = wp_judged_verdict(report);
     int substitute = wp_safe_substitute(report);
 
     cure[0] = '\0';
@@ -110,7 +111,8 @@ static void judge_each_method(walprobe *probe)
     for (int method = 1; method <= WP_SYNC_METHODS; method++) {
         preference->pinned = method;
         probe->safety[method].outcome = wp_judge_safety(report, line);
-        find_cure(report, method, probe->safety[method].cure);
+        probe->safety[method].cause = wp_judged_verdict(report)->reason;
+        find_cure(report, probe->safety[method].cure);
     }
     preference->pinned = pinned;
 }
@@ -166,7 +168,7 @@ int walprobe_get_safety(const walprobe *probe, int sync_method, const char **cau
     if (!probe->has_report)
         return -ENOENT;
     if (cause != NULL)
-        *cause = probe->report.verdicts[sync_method].reason;
+        *cause = probe->safety[sync_method].cause;
     if (cure != NULL)
         *cure = probe->safety[sync_method].cure;
     return answers[probe->safety[sync_method].outcome];

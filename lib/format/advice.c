@@ -31,6 +31,15 @@ static bool has_setting_in(const struct wp_setting *row, unsigned release)
     return release >= row->since && (row->until == 0 || release < row->until);
 }
 
+/* As for PostgreSQL "16", where a setting came with 16.12. */
+static bool needs_minor_release(const struct wp_setting *row, unsigned release)
+{
+    const unsigned major = WP_RELEASE(1, 0, 0);
+
+    return row->backports[0] != 0 && release % major == 0 && !has_setting_in(row, release) &&
+           has_setting_in(row, release + major - 1);
+}
+
 static bool is_called_for(const struct wp_report *report, const struct wp_setting *row)
 {
     unsigned release = report->settings.engine_version;
@@ -51,7 +60,7 @@ static bool is_called_for(const struct wp_report *report, const struct wp_settin
         return false;
     if (release == 0)
         return row->until == 0 || row->until > wp_engine_of(report)->oldest;
-    return has_setting_in(row, release);
+    return has_setting_in(row, release) || needs_minor_release(row, release);
 }
 
 static void hold_for_release(const struct wp_report *report, struct wp_advice *advice)
@@ -63,7 +72,8 @@ static void hold_for_release(const struct wp_report *report, struct wp_advice *a
     if (row->for_developers)
         WP_SET(advice->held_back, "only on a test server, from release %s: it is for developers",
                wp_release_name(release, row->since));
-    else if (report->settings.engine_version == 0 && row->since > engine->oldest)
+    else if (needs_minor_release(row, report->settings.engine_version) ||
+             (report->settings.engine_version == 0 && row->since > engine->oldest))
         WP_SET(advice->held_back, "only from release %s", wp_release_name(release, row->since));
     else if (report->settings.engine_version == 0 && row->until != 0)
         WP_SET(advice->held_back, "only before release %s", wp_release_name(release, row->until));
@@ -236,7 +246,7 @@ static const char *cure_for_directory(const struct wp_report *report)
 
 void wp_advise(struct wp_report *report)
 {
-    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    const struct wp_verdict *sync = wp_judged_verdict(report);
     int substitute = wp_safe_substitute(report);
 
     if (cure_for_directory(report) != NULL)

@@ -15,6 +15,16 @@ int wp_judged_sync_method(const struct wp_report *report)
     return preference->default_method;
 }
 
+/* A commit is lost with its file's name, too. */
+const struct wp_verdict *wp_judged_verdict(const struct wp_report *report)
+{
+    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    const struct wp_verdict *names = &report->verdicts[WP_DIRECTORY_SYNC];
+    bool loses_names = names->value == WALPROBE_VERDICT_FAKE || names->fails;
+
+    return wp_does_sync(sync) && loses_names ? names : sync;
+}
+
 int wp_safe_substitute(const struct wp_report *report)
 {
     int chosen = report->choices[WALPROBE_CHOICE_SYNC].value;
@@ -65,6 +75,11 @@ enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line)
         wp_format(line, WP_LINE_MAX, "Cannot tell whether commits are safe here: %s is %s.",
                   wp_check_name(method), wp_word(WP_VERDICTS, sync->value));
         return WP_CANNOT_TELL;
+    }
+    if (wp_judged_verdict(report) != sync) {
+        wp_format(line, WP_LINE_MAX,
+                  "Commits are NOT safe here: a power cut can lose a new log file's name.");
+        return WP_FAILED;
     }
     if (report->log_search.result == WP_LOG_ELSEWHERE) {
         wp_format(line, WP_LINE_MAX,

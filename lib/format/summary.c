@@ -98,7 +98,7 @@ static void say_safety(struct screen *screen, const struct wp_report *report,
 {
     static const char *const colours[] = {
         [WP_FINE] = WP_GREEN, [WP_CANNOT_TELL] = WP_YELLOW, [WP_FAILED] = WP_RED};
-    const struct wp_verdict *sync = &report->verdicts[wp_judged_sync_method(report)];
+    const struct wp_verdict *sync = wp_judged_verdict(report);
     char line[WP_LINE_MAX];
     const char *colour = colours[wp_judge_safety(report, line)];
 
@@ -112,7 +112,9 @@ static void say_safety(struct screen *screen, const struct wp_report *report,
         say(screen, "", "  ", "%s.", style->outcome);
     leave_a_line(screen);
     if (!wp_does_sync(sync))
-        say(screen, HEADED("Cause:   "), "%s.", sync->reason);
+        say(screen, HEADED("Cause:   "), "%s%s.",
+            sync == &report->verdicts[WP_DIRECTORY_SYNC] ? "fsync of a directory: " : "",
+            sync->reason);
     if (report->cure[0] != '\0')
         say(screen, HEADED("Cure:    "), "%s", report->cure);
     else if (sync->value == WALPROBE_VERDICT_FAKE)
@@ -168,9 +170,8 @@ static const struct wp_timing *chosen_commits(const struct wp_report *report)
 }
 
 /* "Using recycle: ", in TO of WP_LINE_MAX bytes; empty if commits were made the default way. */
-static const char *name_departures(char *to, const struct wp_report *report)
+static const char *name_departures(char *to, const struct wp_report *report, struct wp_setup chosen)
 {
-    const struct wp_setup chosen = wp_chosen_setup(report);
     struct wp_setup usual = chosen;
     char name[WP_NAME_MAX];
 
@@ -207,11 +208,14 @@ static void say_speed(struct screen *screen, const struct wp_report *report,
     char methods[WP_LINE_MAX];
     char rate[WP_NAME_MAX];
 
-    name_departures(methods, report);
-    if (style->speed != NULL)
+    if (style->speed != NULL) {
+        name_departures(methods, report, wp_timed_setup(report, &report->latency.traffic));
         say(screen, HEADED("Speed:   "), "%s%s.", methods, style->speed);
-    if (style->speed != NULL || timing == NULL || timing->p50_us <= 0)
         return;
+    }
+    if (timing == NULL || timing->p50_us <= 0)
+        return;
+    name_departures(methods, report, wp_chosen_setup(report));
     if (timing->workload == WP_LOADED)
         WP_SET(load, ", beside %s a second of other writes", WP_SIZE(report->load.bytes_per_s));
     say(screen, HEADED("Speed:   "),
@@ -267,7 +271,7 @@ static void say_changes(struct screen *screen, const struct wp_report *report)
         wp_engine_name(engine), engine->syncing_off);
 }
 
-/* Unless they are pinned, cut-write races again, and may test other methods than these. */
+/* Unless they are pinned, cut-write tests the defaults. */
 static void pin_commit_methods(char *options, const struct wp_report *report)
 {
     static const char *const names[] = {[WALPROBE_CHOICE_SYNC] = "sync",

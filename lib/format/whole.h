@@ -29,6 +29,8 @@ wp_writer wp_write_text, wp_write_json, wp_write_conf, wp_write_tap;
 
 /* The sync method that the user runs: the pinned one, or else the engine's or the host's own. */
 int wp_judged_sync_method(const struct wp_report *report);
+/* Its verdict; or that on directory_sync, if only that is at fault. */
+const struct wp_verdict *wp_judged_verdict(const struct wp_report *report);
 /* The method that was chosen because it is real where that one is not; or 0. */
 int wp_safe_substitute(const struct wp_report *report);
 /* Are commits safe? LINE, of WP_LINE_MAX bytes, gets the report's first line. */

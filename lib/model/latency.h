@@ -18,6 +18,7 @@ struct wp_traffic {
     /* What an engine's row would say: each commit also writes over a second file, and syncs it. */
     unsigned second_bytes, second_syncs;
     bool has_one_writer;
+    bool keeps_defaults; /* it commits as the user does now, though another method has won */
 };
 
 /* The times are what clients wait. */

@@ -34,6 +34,20 @@ struct wp_setup wp_chosen_setup(const struct wp_report *report)
     return setup;
 }
 
+struct wp_setup wp_timed_setup(const struct wp_report *report, const struct wp_traffic *traffic)
+{
+    struct wp_setup setup = wp_chosen_setup(report);
+
+    for (int choice = 1; choice <= WP_CHOICES && traffic->keeps_defaults; choice++) {
+        int usual = report->settings.preferences[choice].default_method;
+
+        if (report->choices[choice].origin == WALPROBE_ORIGIN_MEASURED &&
+            !wp_is_unsound(wp_verdict_on(report, choice, usual)))
+            setup.methods[choice] = usual;
+    }
+    return setup;
+}
+
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report)
 {
     return &report->verdicts[report->settings.preferences[WALPROBE_CHOICE_SYNC].default_method];

@@ -128,6 +128,8 @@ const struct wp_verdict *wp_verdict_on(const struct wp_report *report, int choic
 /* Is it real, or tested and not known to be unsound? */
 bool wp_may_time(const struct wp_verdict *verdict);
 struct wp_setup wp_chosen_setup(const struct wp_report *report);
+/* The methods with which TRAFFIC commits, after the races. */
+struct wp_setup wp_timed_setup(const struct wp_report *report, const struct wp_traffic *traffic);
 const struct wp_verdict *wp_default_sync_verdict(const struct wp_report *report);
 const char *wp_chosen_name(const struct wp_report *report, int choice);
 const char *wp_timing_name(const struct wp_timing *timing);

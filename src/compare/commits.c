@@ -33,17 +33,23 @@ static bool is_same_traffic(const struct wp_traffic *a, const struct wp_traffic 
            a->checkpoint == b->checkpoint && a->alone == b->alone;
 }
 
+static struct wp_setup setup_of(const struct wp_report *report)
+{
+    return wp_timed_setup(report, &report->latency.traffic);
+}
+
 /* Were the commits of A made in the same way as those of B, an old report? */
 static bool is_alike(const struct wp_report *a, const struct wp_report *b)
 {
-    int sync = a->choices[WALPROBE_CHOICE_SYNC].value;
+    const struct wp_setup ours = setup_of(a);
+    const struct wp_setup theirs = setup_of(b);
+    int sync = ours.methods[WP_SYNC];
 
     return is_same_traffic(&a->latency.traffic, &b->latency.traffic) &&
-           sync == b->choices[WALPROBE_CHOICE_SYNC].value &&
+           sync == theirs.methods[WP_SYNC] &&
            !wp_work_differs(&b->verdicts[sync], &a->verdicts[sync]) &&
-           a->choices[WALPROBE_CHOICE_PREALLOC].value ==
-               b->choices[WALPROBE_CHOICE_PREALLOC].value &&
-           a->choices[WALPROBE_CHOICE_WRITE].value == b->choices[WALPROBE_CHOICE_WRITE].value;
+           ours.methods[WP_PREALLOC] == theirs.methods[WP_PREALLOC] &&
+           ours.methods[WP_WRITE] == theirs.methods[WP_WRITE];
 }
 
 static struct side summarise_side(const struct wp_batch *batch, const struct wp_report *model)
@@ -61,9 +67,8 @@ static struct side summarise_side(const struct wp_batch *batch, const struct wp_
                 continue;
             values[count] = figure_of(&report->latency, figure);
             count += values[count] >= 0;
-            side.unverified |=
-                report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value].value ==
-                WALPROBE_VERDICT_UNVERIFIED;
+            side.unverified |= report->verdicts[setup_of(report).methods[WP_SYNC]].value ==
+                               WALPROBE_VERDICT_UNVERIFIED;
         }
         wp_sort(values, count);
         side.figures[figure] = count > 0 ? wp_quantile(values, count, 0.5) : -1;
@@ -167,7 +172,7 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
                           "--sync-method and --prealloc-method");
         return;
     }
-    comparison->where_method = model->choices[WALPROBE_CHOICE_SYNC].value;
+    comparison->where_method = setup_of(model).methods[WP_SYNC];
     pair.doubt = after.busy ? "other programs were using the disk" : NULL;
     /* Whoever asked for a long run is waiting for these figures, so they cannot pass unjudged. */
     if (comparison->noisy)

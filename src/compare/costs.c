@@ -140,10 +140,10 @@ void wp_compare_costs(const struct wp_pair *pair)
  * that it shares with other programs. */
 static bool overwrites_in_place(const struct wp_report *report)
 {
-    int prealloc = report->choices[WALPROBE_CHOICE_PREALLOC].value;
+    const struct wp_setup setup = wp_timed_setup(report, &report->latency.traffic);
+    int prealloc = setup.methods[WP_PREALLOC];
 
-    if (report->system.copy_on_write ||
-        wp_syncs_file_time(report->choices[WALPROBE_CHOICE_SYNC].value))
+    if (report->system.copy_on_write || wp_syncs_file_time(setup.methods[WP_SYNC]))
         return false;
     return report->settings.recycled || prealloc == WALPROBE_PREALLOC_WRITE_ZEROS ||
            prealloc == WALPROBE_PREALLOC_RECYCLE;

@@ -1,4 +1,5 @@
 #include "place.h"
+#include "../front/find_log.h"
 
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -6,6 +7,7 @@
 
 /* Of a segment that walprobe_segment_create had not finished. */
 #define DRAFT_PREFIX ".walprobe-draft-"
+#define SEARCH_TIME (10 * WP_SECOND)
 
 void cut_leave_place(struct cut_place *place)
 {
@@ -17,19 +19,11 @@ void cut_leave_place(struct cut_place *place)
     place->parent = -1;
 }
 
-/* cut-write may have followed an engine's log to another directory. Goes to where that LOG lies, or
- * for 0 to the directory asked for. */
-static int enter(struct cut_place *place, int log)
+static int enter(struct cut_place *place, const char *path)
 {
-    const char *below = log == 0 ? "." : wp_word(WP_LOG_PLACES, log);
-    char path[WP_PATH_MAX];
     struct stat status;
 
     cut_leave_place(place);
-    if (place->asked[0] == '\0')
-        return -ENOENT;
-    if (!WP_SET(path, "%s/%s", place->asked, below))
-        return -ENAMETOOLONG;
     if (realpath(path, place->path) == NULL || stat(place->path, &status) < 0)
         return -errno;
     if (!S_ISDIR(status.st_mode))
@@ -39,6 +33,41 @@ static int enter(struct cut_place *place, int log)
         return -errno;
     place->dir = openat(place->parent, CUT_DIRECTORY, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
     return place->dir < 0 && errno != ENOENT ? -errno : 0;
+}
+
+typedef bool place_test(const struct cut_place *place, uint64_t identity);
+
+/* cut-write may have followed any engine to its log. Moves PLACE to the first parent that IS_RIGHT,
+ * or else to the directory asked for. */
+static int visit_parents(struct cut_place *place, place_test *is_right, uint64_t identity)
+{
+    int result = enter(place, place->asked);
+
+    if (result < 0 || is_right(place, identity))
+        return result;
+    for (int log = 0; log == 0 || wp_word(WP_LOGS, log)[0] != '\0'; log++) {
+        struct cli_found_log found;
+        const char *const parents[] = {found.directory, found.aside};
+
+        cli_find_log(place->asked, log, SEARCH_TIME, &found);
+        for (size_t i = 0; i < WP_COUNT(parents); i++) {
+            result = enter(place, parents[i]);
+            if (place->parent >= 0 && (result < 0 || is_right(place, identity)))
+                return result;
+        }
+    }
+    return enter(place, place->asked);
+}
+
+static bool holds_test(const struct cut_place *place, uint64_t identity)
+{
+    (void)identity;
+    return place->dir >= 0;
+}
+
+static bool has_identity(const struct cut_place *place, uint64_t identity)
+{
+    return cut_identity(place->parent) == identity;
 }
 
 static bool is_ours(const char *name)
@@ -84,12 +113,7 @@ int cut_find_test(struct cut_place *place, const char *asked)
     int result;
 
     *place = (struct cut_place){.asked = asked, .parent = -1, .dir = -1};
-    result = enter(place, 0);
-    for (int log = 1; result == 0 && place->dir < 0 && wp_word(WP_LOGS, log)[0] != '\0'; log++) {
-        result = enter(place, log);
-        if (place->parent < 0)
-            result = 0;
-    }
+    result = visit_parents(place, holds_test, 0);
     if (result < 0 || place->dir < 0)
         return result;
     result = cut_list(place->dir, note_if_ours, place);
@@ -98,10 +122,7 @@ int cut_find_test(struct cut_place *place, const char *asked)
 
 bool cut_find_by_identity(struct cut_place *place, uint64_t identity)
 {
-    for (int log = 0; log == 0 || wp_word(WP_LOGS, log)[0] != '\0'; log++)
-        if (enter(place, log) == 0 && cut_identity(place->parent) == identity)
-            return true;
-    return false;
+    return visit_parents(place, has_identity, identity) == 0 && has_identity(place, identity);
 }
 
 static void remove_if_ours(void *data, const char *name)

@@ -1,5 +1,6 @@
 /* What the system says of a directory, its filesystem and its disk. */
 #include "cut.h"
+#include "../probing.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -19,27 +20,9 @@
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
-/* Reads the start of the file NAME in DIRECTORY as a string, which is empty if that fails. */
-static void read_text(const char *directory, const char *name, char *to, size_t size)
-{
-    char path[WP_PATH_MAX];
-    FILE *file;
-
-    to[0] = '\0';
-    WP_SET(path, "%s/%s", directory, name);
-    file = fopen(path, "r");
-    if (file == NULL)
-        return;
-    to[fread(to, 1, size - 1, file)] = '\0';
-    fclose(file);
-}
-
 static uint64_t read_number(const char *directory, const char *name)
 {
-    char text[WP_NUMBER_MAX];
-
-    read_text(directory, name, text, sizeof text);
-    return strtoull(text, NULL, 10);
+    return strtoull(WP_TEXT(directory, "/", name), NULL, 10);
 }
 
 /* The device that was mounted over PATH, or 0. A file on btrfs has a number that names none. */
@@ -96,18 +79,20 @@ void cut_describe_device(const char *path, struct cut_device *device)
     device->atomic_write = read_number(disk, "queue/atomic_write_unit_max_bytes");
 }
 
-/* Only this list has the options that are stored in the filesystem itself. */
-static bool journals_data(const char *path)
+/* That which takes the writes, also under an overlay. Zeroed if there is no memory. */
+static struct wp_mount find_filesystem(const char *path, int dir)
 {
-    char device[WP_PATH_MAX];
-    char name[WP_NAME_MAX];
-    char options[4 * WP_LINE_MAX];
+    struct wp_storage *storage = calloc(1, sizeof *storage);
+    struct wp_mount mount = {.flaw = WP_NO_REASON};
 
-    if (!find_in_sysfs(path, device))
-        return false;
-    WP_SET(name, "%s/options", strrchr(device, '/') + 1);
-    read_text("/proc/fs/ext4", name, options, sizeof options);
-    return strstr(options, "\ndata=journal\n") != NULL;
+    if (storage == NULL)
+        return mount;
+    wp_find_filesystem(storage, dir, path);
+    /* This also reads the options that are stored in the filesystem itself. */
+    wp_find_disks(storage);
+    mount = storage->mount;
+    free(storage);
+    return mount;
 }
 
 /* Where every write is saved along with the commits, so is the control. */
@@ -115,16 +100,17 @@ static bool journals_data(const char *path)
 
 const char *cut_obstacle(const char *path, int dir)
 {
+    const struct wp_mount mount = find_filesystem(path, dir);
     struct statfs volume;
     long attributes = 0;
 
     if (fstatfs(dir, &volume) < 0)
         return NULL;
-    if (volume.f_type == TMPFS_MAGIC || (uint32_t)volume.f_type == RAMFS_MAGIC)
+    if (mount.flaw == WP_IN_MEMORY)
         return "its files are kept in memory, and no cut leaves any; name a directory on a disk";
     if ((volume.f_flags & ST_SYNCHRONOUS) != 0)
         return "this mount syncs every write" LOOKS_UNCUT "mount it without sync for the test";
-    if (journals_data(path))
+    if (mount.journals_data)
         return "with data=journal a commit saves every file's writes" LOOKS_UNCUT
                "mount it with data=ordered for the test";
     if (ioctl(dir, FS_IOC_GETFLAGS, &attributes) == 0 &&

@@ -113,6 +113,14 @@ static void say_methods(const struct wp_settings *settings, const struct cut_pla
              describe_method(method, settings, WALPROBE_CHOICE_WRITE, plan->write));
 }
 
+static enum cli_status fail_to(const char *verb, const char *path, int error)
+{
+    const char *cure = "; run it as a user who may write there, such as the database's own";
+
+    return cli_fail(CLI_CANNOT_TELL, "cannot %s '%s': %s%s", verb, path, wp_error_text(error),
+                    error == -EACCES ? cure : "");
+}
+
 /* Makes the test's directory in PARENT, which is at PATH, unless the test could never pass there.
  */
 static enum cli_status make_directory(struct writing *writing, const char *path, int parent)
@@ -140,10 +148,8 @@ static enum cli_status make_directory(struct writing *writing, const char *path,
                         REFUSAL "it needs %s, and takes no more than half of the %s free in '%s'; "
                                 "make room, or give smaller --commits",
                         WP_SIZE(cut_space_needed(&writing->plan)), WP_SIZE(free_bytes), path);
-    /* Its bytes are no secret, and a backup stops at what it cannot read. */
     if (mkdirat(parent, CUT_DIRECTORY, 0755) < 0)
-        return cli_fail(CLI_CANNOT_TELL, "cannot make '%s': %s", writing->path,
-                        wp_error_text(-errno));
+        return fail_to("make", writing->path, -errno);
     writing->plan.place = cut_identity(parent);
     writing->plan.started = cut_last_change(parent);
     return CLI_OK;
@@ -158,7 +164,7 @@ static enum cli_status prepare(struct writing *writing, const char *path)
         return cli_fail(CLI_USAGE, "cannot open '%s': %s", path, wp_error_text(-ENAMETOOLONG));
     parent = open(path, O_RDONLY | O_DIRECTORY);
     if (parent < 0)
-        return cli_fail(CLI_CANNOT_TELL, "cannot open '%s': %s", path, wp_error_text(-errno));
+        return fail_to("open", path, -errno);
     status = make_directory(writing, path, parent);
     close(parent);
     return status;
@@ -188,15 +194,30 @@ static int keep_log(struct writing *writing)
     return result;
 }
 
-/* The probe only finds the log's directory and completes the settings. The cut gives the verdict.
- */
+static enum cli_status refuse_place(const char *path, const struct wp_log_search *search)
+{
+    if (search->elsewhere[0] != '\0')
+        return cli_fail(CLI_USAGE,
+                        "a log of '%s' is on another filesystem, in '%s'; name the directory of "
+                        "the log to test",
+                        path, search->elsewhere);
+    return cli_fail(CLI_USAGE, "the log of the database in '%s' was not found; name its directory",
+                    path);
+}
+
+/* The probe only completes the settings. The cut gives the verdict. */
 static enum cli_status run_cut_write(const struct cli_arguments *arguments)
 {
+    const struct wp_log_search *search = &arguments->found.search;
     struct cli_probe probe = cli_probe_of(arguments);
     struct writing writing = {.to_terminal = cli_is_terminal(STDOUT_FILENO)};
     struct wp_report report;
     enum cli_status status;
 
+    if (search->result == WP_LOG_ELSEWHERE || search->result == WP_LOG_UNKNOWN)
+        return refuse_place(arguments->operands[0], search);
+    /* Our bytes are no secret, and a database's backups stop at what they cannot read. */
+    umask(022);
     probe.settings.no_timing = true;
     status = cli_supervise(&probe, &report);
     if (status != CLI_OK)
@@ -240,7 +261,7 @@ const struct cli_command cli_cut_write_command = {
     .formats = "text",
     .least_operands = 1,
     .most_operands = 1,
-    .options = CLI_PROBING | CLI_SEQUENCE,
+    .options = CLI_PROBING | CLI_SEQUENCE | CLI_FINDS_LOG | CLI_ENGINE,
     .own_options = write_options,
     .run = run_cut_write,
 };

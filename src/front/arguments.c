@@ -43,6 +43,7 @@ static enum cli_status take_repeat(struct cli_arguments *arguments, const char *
 
 static enum cli_status take_release(struct cli_arguments *arguments, const char *value)
 {
+    arguments->release = value;
     if (cli_parse_release(value, &arguments->settings.engine_version))
         return CLI_OK;
     if (wp_word_value(WP_LOGS, cli_log_named(value)) != 0)
@@ -85,7 +86,7 @@ static const struct cli_option cli_options[] = {
     {"format", "NAME", "what to print (default text)", CLI_OUTPUT, take_format},
     {"output", "FILE", "replace FILE instead of printing", CLI_OUTPUT, take_output},
     {"verbose", NULL, "add the tables to the text", CLI_REPORT | CLI_CRASH, take_verbose},
-    {"engine-version", "X.Y", "advise for that release of the engine", CLI_REPORT, take_release},
+    {"engine-version", "X.Y", "the engine's release", CLI_REPORT | CLI_ENGINE, take_release},
     {"expect", "safe|NAME=VALUE,...", "exit 1 unless the answers are these", CLI_EXPECT,
      take_expect},
     {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
@@ -164,9 +165,9 @@ static enum cli_status take_option(const struct cli_command *command, const char
     /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the option was listed */
     if (strcmp(name, "log") == 0)
         value = cli_log_named(value);
-    if (wp_settings_set(&arguments->settings, name, value, error) < 0)
-        return cli_fail(CLI_USAGE, "%s", error);
-    return CLI_OK;
+    if (wp_settings_set(&arguments->settings, name, value, error) >= 0)
+        return CLI_OK;
+    return strcmp(name, "log") == 0 ? cli_refuse_log(value) : cli_fail(CLI_USAGE, "%s", error);
 }
 
 static enum cli_status refuse_option(const struct option_list *list,
@@ -234,10 +235,12 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
     if (arguments.no_probe)
         return cli_report_defaults(&arguments);
     if (command->options & CLI_FINDS_LOG)
-        cli_follow_to_log(&arguments, command->options & CLI_REPORT);
+        status = cli_follow_to_log(&arguments, command->options & (CLI_REPORT | CLI_ENGINE));
+    if (status != CLI_OK)
+        return status;
     if (arguments.unused_choices != 0 && cli_pin_unused_choices(&arguments) != CLI_OK)
         return CLI_USAGE;
-    status = cli_check_release(arguments.settings.log, arguments.settings.engine_version);
+    status = cli_check_release(&arguments, arguments.settings.log);
     if (status != CLI_OK)
         return status;
     cli_take_defaults_of_release(&arguments.settings);

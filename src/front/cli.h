@@ -24,6 +24,7 @@ enum cli_option_set {
     CLI_CLEAN_UP = 1 << 9,
     CLI_SEQUENCE = 1 << 10,
     CLI_CRASH = 1 << 11,
+    CLI_ENGINE = 1 << 12,   /* it works as an engine does, though it tells no report */
     CLI_HOST = 1 << 14,     /* what a host's build asks for */
     CLI_FINDS_LOG = 1 << 15 /* no option: its directory is followed to a database's log */
 };
@@ -49,6 +50,7 @@ struct cli_arguments {
     uint64_t duration, max_p99; /* 0 unless given */
     struct wp_traffic traffic;
     bool fits_checkpoint, awaits_checkpoint; /* as struct wp_tally has them */
+    const char *release;                     /* as it was typed; NULL unless given */
     const char *sequence;                    /* NULL unless given */
     struct cli_crash_arguments crash;
     unsigned unused_choices; /* as a report has them */
@@ -103,12 +105,14 @@ struct cli_guess {
 };
 void cli_consider(struct cli_guess *guess, const char *typed, const char *name);
 
+/* Says that no engine has that NAME, and which was meant. */
+enum cli_status cli_refuse_log(const char *name);
 /* The name that --log has for the engine that people call NAME; else NAME. */
 const char *cli_log_named(const char *name);
 /* "10.11", or a version as an engine prints it, to what WP_RELEASE gives. */
 bool cli_parse_release(const char *text, unsigned *release);
-/* Refuses a RELEASE that the engine of LOG has not had. Either may be 0. */
-enum cli_status cli_check_release(int log, unsigned release);
+/* Refuses a release that the engine of LOG, which may be 0, has not had. */
+enum cli_status cli_check_release(const struct cli_arguments *arguments, int log);
 void cli_take_defaults_of_release(struct wp_settings *settings);
 bool cli_is_terminal(int fd);
 bool cli_wants_colour(const struct cli_arguments *arguments);
@@ -125,7 +129,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct
 
 /* Looks for a log at the directory of ARGUMENTS. With AS_ENGINE, the engine that it finds stands in
  * for a missing --log. */
-void cli_follow_to_log(struct cli_arguments *arguments, bool as_engine);
+enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engine);
 /* Adds to a new REPORT what that found. */
 void cli_note_log(const struct cli_arguments *arguments, struct wp_report *report);
 

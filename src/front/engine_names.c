@@ -21,15 +21,42 @@ const char *cli_log_named(const char *name)
     return name;
 }
 
+enum cli_status cli_refuse_log(const char *name)
+{
+    struct cli_guess guess = {.best = NULL};
+    const struct wp_engine *engine;
+    char names[WP_LINE_MAX] = "";
+
+    for (size_t i = 0; (engine = wp_engine_at(i)) != NULL; i++) {
+        const char *others = engine->other_names;
+        char other[WP_NAME_MAX];
+
+        WP_ADD(names, "%s%s", i > 0 ? ", " : "", engine->log);
+        cli_consider(&guess, name, engine->log);
+        while (wp_next_field(&others, ',', other, sizeof other)) {
+            cli_consider(&guess, name, other);
+            if (guess.best == other)
+                guess.best = engine->log;
+        }
+    }
+    if (guess.best != NULL)
+        return cli_fail(CLI_USAGE, "invalid --log '%s'; did you mean %s?", name, guess.best);
+    return cli_fail(CLI_USAGE,
+                    "invalid --log '%s': expected one of %s; walprobe learn describes any other",
+                    name, names);
+}
+
 /* The first word that is a number, perhaps after "v" or "v=". NULL if there is none. */
 static const char *find_release(const char *text)
 {
-    /* MariaDB's client prints its own version first, and its server greets as MySQL 5.5.5. */
-    static const char *const preludes[] = {"Distrib ", "5.5.5-"};
+    const char *distribution = strstr(text, "Distrib ");
+    const char *greeting = strstr(text, "5.5.5-");
 
-    for (size_t i = 0; i < WP_COUNT(preludes); i++)
-        if (strstr(text, "MariaDB") != NULL && strstr(text, preludes[i]) != NULL)
-            text = strstr(text, preludes[i]) + strlen(preludes[i]);
+    /* A client may print its own version first, and MariaDB's server greets as MySQL 5.5.5. */
+    if (distribution != NULL)
+        text = distribution;
+    else if (greeting != NULL && strstr(text, "MariaDB") != NULL)
+        text = greeting + strlen("5.5.5-");
     while (*text != '\0') {
         const char *number = text + strspn(text, "v=");
 
@@ -82,12 +109,17 @@ static const char *kin_of(const struct wp_engine *engine)
     return strcmp(engine->log, "mysql") == 0 ? "; for MariaDB, give --log=mariadb" : "";
 }
 
-enum cli_status cli_check_release(int log, unsigned release)
+enum cli_status cli_check_release(const struct cli_arguments *arguments, int log)
 {
     const struct wp_engine *engine = wp_engine_of_log(log);
+    unsigned release = arguments->settings.engine_version;
     char name[WP_NAME_MAX];
 
-    if (engine == NULL || release == 0 || has_had(engine, release))
+    if (engine == NULL || release == 0)
+        return CLI_OK;
+    if (wp_is_same(engine->log, "mysql") && strstr(arguments->release, "MariaDB") != NULL)
+        return cli_fail(CLI_USAGE, "that is a release of MariaDB; give --log=mariadb");
+    if (has_had(engine, release))
         return CLI_OK;
     return cli_fail(CLI_USAGE, "%s has no release %s%s", wp_engine_name(engine),
                     wp_release_name(name, release), kin_of(engine));

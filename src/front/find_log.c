@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -120,13 +121,59 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
     WP_SET(found->search.elsewhere, "%s/mysql", data);
 }
 
-/* MariaDB takes any directory beside its log for a database, and dumps it. */
+/* On an overlay a file's device number may differ from its directory's, so this compares more. */
+static bool is_on_other_volume(const char *path, const char *directory)
+{
+    struct statvfs one;
+    struct statvfs other;
+
+    if (statvfs(path, &one) < 0 || statvfs(directory, &other) < 0)
+        return false;
+    return one.f_fsid != other.f_fsid || one.f_blocks != other.f_blocks;
+}
+
+/* One of the log's files, which match PATTERN, may itself be a link or a mount. */
+static void look_for_moved_file(const char *pattern, struct cli_found_log *found)
+{
+    DIR *stream = opendir(found->directory);
+    const struct dirent *entry;
+
+    if (stream == NULL)
+        return;
+    while ((entry = readdir(stream)) != NULL) {
+        char path[WP_PATH_MAX];
+
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0 ||
+            !WP_SET(path, "%s/%s", found->directory, entry->d_name) ||
+            !is_on_other_volume(path, found->directory))
+            continue;
+        found->search.result = WP_LOG_ELSEWHERE;
+        resolve_to_directory(found->search.elsewhere, path);
+        /* A mount does not tell where it comes from. */
+        if (strcmp(found->search.elsewhere, found->directory) == 0)
+            found->search.elsewhere[0] = '\0';
+    }
+    closedir(stream);
+}
+
+/* Where the log has a directory of its own, all the files in it are its. */
+static const char *pattern_of_log(const struct layout *layout)
+{
+    for (size_t i = 0; i < WP_COUNT(layout->signs); i++)
+        if (layout->signs[i] != NULL && layout->signs[i][0] == '*')
+            return layout->signs[i];
+    return wp_starts_with(layout->place, "ib_logfile") ? "ib_logfile*" : "*";
+}
+
+/* MariaDB takes any directory beside its files for a database, and dumps it. */
 static void step_aside(struct cli_found_log *found)
 {
     char aside[WP_PATH_MAX];
     struct stat log;
 
-    if (!has_sign(found->directory, "ib_logfile0") || stat(found->directory, &log) < 0)
+    if (!has_sign(found->directory, "ib_logfile0") && !has_sign(found->directory, "ibdata1"))
+        return;
+    if (stat(found->directory, &log) < 0)
         return;
     if (WP_SET(aside, "%s/mysql", found->directory) && is_on_device(aside, log.st_dev))
         WP_SET(found->aside, "%s", aside);
@@ -142,6 +189,7 @@ static void follow(const char *directory, const struct layout *layout, struct cl
     if (layout->place == NULL) {
         found->search.result = WP_LOG_ELSEWHERE;
         WP_SET(found->directory, "%s", data);
+        step_aside(found);
         return;
     }
     found->search.result = WP_LOG_FOUND;
@@ -149,6 +197,7 @@ static void follow(const char *directory, const struct layout *layout, struct cl
     resolve_to_directory(found->directory, place);
     if (strcmp(found->directory, data) != 0)
         WP_SET(found->followed_from, "%s", data);
+    look_for_moved_file(pattern_of_log(layout), found);
     look_for_binary_log(data, found);
     step_aside(found);
 }
@@ -174,7 +223,7 @@ static void count_data_directory(struct descent *descent, const char *directory,
     descent->latest = found;
     if (descent->outcome.result == WP_LOG_ELSEWHERE)
         return;
-    if (layout->place == NULL) {
+    if (found.search.result == WP_LOG_ELSEWHERE) {
         descent->outcome = found.search;
     } else if (is_on_device(found.directory, descent->device)) {
         descent->outcome.result = WP_LOG_FOUND;
@@ -226,32 +275,41 @@ static void search_below(const char *directory, dev_t device, int log, struct cl
         found->search = descent.outcome;
 }
 
-static bool is_sqlite_database(const char *path)
-{
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic] = "";
-    FILE *file = fopen(path, "rb");
-    size_t got;
+/* The start of SQLite's header. Its WRITE_VERSION is 1 with a rollback journal, and 2 with a log.
+ */
+struct sqlite_header {
+    char magic[16], page_size[2], write_version;
+};
 
-    if (file == NULL)
-        return false;
-    got = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return got == sizeof start && memcmp(start, magic, sizeof magic) == 0;
+/* Zeroed if PATH cannot be read. */
+static struct sqlite_header read_sqlite_header(const char *path)
+{
+    struct sqlite_header header = {"", "", 0};
+    FILE *file = fopen(path, "rb");
+
+    if (file != NULL) {
+        (void)!fread(&header, 1, sizeof header, file);
+        fclose(file);
+    }
+    return header;
 }
 
 /* A file stands for its directory, if it is SQLite's or lies among an engine's. */
 static void search_beside(const char *file, int log, struct cli_found_log *found)
 {
     int sqlite = wp_word_value(WP_LOGS, "sqlite-wal");
+    const struct sqlite_header header = read_sqlite_header(file);
+    bool is_sqlite = memcmp(header.magic, "SQLite format 3", sizeof header.magic) == 0;
     const struct layout *layout;
     char directory[WP_PATH_MAX];
 
     resolve_to_directory(directory, file);
-    if (log == sqlite || (log == 0 && is_sqlite_database(file))) {
+    if (log == sqlite || (log == 0 && is_sqlite)) {
         found->search.result = WP_LOG_FOUND;
         found->log = sqlite;
+        found->has_rollback_journal = is_sqlite && header.write_version == 1;
         WP_SET(found->directory, "%s", directory);
+        look_for_moved_file("*-wal", found);
         return;
     }
     layout = recognise(directory, log);

@@ -11,6 +11,7 @@ struct cli_found_log {
     char directory[WP_PATH_MAX]; /* to probe in place of the path; or empty */
     char aside[WP_PATH_MAX];     /* to work in, if a new directory there would disturb; or empty */
     char followed_from[WP_PATH_MAX]; /* the data directory, if that is another */
+    bool has_rollback_journal;       /* a database of SQLite's that keeps no write-ahead log */
 };
 
 /* Looks at PATH and two levels under it, and opens nothing for writing. NAMED_LOG is that of

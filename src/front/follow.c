@@ -21,21 +21,29 @@ static bool is_for_a_build(const char *format)
            strcmp(format, "configure") == 0;
 }
 
-void cli_follow_to_log(struct cli_arguments *arguments, bool as_engine)
+enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engine)
 {
     struct wp_settings *settings = &arguments->settings;
     const char *path = arguments->operand_count > 0 ? arguments->operands[0] : ".";
     uint64_t half_the_time = (settings->max_time != 0 ? settings->max_time : USUAL_TIME_LIMIT) / 2;
     char error[WP_LINE_MAX];
+    const char *log;
 
     if (!cli_find_log(path, settings->log, (int64_t)half_the_time, &arguments->found)) {
         arguments->found.search.result = WP_LOG_UNKNOWN;
         settings->max_time = half_the_time;
     }
     if (!as_engine || arguments->found.log == 0 || settings->log != 0)
-        return;
+        return CLI_OK;
+    log = wp_word(WP_LOGS, arguments->found.log);
     if (!describes_a_workload(settings) && !is_for_a_build(arguments->format))
-        (void)wp_settings_set(settings, "log", wp_word(WP_LOGS, arguments->found.log), error);
+        (void)wp_settings_set(settings, "log", log, error);
+    else if (wp_is_same(arguments->format, "conf") && !wp_is_same(log, "postgresql"))
+        return cli_fail(
+            CLI_USAGE,
+            "these are the files of %s, and the conf would be PostgreSQL's; give --log=%s",
+            wp_log_engine(arguments->found.log), log);
+    return CLI_OK;
 }
 
 void cli_note_log(const struct cli_arguments *arguments, struct wp_report *report)
@@ -49,6 +57,10 @@ void cli_note_log(const struct cli_arguments *arguments, struct wp_report *repor
         WP_SET(report->system.directory, "%s", found->directory);
     if (found->followed_from[0] != '\0')
         WP_SET(report->system.followed_from, "%s", found->followed_from);
+    if (found->has_rollback_journal)
+        wp_remark(&report->warnings,
+                  "This database is not in WAL mode. It is several times slower than that, and "
+                  "can lose its last commit unless PRAGMA synchronous is EXTRA.");
     if (found->log != 0 && report->settings.log != 0 && found->log != report->settings.log)
         wp_remark(&report->warnings,
                   "These are the files of another engine, so the advice does not apply. Give "

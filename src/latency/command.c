@@ -152,12 +152,12 @@ wp_writer *wp_latency_writer(const char *format)
     return write != NULL ? write : wp_format_named(format)->write;
 }
 
-static void commit_as_chosen(struct wp_run *work, struct wp_record *record,
-                             const struct wp_report *report)
+static void time_commits(struct wp_run *work, struct wp_record *record,
+                         const struct wp_report *report)
 {
-    const struct wp_setup chosen = wp_chosen_setup(report);
+    const struct wp_setup setup = wp_timed_setup(report, &shared_tally->traffic);
 
-    wp_time_latency(record, work, &chosen, shared_tally);
+    wp_time_latency(record, work, &setup, shared_tally);
     shared_tally->conditions.direct_path = wp_find_direct_path(work->scratch, report);
 }
 
@@ -174,6 +174,9 @@ static void plan_latency(struct cli_arguments *arguments, struct wp_tally *tally
                      : usual.effort == WP_THOROUGH ? WP_FOR_TAIL
                                                    : WP_FOR_COSTS;
     tally->traffic = arguments->traffic;
+    /* A limit is for what the user runs, unless the output is to put the choices in force. */
+    tally->traffic.keeps_defaults =
+        tally->limit > 0 && writer_with_latency(arguments->format) != NULL;
     tally->fits_checkpoint = arguments->fits_checkpoint;
     tally->awaits_checkpoint = arguments->awaits_checkpoint;
     tally->has_short_segment = tally->purpose == WP_FOR_COSTS;
@@ -214,7 +217,7 @@ static enum cli_status probe_with_latency(struct cli_arguments arguments, struct
                         wp_error_text(-errno));
     plan_latency(&arguments, shared_tally);
     probe = cli_probe_of(&arguments);
-    probe.hooks.extra_stage = commit_as_chosen;
+    probe.hooks.extra_stage = time_commits;
     probe.hooks.extra_time = shared_tally->reserved_time;
     status = cli_supervise(&probe, report);
     shared_tally->conditions.processors = wp_judge_processors(start);

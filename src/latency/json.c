@@ -49,6 +49,8 @@ static void put_json_traffic(struct wp_text *out, const struct wp_latency *laten
         wp_put(out, ", \"group_commit\": false");
     if (traffic->has_one_writer)
         wp_put(out, ", \"one_writer\": true");
+    if (traffic->keeps_defaults)
+        wp_put(out, ", \"keeps_defaults\": true");
     if (latency->with_second_file)
         wp_put(out, ", \"second_file\": true");
     if (traffic->rate > 0)

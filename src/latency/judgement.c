@@ -111,14 +111,15 @@ static enum wp_outcome judge_duration(const struct wp_latency *latency, char *wo
 enum wp_outcome wp_judge_latency(const struct wp_report *report, char *words)
 {
     const struct wp_latency *latency = &report->latency;
-    const struct wp_verdict *timed = &report->verdicts[report->choices[WALPROBE_CHOICE_SYNC].value];
+    const struct wp_setup setup = wp_timed_setup(report, &latency->traffic);
+    const struct wp_verdict *timed = &report->verdicts[setup.methods[WP_SYNC]];
     bool has_limit = latency->limit_us > 0;
     enum wp_outcome safety = wp_judge_safety(report, words);
     enum wp_outcome outcome;
 
     if (safety == WP_FAILED && (has_limit || latency->whole.commits == 0)) {
         wp_format(words, WP_LINE_MAX, "Commits are NOT durable here, however quick they are: %s",
-                  report->verdicts[wp_judged_sync_method(report)].reason);
+                  wp_judged_verdict(report)->reason);
         return has_limit ? WP_FAILED : WP_CANNOT_TELL;
     }
     if (has_limit)

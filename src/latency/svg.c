@@ -60,6 +60,7 @@ void wp_write_latency_svg(struct wp_text *out, const struct wp_report *report,
 {
     const struct wp_latency *latency = &report->latency;
     const struct wp_axes axes = latency_axes(latency);
+    const struct wp_setup setup = wp_timed_setup(report, &latency->traffic);
     char title[WP_LINE_MAX];
     char words[WP_LINE_MAX];
     double label_y = 0;
@@ -67,8 +68,8 @@ void wp_write_latency_svg(struct wp_text *out, const struct wp_report *report,
     (void)style;
     wp_judge_latency(report, title);
     wp_describe_storage(words, &report->system);
-    WP_ADD(words, ", with %s and %s.", wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
-           wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC));
+    WP_ADD(words, ", with %s and %s.", wp_word(WP_SYNC, setup.methods[WP_SYNC]),
+           wp_word(WP_PREALLOC, setup.methods[WP_PREALLOC]));
     if (report->latency.commits_per_s > 0)
         WP_ADD(words, " %s commits a second.", WP_FIXED(report->latency.commits_per_s, 0));
     wp_svg_begin(out, title, words);

@@ -70,7 +70,8 @@ void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
                            const struct wp_style *style)
 {
     const struct wp_latency *latency = &report->latency;
-    bool direct = report->choices[WALPROBE_CHOICE_WRITE].value == WALPROBE_WRITE_DIRECT;
+    const struct wp_setup setup = wp_timed_setup(report, &latency->traffic);
+    bool direct = setup.methods[WP_WRITE] == WP_DIRECT;
     struct wp_style fuller = *style;
     char first_line[WP_LINE_MAX];
     char speed[WP_LINE_MAX];
@@ -86,8 +87,8 @@ void wp_write_latency_text(struct wp_text *out, const struct wp_report *report,
         return;
     wp_put(out, style->colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", "How long does a commit take?");
     wp_put_wrapped(out, "  ", "  ", "Synced with %s; preallocation %s%s.",
-                   wp_chosen_name(report, WALPROBE_CHOICE_SYNC),
-                   wp_chosen_name(report, WALPROBE_CHOICE_PREALLOC),
+                   wp_word(WP_SYNC, setup.methods[WP_SYNC]),
+                   wp_word(WP_PREALLOC, setup.methods[WP_PREALLOC]),
                    direct ? "; direct writes" : "");
     wp_put_wrapped(out, "  ", "  ", "%s.", words);
     if (is_short)

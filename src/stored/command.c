@@ -11,7 +11,7 @@ static enum cli_status run_show(const struct cli_arguments *arguments)
         status == CLI_OK && report.timing_count > 0 && report.timings[0].workload == WP_SWEEP;
 
     if (status == CLI_OK)
-        status = cli_check_release(report.settings.log, arguments->settings.engine_version);
+        status = cli_check_release(arguments, report.settings.log);
     if (status != CLI_OK)
         return status;
     if (is_sweep && cli_sweep_writer(arguments->format) != NULL)

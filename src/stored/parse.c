@@ -459,7 +459,8 @@ static void read_latency(struct reader *reader, const json_t *root, struct wp_la
         .rate = read_whole(reader, object, "rate", WP_MOST_RATE, 0),
         .checkpoint = read_whole(reader, object, "checkpoint", 1e15, 0),
         .alone = !read_flag(reader, object, "group_commit", true),
-        .has_one_writer = read_flag(reader, object, "one_writer", false)};
+        .has_one_writer = read_flag(reader, object, "one_writer", false),
+        .keeps_defaults = read_flag(reader, object, "keeps_defaults", false)};
     latency->checkpoints = read_whole(reader, object, "checkpoints", 1e15, 0);
     latency->least_us = read_number(reader, object, "least_us", 1e13, 0);
     for (enum wp_own_work work = WP_OWN_CHECKPOINT; work <= WP_OWN_SEGMENT; work++)

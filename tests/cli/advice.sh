@@ -61,6 +61,8 @@ live "RocksDB 7.8" "" --log=rocksdb --prealloc-method=recycle --engine-version=7
 live "RocksDB 9.3, whose file may not repeat a section" "recycle_log_file_num=4" --log=rocksdb --prealloc-method=recycle --engine-version=9.3
 live "a default is commented out" "" --log=postgresql
 live "PostgreSQL 17.8" "file_extend_method = write_zeros" --log=postgresql --extend-method=write_zeros --engine-version=17.8
+live "PostgreSQL 17, of any minor release" "" --log=postgresql --extend-method=write_zeros --engine-version=17
+has "is told which has the setting" "$("$walprobe" --no-probe --format=conf --log=postgresql --extend-method=write_zeros --engine-version=17)" 17.8
 live "PostgreSQL 17.7" "" --log=postgresql --extend-method=write_zeros --engine-version=17.7
 live "MySQL" "[mysqld];innodb_use_fdatasync = OFF" --log=mysql --sync-method=fsync
 live "MySQL 8.0" "[mysqld];innodb_use_fdatasync = ON" --log=mysql --sync-method=fdatasync --engine-version=8.0.33
@@ -81,6 +83,10 @@ understood valkey 'Valkey server v=8.1.1 sha=00000000:0 bits=64' "redis-aof 8.1.
 understood sqlite '3.40.1 2022-12-28 14:03:47' "sqlite-wal 3.40.1"
 understood etcd 'etcd Version: 3.4.23' "etcd 3.4.23"
 refuses "a release of MySQL for MariaDB" "has no release 8.4; for MySQL, give --log=mysql" "$walprobe" --log=innodb --engine-version=8.4
+refuses "even where the number would do" "--log=mariadb" "$walprobe" --engine-version=10.3.39-MariaDB --log=mysql
+refuses "a mistyped engine" "did you mean postgresql?" "$walprobe" --log=postgress
+has "MySQL 5.7, as its client prints it" \
+    "$("$walprobe" --no-timing --log=mysql --engine-version='mysql  Ver 14.14 Distrib 5.7.44, for Linux' | head -n 1)" " fsync"
 refuses "and the other way round" "--log=mariadb" "$walprobe" --engine-version=10.11 --log=mysql
 jq '.settings.log = "sqlite-wal"' "$SRC/tests/fixtures/format-1.json" >sqlite.json
 refuses "for a stored report too" "SQLite has no release 18" "$walprobe" show sqlite.json --engine-version=18

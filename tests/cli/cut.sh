@@ -128,6 +128,26 @@ preloaded PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync "$walprobe" cut-write other -
 has "a broken default is the method tested" "$(cat made)" " plan fdatasync none buffered "
 has "and it says whose that is" "$(cat messages)" "sync method: fdatasync (the default of RocksDB)"
 
+mkdir -p wal cluster/main 'mysql/#innodb_redo' maria/mysql moved-log
+ln -s ../../wal cluster/main/pg_wal
+touch maria/ib_logfile0 moved-log/ibdata1
+# follows NAME PLACE DIR [OPTION]...: cut-write commits in PLACE, and cut-check finds the test there.
+follows() {
+    name=$1 place=$2
+    shift 2
+    (umask 077 && "$walprobe" cut-write "$@" 2>messages | head -n 3 >made)
+    run "$walprobe" cut-check "$1" made --format=json
+    is "$name" "$(find "$place/walprobe-cut" -prune -perm 755) $(json '.checked > 0')" "$place/walprobe-cut true"
+    rm -r "$place/walprobe-cut"
+}
+follows "a data directory is followed to its log" wal cluster/main
+has "and gives its engine" "$(cat messages)" "(the default of PostgreSQL)"
+follows "so is its parent, for a named engine" wal cluster --log=postgresql
+follows "and MySQL's" 'mysql/#innodb_redo' mysql --engine-version=8.0.36
+has "whose release settles its method" "$(cat messages)" "sync method: fsync"
+follows "MariaDB gains no database" maria/mysql maria
+refuses "a log that is somewhere else" "was not found; name its directory" "$walprobe" cut-write moved-log
+
 refuses "a sequence that cannot be" "invalid --sequence" "$walprobe" cut-write other --sequence=fsync.direct.mmap.end.create
 start_writer --sequence=fdatasync.buffered.write.hole.rename
 kill $writer

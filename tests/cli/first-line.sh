@@ -22,6 +22,9 @@ is "nor is one that fails" "$(told ".verdicts.fdatasync += {value: \"unverified\
     "1 Commits are NOT safe here: fdatasync fails."
 is "an unverified one cannot tell" "$(told ".verdicts.fdatasync.value = \"unverified\" | $replaced")" \
     "3 Cannot tell whether commits are safe here: fdatasync is unverified."
+is "nor is a real one, where a new file's name can be lost" "$(told '.verdicts.directory_sync = {value: "fake", reason: "a stub"}')" \
+    "1 Commits are NOT safe here: a power cut can lose a new log file's name."
+check "which is the cause" grep '^Cause: *fsync of a directory: a stub' stdout
 has "a pin is what the user runs" "$(told ".verdicts.fdatasync += $fake | $replaced | .choices.sync_method.origin = \"pinned\"")" "0 Commits are safe"
 macos=".verdicts |= (.fsync_writethrough = .fsync | (.fsync, .open_datasync) += $fake) |
     .choices.sync_method |= ((.value, .default) = \"fsync_writethrough\")"
@@ -80,6 +83,10 @@ finds "Redis" "found redis-aof redis/appendonlydir" redis
 finds "etcd" "found etcd etcd/member/wal" etcd
 finds "RocksDB" "found rocksdb rocks" rocks
 finds "a database file of SQLite" "found sqlite-wal lite" lite/a.db
+printf 'SQLite format 3\000\020\000\001' >lite/rollback.db
+run "$walprobe" lite/rollback.db --no-timing --format=json
+has "one with a rollback journal is told apart" "$(json '.warnings[]')" "not in WAL mode"
+refuses "MySQL gets no conf of PostgreSQL's" "give --log=mysql" "$walprobe" mysql --format=conf --segment-size=4M
 finds "a described log is kept" "found null wal" pg/18/main --commits=100
 finds "a parent is not left unasked" "found null pg" pg
 finds "another engine's directory" "found etcd wal" pg/18/main --log=etcd
@@ -98,7 +105,11 @@ if ! builds_in_memory && other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/
     rmdir 'mysql/#innodb_redo' && ln -s "$other" 'mysql/#innodb_redo' && touch mysql/binlog.index
     run "$walprobe" mysql --no-timing --format=json
     has "MySQL's binary log, apart from its redo log, is named" "$(json .log_search.elsewhere)" /mysql/mysql
-    rmdir "$other"
+    touch "$other/log" && ln -s "$other/log" lite/a.db-wal && ln -s "$other/log" rocks/000005.log
+    finds "SQLite's log file is itself on another filesystem" "elsewhere sqlite-wal lite" lite/a.db
+    finds "or one of RocksDB's" "elsewhere rocksdb rocks" rocks
+    is "whose place is named" "$(json .log_search.elsewhere)" "$other"
+    rm -r "$other"
 else
     skip "a log on another filesystem" "needs /dev/shm, and a build directory on a disk"
 fi

@@ -112,6 +112,14 @@ for options in data=journal sync; do
     clear_lab
 done
 refuses "and so is tmpfs" "kept in memory" "$walprobe" cut-write ram
+loop_mount ext4 data=journal
+for case in ram:"kept in memory" mnt:data=journal; do
+    layers=$work/${case%:*}
+    mkdir "$layers/lower" "$layers/upper" "$layers/work"
+    mount_at "over-${case%:*}" -t overlay -o "lowerdir=$layers/lower,upperdir=$layers/upper,workdir=$layers/work" overlay
+    refuses "also under an overlay" "${case#*:}" "$walprobe" cut-write "over-${case%:*}"
+done
+clear_lab
 
 IMAGE_SIZE=16M loop_mount ext4
 free=$(df -k --output=avail mnt | tail -n 1)

@@ -41,6 +41,10 @@ header_is_true fast_commit fast_commit
 probe_bent PRELOAD_ONLY=fdatasync PRELOAD_SYNC=write_and_wait -- mnt --no-timing
 is "fast_commit: fsync does not stand in for a fake fdatasync" "$(verdicts fdatasync fsync) $(choice sync)" \
     "fake/missing unverified/unobserved fdatasync/default"
+mount -t tmpfs none /proc/fs
+probe -- mnt --no-timing
+umount /proc/fs
+is_doubted "fast_commit behind a hidden /proc/fs" "/proc/fs is hidden"
 IMAGE_SIZE=64M make_image mnt/inner.img ext4
 mount_at inner -o loop mnt/inner.img
 probe -- inner --no-timing
@@ -65,6 +69,10 @@ for feature in ^has_journal inline_data; do
 done
 
 lab_mount ext4
+probe_bent PRELOAD_ONLY=fsync PRELOAD_SYNC=stub -- mnt --no-timing --log=postgresql --expect=safe
+is "a real fdatasync is not safe where names are not synced" "$status $(verdicts fdatasync directory_sync)" "1 real/seen fake"
+probe_bent PRELOAD_ONLY=fdatasync PRELOAD_DELAY=10000 -- mnt --workload=commit --effort=quick --max-p99=8ms
+is "a limit is held against the default, though another method is quicker" "$status $(json '.latency.p50_us > 10000')" "1 true"
 probe -- mnt --no-timing --log=rocksdb
 is "a log may grow on plain ext4" "$(sync_verdicts)" real/seen
 probe_bent PRELOAD_ONLY=fdatasync PRELOAD_SYNC=one_in_five -- mnt --no-timing
