@@ -93,7 +93,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/latency/text.c src/latency/threads.c \
 	src/latency/timing.c src/learn/batch.c src/learn/calls.c src/learn/command.c \
 	src/learn/cycle.c src/learn/doubts.c src/learn/flags.c src/learn/files.c src/learn/files.h \
-	src/learn/learn.h src/learn/lines.c src/learn/logs.c \
+	src/learn/doubts.h src/learn/learn.h src/learn/lines.c src/learn/logs.c src/learn/refusals.c \
 	src/learn/names.c src/learn/sources.c src/learn/words.c \
 	src/probing.h src/reports.h src/stored/batch.c \
 	src/stored/batch.h src/stored/command.c src/stored/doubt.c \

@@ -54,6 +54,7 @@ static enum cli_status learn_from(FILE *const *traces, const struct cli_argument
     struct learn_survey survey = {0};
     struct wp_text out = {0};
     char error[WP_LINE_MAX];
+    const struct learn_log *log;
     int result;
 
     logs->glob = arguments->file;
@@ -62,8 +63,9 @@ static enum cli_status learn_from(FILE *const *traces, const struct cli_argument
         return cannot_learn(arguments->operands[0], wp_error_text(result));
     if (!learn_is_credible(logs, &survey, error))
         return cannot_learn(arguments->operands[0], error);
-    explain_choice(logs, learn_busiest_log(logs, NULL));
-    learn_warn(logs, &survey);
+    log = learn_busiest_log(logs, NULL);
+    explain_choice(logs, log);
+    learn_warn(logs, log, &survey);
     learn_put_words(&out, logs);
     return cli_deliver(&out, NULL, CLI_REPLACE);
 }

@@ -1,11 +1,7 @@
-/* Is the busiest log that of the program? And what of its files would a power cut lose? */
-#include "learn.h"
+/* What of the program's files would a power cut lose? */
+#include "doubts.h"
 
 enum {
-    /* With so many submissions for each commit that is seen, the real log is among the unseen. */
-    SUBMISSIONS_THAT_HIDE_A_LOG = 10,
-    /* A trace may end between a commit's writes and its sync, but few commits have so many. */
-    LEAST_UNSYNCED_WRITES = 32,
     /* A large transaction is written in pages. Writes that add less are likely commits themselves.
      */
     SMALL_WRITE_BYTES = 1024,
@@ -19,13 +15,12 @@ enum {
     MOST_SYNCS_PER_TRANSACTION = 4
 };
 
-/* Calls that the trace does not see into may have synced any file. */
-static bool shows_every_sync(const struct learn_survey *survey)
+bool learn_shows_every_sync(const struct learn_survey *survey)
 {
     return survey->submissions == 0 && survey->msyncs == 0;
 }
 
-static bool answers_early(const struct learn_log *log)
+bool learn_answers_early(const struct learn_log *log)
 {
     return log->early_answers >=
            WP_MAX(LEAST_EARLY_ANSWERS, LEAST_EARLY_ANSWERS_PER_SYNC * log->commits);
@@ -45,8 +40,7 @@ static bool answers_only_before_syncs(const struct learn_log *log)
            !answers_after_syncs(log);
 }
 
-/* In TO, of WP_LINE_MAX bytes. */
-static const char *describe_early_answers(char *to, const struct learn_log *log)
+const char *learn_describe_early_answers(char *to, const struct learn_log *log)
 {
     wp_format(to, WP_LINE_MAX,
               "'%.200s' is synced only now and then: %" PRIu64
@@ -54,15 +48,6 @@ static const char *describe_early_answers(char *to, const struct learn_log *log)
               " sync%s in all; a power cut loses the commits since the last sync",
               log->pattern, log->early_answers, log->commits, wp_plural(log->commits));
     return to;
-}
-
-/* NULL if there is none. */
-static const struct learn_log *any_that_answers_early(const struct learn_logs *logs)
-{
-    for (const struct learn_log *log = logs->logs; log < logs->logs + logs->count; log++)
-        if (answers_early(log))
-            return log;
-    return NULL;
 }
 
 /* The files that got the most writes in sequence with no sync, if those count beside LOG. */
@@ -74,130 +59,9 @@ static const struct learn_log *most_unsynced(const struct learn_logs *logs,
     for (const struct learn_log *other = logs->logs; other < logs->logs + logs->count; other++)
         if (other->risks.unsynced_writes > worst->risks.unsynced_writes)
             worst = other;
-    if (worst->risks.unsynced_writes < LEAST_UNSYNCED_WRITES)
+    if (worst->risks.unsynced_writes < LEARN_LEAST_UNSYNCED_WRITES)
         return NULL;
     return worst == log || worst->risks.unsynced_writes > log->commits ? worst : NULL;
-}
-
-/* NULL if nothing was written. Stores to a mapping are no calls, so a mapped file counts as more
- * written than one with only a few writes. */
-static const struct learn_log *most_written(const struct learn_logs *logs)
-{
-    const struct learn_log *written = logs->logs;
-    const struct learn_log *mapped = logs->logs;
-
-    for (const struct learn_log *log = logs->logs; log < logs->logs + logs->count; log++) {
-        if (log->risks.writes > written->risks.writes)
-            written = log;
-        if (log->risks.mapped_bytes > mapped->risks.mapped_bytes)
-            mapped = log;
-    }
-    if (mapped->risks.mapped_bytes > 0 && written->risks.writes < LEAST_UNSYNCED_WRITES)
-        return mapped;
-    return written->risks.writes > 0 ? written : NULL;
-}
-
-/* What a power cut can take from FILE, which is no log. */
-static void describe_loss(const struct learn_log *file, char *error)
-{
-    const struct learn_risks *risks = &file->risks;
-
-    wp_format(error, WP_LINE_MAX, "it has no synced log: '%.200s' ", file->pattern);
-    if (risks->writes < LEARN_LEAST_COMMITS) {
-        wp_append(error, WP_LINE_MAX,
-                  "is mapped for writing, and got %" PRIu64
-                  " sync%s (MS_ASYNC is none); a power cut can "
-                  "lose every commit that no sync followed",
-                  risks->syncs, wp_plural(risks->syncs));
-        return;
-    }
-    if (risks->syncs == 0)
-        wp_append(error, WP_LINE_MAX,
-                  "got %" PRIu64 " writes that were never synced, which a power cut can lose",
-                  risks->writes);
-    else
-        wp_append(error, WP_LINE_MAX,
-                  "got %" PRIu64 " writes and %" PRIu64
-                  " sync%s, with too few commits in sequence for a log; "
-                  "a power cut can lose every commit whose last write came after the last sync",
-                  risks->writes, risks->syncs, wp_plural(risks->syncs));
-    if (!risks->open_seen)
-        wp_append(error, WP_LINE_MAX,
-                  "; if it is opened with O_DSYNC, trace the program from its start");
-}
-
-static void explain_no_log(const struct learn_logs *logs, const struct learn_survey *survey,
-                           char *error)
-{
-    const struct learn_log *written = most_written(logs);
-    const struct learn_log *lazy = any_that_answers_early(logs);
-    const char *glob = logs->glob;
-
-    if (survey->bytes == 0)
-        wp_format(error, WP_LINE_MAX, "it is empty");
-    else if (survey->binary && survey->with_path + survey->without_path == 0)
-        wp_format(error, WP_LINE_MAX,
-                  "it is not plain text; if it is compressed or in UTF-16, convert it first");
-    else if (survey->calls == 0 && survey->benchmark != NULL)
-        wp_format(error, WP_LINE_MAX,
-                  "it is the output of %s, and no trace; to time that disk, run 'walprobe DIR'",
-                  survey->benchmark);
-    else if (survey->calls == 0)
-        wp_format(error, WP_LINE_MAX,
-                  "it has no system call; expected the output of 'strace -f -y'");
-    else if (survey->with_path == 0 && survey->without_path > 0)
-        wp_format(error, WP_LINE_MAX,
-                  "its descriptors have no file names; trace again with 'strace -f -y'");
-    else if (logs->overflowed)
-        wp_format(error, WP_LINE_MAX, "it has more than %d logs; name one with --file",
-                  LEARN_MAX_LOGS);
-    else if (lazy != NULL && shows_every_sync(survey))
-        describe_early_answers(error, lazy);
-    else if (written != NULL && shows_every_sync(survey))
-        describe_loss(written, error);
-    else if (survey->syncs == 0 && glob == NULL)
-        wp_format(error, WP_LINE_MAX,
-                  "it has no synced log: no file gets fsync or fdatasync; trace with -f "
-                  "while the program commits, and from its start if it opens its log with "
-                  "O_DSYNC or O_SYNC");
-    else
-        wp_format(
-            error, WP_LINE_MAX,
-            "it has no synced log: no file%s%.200s%s is written in sequence and synced %d times",
-            glob != NULL ? " that matches '" : "", glob != NULL ? glob : "",
-            glob != NULL ? "'" : "", LEARN_LEAST_COMMITS);
-}
-
-bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey *survey,
-                       char *error)
-{
-    const struct learn_log *log = learn_busiest_log(logs, NULL);
-    uint64_t seen = log != NULL ? log->commits : 0;
-
-    error[0] = '\0';
-    if (survey->untimed)
-        wp_format(error, WP_LINE_MAX,
-                  "several files are merged by their times, and these have none; trace "
-                  "again with 'strace -ff -ttt -y', or into one file with -f");
-    else if (survey->disorder_at != 0)
-        wp_format(error, WP_LINE_MAX,
-                  "it is out of order at line %llu, as when the files of 'strace -ff' are joined; "
-                  "trace with -ttt, and name each of them",
-                  (unsigned long long)survey->disorder_at);
-    else if (survey->submissions > SUBMISSIONS_THAT_HIDE_A_LOG * seen &&
-             (log == NULL || logs->glob == NULL))
-        wp_format(error, WP_LINE_MAX,
-                  "this program uses io_uring, or other requests that the trace does not show; "
-                  "describe its log with --commits, or if that is written with plain calls, "
-                  "name it with --file");
-    else if (survey->msyncs > WP_MAX(SUBMISSIONS_THAT_HIDE_A_LOG * seen, LEARN_LEAST_COMMITS - 1) &&
-             (log == NULL || logs->glob == NULL))
-        wp_format(error, WP_LINE_MAX,
-                  "this program syncs with msync, and the trace does not show which file; trace it "
-                  "from its start, with mmap among the calls");
-    else if (log == NULL)
-        explain_no_log(logs, survey, error);
-    return error[0] == '\0';
 }
 
 /* The means of the commits in sequence. */
@@ -220,7 +84,8 @@ static bool has_many_small_writes(const struct learn_log *log)
 {
     struct learn_class mean = mean_commit(log);
 
-    return mean.writes >= LEAST_UNSYNCED_WRITES && mean.bytes < mean.writes * SMALL_WRITE_BYTES;
+    return mean.writes >= LEARN_LEAST_UNSYNCED_WRITES &&
+           mean.bytes < mean.writes * SMALL_WRITE_BYTES;
 }
 
 /* With no answers, nothing shows where among those writes a transaction ends. */
@@ -240,7 +105,8 @@ static bool is_written_in_pages(const struct learn_log *log)
 
 bool learn_syncs_rarely(const struct learn_log *log)
 {
-    return answers_early(log) || (has_many_unanswered_writes(log) && !is_written_in_pages(log));
+    return learn_answers_early(log) ||
+           (has_many_unanswered_writes(log) && !is_written_in_pages(log));
 }
 
 static void warn_of_names(const struct learn_logs *logs, const struct learn_log *log)
@@ -306,8 +172,8 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
     uint64_t writes = (uint64_t)mean_commit(log).writes;
     char line[WP_LINE_MAX];
 
-    if (answers_early(log))
-        cli_fail(CLI_OK, "warning: %s", describe_early_answers(line, log));
+    if (learn_answers_early(log))
+        cli_fail(CLI_OK, "warning: %s", learn_describe_early_answers(line, log));
     else if (answers_only_before_syncs(log))
         cli_fail(CLI_OK,
                  "warning: '%s' is synced after the answer, not before it, in %" PRIu64
@@ -333,12 +199,11 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
                  log->pattern);
 }
 
-void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey)
+void learn_warn(const struct learn_logs *logs, const struct learn_log *log,
+                const struct learn_survey *survey)
 {
-    const struct learn_log *log = learn_busiest_log(logs, NULL);
-
     warn_of_names(logs, log);
-    if (!shows_every_sync(survey)) {
+    if (!learn_shows_every_sync(survey)) {
         cli_fail(
             CLI_OK, "the program also uses %s, so the trace cannot tell which writes stay unsynced",
             survey->submissions > 0 ? "io_uring or the like" : "msync on a file that is not shown");

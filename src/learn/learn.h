@@ -10,7 +10,8 @@
  *   logs.c    commits to logs: the totals of all files whose names differ only in numbers
  *   cycle.c   syncs to transactions, where each takes several
  *   words.c   the busiest log to options
- *   doubts.c  why a trace is refused, and what a power cut would lose in its program
+ *   doubts.c  what a power cut would lose in the program
+ *   refusals.c  why a trace gives no options
  *
  * Every table has a fixed size, so a trace of any length takes the same memory. */
 #ifndef WP_LEARN_H
@@ -266,8 +267,9 @@ bool learn_is_credible(const struct learn_logs *logs, const struct learn_survey 
                        char *error);
 /* Does one sync of LOG seem to cover many transactions? */
 bool learn_syncs_rarely(const struct learn_log *log);
-/* Says on standard error what a power cut would lose. */
-void learn_warn(const struct learn_logs *logs, const struct learn_survey *survey);
+/* Says on standard error what a power cut would lose. LOG is the busiest. */
+void learn_warn(const struct learn_logs *logs, const struct learn_log *log,
+                const struct learn_survey *survey);
 
 /* The options that describe the busiest log, as one line. */
 void learn_put_words(struct wp_text *out, const struct learn_logs *logs);
