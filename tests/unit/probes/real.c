@@ -146,6 +146,13 @@ static void use_fast_commit(void)
     fast_commits_made("fc stats:\n7 commits\n0 ineligible");
 }
 
+static void hide_ext4_in_proc(void)
+{
+    fast_commits_made(NULL);
+    sim_put("/proc/fs/ext4/sda", NULL);
+    sim_put("/sys/fs/ext4/sda/journal_task", "99");
+}
+
 static void fast_commit(void **state)
 {
     (void)state;
@@ -153,6 +160,7 @@ static void fast_commit(void **state)
     ROW("it is in use", AS_IT_IS, "unverified/unobserved: *tune2fs -O ^fast_commit*crash-test");
     ROW("it is not", fast_commits_made("fc stats:\n0 commits\n9 ineligible"), "real");
     ROW("under a loop device", loop_device("rw"), "unverified/*fast_commit");
+    ROW("it cannot be seen", hide_ext4_in_proc(), "unverified/*/proc/fs is hidden");
     ROW("a fake stays fake", commits(1, FIRST, NO_DISK), "fake/missing");
 }
 

@@ -111,6 +111,28 @@ static void fua_stands_for_a_flush_only_where_the_kernel_uses_it(void **state)
     assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "fake");
 }
 
+static void old_btrfs_is_doubted_for_direct_o_dsync_with_fua(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_option(sim, "no-timing", NULL);
+    sim_put(SIM_DISK "/queue/fua", "1");
+    sim_put("/proc/sys/kernel/osrelease", "6.1.195");
+    sim_put_counters("/proc/diskstats", "8 0 sda");
+    sim_mount("btrfs", "rw");
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "real");
+    sim_option(sim, "direct", NULL);
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "unverified");
+    assert_contains(sim->report.verdicts[WP_OPEN_DATASYNC].reason, "io_submit");
+    assert_verdict(&sim->report, WP_FDATASYNC, "real");
+    sim_put("/proc/sys/kernel/osrelease", "6.12.0");
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "real");
+    sim_put("/proc/sys/kernel/osrelease", "5.15.0");
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "unverified");
+    sim_put(SIM_DISK "/queue/fua", "0");
+    assert_verdict(sim_run(sim), WP_OPEN_DATASYNC, "real");
+}
+
 static int refuse_direct(struct sim *sim, const struct sim_call *call)
 {
     (void)sim;
@@ -341,6 +363,7 @@ int main(void)
         SIM_TEST(a_disk_that_swallows_writes_is_fake),
         SIM_TEST(fast_commit_shows_only_once_it_has_been_used),
         SIM_TEST(fua_stands_for_a_flush_only_where_the_kernel_uses_it),
+        SIM_TEST(old_btrfs_is_doubted_for_direct_o_dsync_with_fua),
         SIM_TEST(o_direct_may_be_ignored_or_refused),
         SIM_TEST(a_directory_that_is_not_there_is_refused),
         SIM_TEST(a_named_log_is_followed_to_its_own_place),
