@@ -318,8 +318,10 @@ int cli_main(int argc, char **argv, const struct cli_command *const *commands)
     if (command != NULL)
         status = parse_and_run(commands, command, argc - 1, words);
     else if (is_mistyped_command(commands, *words))
-        status = cli_fail(CLI_USAGE, "'%s' is no command and no directory; did you mean '%s'?",
-                          *words, guess_command(commands, *words));
+        status = cli_fail(
+            CLI_USAGE,
+            "'%s' is no command and no directory; did you mean '%s'? To probe, run walprobe DIR",
+            *words, guess_command(commands, *words));
     else
         status = parse_and_run(commands, commands[0], argc, argv);
     /* To "git bisect run", 125 means "skip this commit" and 128 "stop". */

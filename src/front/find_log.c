@@ -315,6 +315,8 @@ static void search_beside(const char *file, int log, struct cli_found_log *found
     layout = recognise(directory, log);
     if (layout != NULL)
         follow(directory, layout, found);
+    else
+        found->is_unknown_file = true;
 }
 
 static void search(const char *path, int log, struct cli_found_log *found)

@@ -33,6 +33,9 @@ enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engin
         arguments->found.search.result = WP_LOG_UNKNOWN;
         settings->max_time = half_the_time;
     }
+    if (arguments->found.is_unknown_file)
+        return cli_fail(CLI_USAGE, "cannot probe '%s': %s; name the one that holds the log", path,
+                        wp_error_text(-ENOTDIR));
     if (!as_engine || arguments->found.log == 0 || settings->log != 0)
         return CLI_OK;
     log = wp_word(WP_LOGS, arguments->found.log);

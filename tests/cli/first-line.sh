@@ -86,6 +86,8 @@ finds "a database file of SQLite" "found sqlite-wal lite" lite/a.db
 printf 'SQLite format 3\000\020\000\001' >lite/rollback.db
 run "$walprobe" lite/rollback.db --no-timing --format=json
 has "one with a rollback journal is told apart" "$(json '.warnings[]')" "not in WAL mode"
+touch empty/x.mdb
+refuses "a file of an unknown engine" "name the one that holds the log" "$walprobe" empty/x.mdb
 refuses "MySQL gets no conf of PostgreSQL's" "give --log=mysql" "$walprobe" mysql --format=conf --segment-size=4M
 finds "a described log is kept" "found null wal" pg/18/main --commits=100
 finds "a parent is not left unasked" "found null pg" pg

@@ -2,7 +2,7 @@
 # Does crash-test find the bugs of bugs.sh, and nothing where there is none? Run "make old-kernel" first.
 # The reports go to kernels/ in the build directory.
 #
-#   PARTS    some of: losses costs sound debian running. The last needs root
+#   PARTS    some of: losses costs sound debian running options. The last two need root
 #   RUNS     of each case; by default 5 with a bug, and 20 without
 #   BUGS     the numbers of those to try (all)
 #   KERNELS  Debian kernel packages (linux-image-amd64 linux-image-6.12-amd64)
@@ -112,5 +112,35 @@ part_running() {
     tally running-fast_commit failed 20 running 0 --fs=ext4 --mkfs-options='-O fast_commit'
 }
 
-for part in ${PARTS:-losses costs sound debian running}; do "part_$part"; done
+# What people run databases on, as FILESYSTEM|MKFS-OPTIONS|MOUNT-OPTIONS. doc/kernels.md has those that fail.
+sound_options='ext4||data=journal
+ext4||data=writeback
+ext4||noatime,lazytime
+ext4||nodelalloc
+ext4||dioread_lock
+ext4||commit=60,discard
+ext4|-b 1024|
+ext4|-O bigalloc|
+ext4|-O ^extent,^64bit|
+xfs|-m reflink=0|
+xfs|-m rmapbt=1|
+xfs||noatime,logbufs=8,logbsize=256k
+xfs||allocsize=1m,lazytime
+xfs||wsync
+xfs-external-log||
+btrfs||nodatacow
+btrfs||compress-force=zstd
+btrfs||notreelog
+btrfs||flushoncommit
+btrfs|-O ^no-holes|'
+
+part_options() {
+    while IFS='|' read -r type mkfs mount; do
+        tally "$type $mkfs$mount" passed 1 running 0 --fs="$type" --mkfs-options="$mkfs" --mount-options="$mount"
+    done <<END
+$sound_options
+END
+}
+
+for part in ${PARTS:-losses costs sound debian running options}; do "part_$part"; done
 finish
