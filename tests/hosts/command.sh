@@ -67,7 +67,7 @@ gives() {
     mkdir -p build
     run "build_$system" "$@"
     got=stop
-    [ "$status" != 0 ] || got=$(sed -n 's/.*DEFAULT_SYNC_METHOD_NAME "\(.*\)"/\1/p' "$header")
+    [ "$status" != 0 ] || got=$(sed -n 's/.*DEFAULT_SYNC_METHOD_NAME "\(.*\)".*/\1/p' "$header")
     is "$system: $name" "$got" "$wanted"
 }
 
@@ -107,6 +107,9 @@ gives "a pin that the checked-in header holds needs no command" fsync WALPROBE=n
 gives "a pin of a choice that the host does not use" stop WALPROBE_FLAGS=--prealloc-method=sparse
 gives "the server's header" open_datasync --with-wal-header="$work/the server's.h"
 has "which does not replace the host's default in silence" "$err" 'NAME "open_datasync", unlike include/wal.h.default'
+awk '{ printf "%s\r\n", $0 }' host/include/wal.h.default >windows.h
+gives "one with carriage returns" fsync --with-wal-header="$work/windows.h" WALPROBE=no
+is "draws no warning" "$err" ""
 gives "with a pin that it lacks" stop --with-wal-header="$work/the server's.h" WALPROBE_FLAGS=--sync-method=fsync
 gives "a file that is no header" stop --with-wal-header="$work/declined.json"
 "$walprobe" --no-probe --format=header --choices=prealloc --output=other.h
