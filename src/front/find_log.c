@@ -121,7 +121,7 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
     WP_SET(found->search.elsewhere, "%s/mysql", data);
 }
 
-/* On an overlay a file's device number may differ from its directory's, so this compares more. */
+/* On an overlay a file's device number may differ from its directory's, but the ID does not. */
 static bool is_on_other_volume(const char *path, const char *directory)
 {
     struct statvfs one;
@@ -129,7 +129,7 @@ static bool is_on_other_volume(const char *path, const char *directory)
 
     if (statvfs(path, &one) < 0 || statvfs(directory, &other) < 0)
         return false;
-    return one.f_fsid != other.f_fsid || one.f_blocks != other.f_blocks;
+    return one.f_fsid != other.f_fsid;
 }
 
 /* One of the log's files, which match PATTERN, may itself be a link or a mount. */
@@ -275,22 +275,22 @@ static void search_below(const char *directory, dev_t device, int log, struct cl
         found->search = descent.outcome;
 }
 
-/* The start of SQLite's header. Its WRITE_VERSION is 1 with a rollback journal, and 2 with a log.
- */
 struct sqlite_header {
-    char magic[16], page_size[2], write_version;
+    char magic[16], page_size[2];
+    char write_version; /* 1 with a rollback journal, and 2 with a log */
 };
 
-/* Zeroed if PATH cannot be read. */
+/* Its magic is empty if PATH cannot be read. */
 static struct sqlite_header read_sqlite_header(const char *path)
 {
     struct sqlite_header header = {"", "", 0};
     FILE *file = fopen(path, "rb");
 
-    if (file != NULL) {
-        (void)!fread(&header, 1, sizeof header, file);
-        fclose(file);
-    }
+    if (file == NULL)
+        return header;
+    if (fread(&header, 1, sizeof header, file) < sizeof header.magic)
+        header.magic[0] = '\0';
+    fclose(file);
     return header;
 }
 

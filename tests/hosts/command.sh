@@ -98,7 +98,7 @@ gives "--enable-wal-probe measures a reproducible build" open_sync --enable-wal-
 gives "a required measurement without the command" stop --enable-wal-probe=required WALPROBE=no
 gives "a disk of which nothing is known is not called measured" fsync FINDING=3
 gives "a pin in two words" stop WALPROBE_FLAGS='--prealloc-method sparse'
-SOURCE_DATE_EPOCH=1 build_autoconf >/dev/null 2>&1
+(export SOURCE_DATE_EPOCH=1 && build_autoconf WALPROBE=walprobe >/dev/null 2>&1)
 in_directory build ./config.status --recheck >/dev/null 2>&1
 check "config.status --recheck keeps the header" cmp "$header" host/include/wal.h.default
 echo '/* edited */' >>host/include/wal.h.default
