@@ -95,7 +95,8 @@ part_costs() {
 
 part_sound() {
     need_old_kernel
-    tally no-bug passed 20 "$old_kernel" 0 --fs=ext4,ext4-no-journal,xfs,btrfs
+    tally no-bug passed 20 "$old_kernel" 0 --fs=ext4,xfs,btrfs
+    tally no-bug-no-journal passed 20 "$old_kernel" 0 --fs=ext4-no-journal
 }
 
 part_debian() {
