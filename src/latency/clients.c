@@ -85,6 +85,17 @@ static int tend_checkpoints(struct wp_long_run *run)
     return wp_start_side_writer(&run->checkpointer);
 }
 
+/* Asking about the processors takes time, so that waits until the run would end. */
+static bool has_enough(const struct wp_long_run *run, int64_t elapsed)
+{
+    struct wp_tally *tally = run->tally;
+
+    if (!wp_tally_is_full(tally, elapsed, run->time_for_costs))
+        return false;
+    tally->is_contended |= wp_judge_processors(run->processors) == WP_PROCESSORS_CONTENDED;
+    return wp_tally_is_full(tally, elapsed, run->time_for_costs);
+}
+
 int wp_is_run_over(struct wp_long_run *run)
 {
     struct wp_tally *tally = run->tally;
@@ -95,7 +106,7 @@ int wp_is_run_over(struct wp_long_run *run)
         result = wp_side_progress_of(&run->steady_writer).error;
     if (result < 0)
         return result;
-    if (wp_tally_is_full(tally, elapsed, run->time_for_costs))
+    if (has_enough(run, elapsed))
         return 1;
     if (tally->purpose != WP_FOR_COSTS)
         wp_progress(run->record, "committing with the chosen methods",

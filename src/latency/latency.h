@@ -14,7 +14,7 @@
 
 enum wp_purpose {
     WP_FOR_COSTS,    /* a twenty-fifth of the time that the run has taken so far, or 60 ms; up to
-                      * a second if the commits scatter */
+                      * a second if the commits scatter, or the processors are contended */
     WP_FOR_TAIL,     /* --effort=thorough: WP_TAIL_COMMITS */
     WP_FOR_LIMIT,    /* --max-p99: until the answer is clear */
     WP_FOR_DURATION, /* --duration */
@@ -72,6 +72,7 @@ struct wp_tally {
     bool lifts_byte_limit, has_short_segment;
     bool awaits_checkpoint; /* the duration is drawn out until commits have met a whole one */
     bool fits_checkpoint;   /* its size is only a bound, within which it is fitted to the disk */
+    bool is_contended;      /* found out as a run for the costs is about to end */
     struct wp_traffic traffic;
     /* What was found. */
     bool began, ended, with_second_file;

@@ -109,14 +109,18 @@ static bool limit_is_settled(const struct wp_tally *tally)
 }
 
 /* On a noisy machine compare goes by the quickest commit, and it takes many to meet one that
- * nothing held up. */
+ * nothing held up. Even steady ones may all be held up: on contended processors each can wait for
+ * the scheduler's next tick. */
 static bool needs_quicker_commit(const struct wp_tally *tally, int64_t elapsed)
 {
     const double scatter = 1.25;
     double mean_us = tally->slices[0].syncs.total_us / (double)WP_MAX(tally->syncs, 1);
 
-    return tally->syncs < WP_P99_COMMITS && elapsed < WP_SECOND &&
-           mean_us > scatter * tally->least_us;
+    if (elapsed >= WP_SECOND)
+        return false;
+    if (tally->is_contended)
+        return tally->commits < WP_SLICE_COMMITS;
+    return tally->syncs < WP_P99_COMMITS && mean_us > scatter * tally->least_us;
 }
 
 bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t allowed)

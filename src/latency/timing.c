@@ -77,6 +77,7 @@ void wp_time_latency(struct wp_record *record, struct wp_run *work, const struct
         .engine = describe_engine(work->settings.log, &tally->traffic),
         .method = setup->methods[WP_SYNC],
         .random = work->settings.seed,
+        .processors = wp_read_processor_times(),
         .time_for_costs =
             WP_MAX((wp_clock() - work->start) / SHARE_FOR_COSTS, LEAST_TIME_FOR_COSTS)};
 

@@ -21,6 +21,10 @@ disk flush_us=1000
 probe -- mnt --sync-methods=fdatasync
 cp stdout old.json
 is "the commits for the costs outlast a short hold-up" "$(json '.latency.end_s >= 0.06')" true
+for _ in $(seq "$(nproc)"); do in_background sh -c 'while :; do :; done'; done
+quickly --
+stop_background
+is "and go on where the processors are contended" "$(json '.latency | .commits == 400 or .end_s >= 0.99')" true
 probe_bent PRELOAD_SLEEP=500 -- mnt --sync-methods=fdatasync
 compared
 is "a delay is found" "${out%%:*}" "1 Regression"
