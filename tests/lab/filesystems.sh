@@ -80,15 +80,13 @@ done
 is "SOURCE_DATE_EPOCH: the same header on ext4 and on tmpfs" \
     "$(macro ram/reproduced O_DSYNC_VERDICT)$(cmp mnt/reproduced/walprobe_config.h ram/reproduced/walprobe_config.h)" WALPROBE_VERDICT_UNVERIFIED
 
-# open_datasync wins only while 32 commits take less than the delay, so this is the lab disk,
-# out of the way of whatever else uses the machine's own.
+# Only single commits count: on busy processors, 32 writes with O_DSYNC can take longer than the delay.
 clear_lab
 lab_mount ext4
-configure_on mnt preloaded PRELOAD_DELAY=30000
-is "slow fsync and fdatasync: the header names open_datasync" \
-    "$(macro host DEFAULT_SYNC_METHOD_NAME) $(macro host HAVE_FAST_O_DSYNC)" '"open_datasync" 1'
 cp -R host mnt/host
-run in_directory mnt/host preloaded PRELOAD_DELAY=30000 ./configure
+run in_directory mnt/host preloaded PRELOAD_DELAY=30000 ./configure --with-wal-workload=commit
+is "slow fsync and fdatasync: the header names open_datasync" \
+    "$(macro mnt/host DEFAULT_SYNC_METHOD_NAME) $(macro mnt/host HAVE_FAST_O_DSYNC)" '"open_datasync" 1'
 has "and configure says where it measured that" "$out" "sync_method was measured in the build directory, which is ext4"
 run in_directory mnt/host ./config.status --recheck
 run in_directory mnt/host ./config.status

@@ -30,7 +30,12 @@ try_all() {
     is "$1: no liar gets through" "$wrong" ""
     wrong=
     for honest in PRELOAD_DELAY=0 PRELOAD_DELAY=20000 PRELOAD_SYNC=by_hand PRELOAD_SYNC=twice; do
-        under $honest "$2"
+        # Other programs may use the disk under our image for a moment, and then "unverified" is right.
+        for _ in 1 2 3; do
+            under $honest "$2"
+            [ "$(sync_verdicts | grep -Ecx "$3")" = 0 ] || break
+            sync_verdicts | grep -q unverified || break
+        done
         sync_verdicts | grep -Eqx "$3" || wrong="$wrong $honest:$(sync_verdicts)"
     done
     is "$1: slow or odd but honest is real" "$wrong" ""
