@@ -50,18 +50,26 @@ const char *learn_describe_early_answers(char *to, const struct learn_log *log)
     return to;
 }
 
-/* The files that got the most writes in sequence with no sync, if those count beside LOG. */
+/* The files other than LOG that got the most writes in sequence with no sync, if those count beside
+ * its commits. */
 static const struct learn_log *most_unsynced(const struct learn_logs *logs,
                                              const struct learn_log *log)
 {
-    const struct learn_log *worst = logs->logs;
+    uint64_t most = WP_MAX(LEARN_LEAST_UNSYNCED_WRITES - 1, log->commits);
+    const struct learn_log *worst = NULL;
 
-    for (const struct learn_log *other = logs->logs; other < logs->logs + logs->count; other++)
-        if (other->risks.unsynced_writes > worst->risks.unsynced_writes)
-            worst = other;
-    if (worst->risks.unsynced_writes < LEARN_LEAST_UNSYNCED_WRITES)
-        return NULL;
-    return worst == log || worst->risks.unsynced_writes > log->commits ? worst : NULL;
+    for (const struct learn_log *other = logs->logs; other < logs->logs + logs->count; other++) {
+        if (other == log || other->risks.unsynced_writes <= most)
+            continue;
+        most = other->risks.unsynced_writes;
+        worst = other;
+    }
+    return worst;
+}
+
+static bool ends_unsynced(const struct learn_log *log)
+{
+    return log->risks.unsynced_writes >= LEARN_LEAST_UNSYNCED_WRITES;
 }
 
 /* The means of the commits in sequence. */
@@ -112,13 +120,15 @@ bool learn_syncs_rarely(const struct learn_log *log)
 static void warn_of_names(const struct learn_logs *logs, const struct learn_log *log)
 {
     const struct learn_risks *risks = &log->risks;
-    uint64_t unnamed = risks->commits_since_creation + risks->commits_since_rename;
+    bool was_renamed = risks->commits_since_rename > 0;
 
-    if (unnamed >= LEARN_LEAST_COMMITS)
-        cli_fail(CLI_OK,
-                 "warning: '%s' was %s, and its directory was never synced after that; a power cut "
-                 "can lose that name, and every commit under it",
-                 log->pattern, risks->commits_since_rename > 0 ? "renamed" : "made");
+    if (risks->commits_since_creation + risks->commits_since_rename >= LEARN_LEAST_COMMITS)
+        cli_fail(
+            CLI_OK,
+            "warning: '%s' was %s, and its directory was never synced after that; %sa power cut "
+            "can lose that name, and every commit under it",
+            log->pattern, was_renamed ? "renamed" : "made",
+            was_renamed ? "" : "unless it was there before, ");
     for (const struct learn_log *journal = logs->logs; journal < logs->logs + logs->count;
          journal++)
         if (journal->risks.removals >= LEARN_LEAST_COMMITS)
@@ -128,16 +138,24 @@ static void warn_of_names(const struct learn_logs *logs, const struct learn_log 
                      journal->pattern);
 }
 
+static void warn_of_unsynced(const struct learn_log *log)
+{
+    cli_fail(CLI_OK,
+             "warning: '%s' got %" PRIu64
+             " writes that were never synced; a power cut can lose them",
+             log->pattern, log->risks.unsynced_writes);
+}
+
 static void warn_of_writes(const struct learn_logs *logs, const struct learn_log *log)
 {
-    const struct learn_log *unsynced = most_unsynced(logs, log);
+    const struct learn_log *other = most_unsynced(logs, log);
     uint64_t abandoned = log->risks.abandoned_writes;
 
-    if (unsynced != NULL)
-        cli_fail(CLI_OK,
-                 "warning: '%s' got %llu writes that were never synced; a power cut can lose them",
-                 unsynced->pattern, (unsigned long long)unsynced->risks.unsynced_writes);
-    if (unsynced != log && abandoned > 0)
+    if (other != NULL)
+        warn_of_unsynced(other);
+    if (ends_unsynced(log))
+        warn_of_unsynced(log);
+    else if (abandoned > 0)
         cli_fail(CLI_OK,
                  "warning: '%s' had %" PRIu64 " unsynced write%s when it was closed or the log "
                  "moved on; a power cut can lose that data",
@@ -182,16 +200,21 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
                  log->pattern, log->sent_early, log->commits);
     else if (has_many_small_writes(log))
         cli_fail(CLI_OK,
-                 "warning: '%s' is synced only once in %" PRIu64
-                 " small writes; if each is a commit, a "
+                 "%s'%s' is synced only once in %" PRIu64 " small writes; if each is a commit, a "
                  "power cut loses those since the last sync",
-                 log->pattern, writes);
+                 answers_after_syncs(log) ? "" : "warning: ", log->pattern, writes);
     else if (logs->cycle.log == NULL && has_many_unanswered_writes(log))
         cli_fail(CLI_OK,
                  "%s'%s' is synced only once in %" PRIu64
                  " writes; unless they are one transaction, a "
                  "power cut loses the commits since the last sync",
                  is_written_in_pages(log) ? "" : "warning: ", log->pattern, writes);
+    else if (log->most_early_answers >= LEAST_EARLY_ANSWERS && !ends_unsynced(log))
+        cli_fail(CLI_OK,
+                 "'%s' went without a sync for a while, in which the program wrote to it and then "
+                 "answered or unlocked %" PRIu64
+                 " times; if those were commits, a power cut could have lost them",
+                 log->pattern, log->most_early_answers);
     else if (logs->cycle.log == NULL && 2 * log->whole_mappings > log->commits)
         cli_fail(CLI_OK,
                  "'%s' is synced as a whole mapping, so the trace cannot show how many commits one "

@@ -1,10 +1,13 @@
-/* The files that a trace shows, as names.c keeps them and files.c follows their contents. */
+/* The files that a trace shows, and what is known of each so far. */
 #ifndef WP_LEARN_FILES_H
 #define WP_LEARN_FILES_H
 
 #include "learn.h"
 
-enum { MAX_FILES = 2 * LEARN_MAX_LOGS, MAX_DESCRIPTORS = 8, MAX_THREADS = 1024 };
+enum { MAX_FILES = 2 * LEARN_MAX_LOGS, MAX_DESCRIPTORS = 8, MAX_THREADS = 1024, MAX_WRITERS = 32 };
+
+/* Less space than this, made ahead of the writes, is a header and not a segment. */
+#define LEAST_SEGMENT (64 * WP_KIB)
 
 struct descriptor {
     uint64_t fd, position;
@@ -27,8 +30,9 @@ struct file {
         /* The last write, and the last one elsewhere: a log may stop to update its header. */
         struct extent last, elsewhere;
         struct learn_commit pending;
-        uint64_t data_end;  /* how far commits have ever reached */
-        uint64_t made_size; /* how much space there was ahead of them */
+        struct learn_log *log; /* that its last commit was counted in, or NULL */
+        uint64_t data_end;     /* how far commits have ever reached */
+        uint64_t made_size;    /* how much space there was ahead of them */
         enum learn_space made;
         bool size_known; /* the trace shows the file being made, or measured */
         bool only_zeros, committed, renamed, deleted;
@@ -38,10 +42,13 @@ struct file {
         uint64_t synced_at, appended_at; /* the clocks of the last sync and write in sequence */
         struct learn_risks risks;        /* those that add up as the calls come */
         bool removal_unsynced;
-        /* The writes that no sync has covered, and who made the last of them, when. */
+        /* The writes that no sync has covered, and the descriptor and clock of the last. */
         struct unsynced {
-            uint64_t writes, thread, fd, clock;
+            uint64_t writes, fd, clock;
             bool is_closed;
+            struct unsynced_write {
+                uint64_t thread, clock;
+            } latest[MAX_WRITERS]; /* of each thread, placed as its answers are */
         } unsynced;
         struct mapping {
             uint64_t address, size, offset, clock;
@@ -51,9 +58,9 @@ struct file {
 
 struct learn_files {
     struct learn_logs *logs;
-    uint64_t clock;
-    uint64_t committed_at; /* the clock of the last commit to any file */
-    uint64_t answered_at;  /* the clock of the last answer by any thread */
+    uint64_t clock, thread;              /* of the current call */
+    uint64_t committed_at, committed_by; /* the same of the last commit to any file */
+    uint64_t answered_at;                /* the clock of the last answer by any thread */
     struct answer {
         uint64_t thread, clock, socket_clock;
     } answers[MAX_THREADS]; /* each thread's last; threads that share a place displace each other */
@@ -61,12 +68,42 @@ struct learn_files {
     struct file files[MAX_FILES];
 };
 
+/* files.c */
+struct descriptor *learn_descriptor_of(struct file_state *file, uint64_t fd);
+
+/* names.c */
 struct file *learn_find_file(struct learn_files *files, const char *path);
 struct file *learn_add_file(struct learn_files *files, const char *path);
 bool learn_is_on_disk(const struct file *file);
-void learn_report_risks(struct learn_files *files, struct file *file);
 void learn_note_rename(struct learn_files *files, const char *from, const char *to);
 void learn_note_unlink(struct learn_files *files, const char *name);
 void learn_note_directory_sync(struct learn_files *files, const char *directory);
+
+/* commits.c */
+void learn_note_write(struct learn_files *files, struct file *file, const struct learn_call *call);
+void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sync sync);
+void learn_note_msync(struct learn_files *files, struct file *file, const struct learn_call *call);
+void learn_note_sync_of_all(struct learn_files *files);
+void learn_note_empty_sync(struct learn_files *files);
+
+/* space.c */
+void learn_note_space(struct file_state *file, enum learn_space made, uint64_t size);
+void learn_note_truncate(struct file_state *file, uint64_t size);
+/* Is told of every write first. True if this one only makes space. */
+bool learn_note_zeros(struct file_state *file, struct extent write, bool is_zeros);
+void learn_end_zeros(struct file_state *file);
+void learn_note_data(struct file_state *file, struct extent write, bool appends);
+bool learn_follows(struct extent write, struct extent before);
+
+/* risks.c */
+void learn_note_unsynced(const struct learn_files *files, struct file_state *file,
+                         const struct learn_call *call);
+void learn_end_unsynced(const struct learn_files *files, struct file_state *file);
+void learn_note_append(const struct learn_files *files, struct file_state *file,
+                       const struct learn_call *call, struct extent write);
+void learn_count_removal(struct learn_files *files, const struct file *file);
+void learn_report_abandoned(struct learn_files *files, struct file *file);
+/* Nothing more will be synced of FILE. */
+void learn_report_risks(struct learn_files *files, struct file *file);
 
 #endif

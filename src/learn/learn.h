@@ -5,8 +5,11 @@
  *   batch.c   one io_submit to the plain calls that it stands for
  *   calls.c   a line to a call
  *   flags.c   a call's flags, by name or by number
- *   files.c   calls to commits: what was written to one file between two syncs
+ *   files.c   calls to their files and descriptors
  *   names.c   the table of those files
+ *   commits.c writes and syncs to commits: what one file got between two syncs
+ *   space.c   where a write lands, and how that space was made
+ *   risks.c   what is unsynced in each file
  *   logs.c    commits to logs: the totals of all files whose names differ only in numbers
  *   cycle.c   syncs to transactions, where each takes several
  *   words.c   the busiest log to options
@@ -194,6 +197,7 @@ struct learn_log {
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
     uint64_t direct, open_seen, repeating, mapped, whole_mappings, by_syncfs;
     uint64_t early_answers, sent_early, following_answers; /* these count every commit */
+    uint64_t most_early_answers;                           /* before one sync, or before the end */
     uint64_t last_file_began;                              /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];
     uint64_t reuses_in_a_row;
@@ -238,8 +242,9 @@ struct learn_logs {
 };
 
 unsigned learn_size_class(uint64_t bytes);
-void learn_count_commit(struct learn_logs *logs, const char *path,
-                        const struct learn_commit *commit);
+/* Returns the log that it belongs to; NULL if --file leaves it out. */
+struct learn_log *learn_count_commit(struct learn_logs *logs, const char *path,
+                                     const struct learn_commit *commit);
 void learn_count_risks(struct learn_logs *logs, const char *path, const struct learn_risks *risks);
 /* NULL if nothing was counted for PATH or its like. */
 struct learn_log *learn_find_log(struct learn_logs *logs, const char *path);

@@ -123,20 +123,21 @@ static void count_place(struct learn_log *log, const struct learn_commit *commit
     log->recycled |= log->reuses_in_a_row >= REUSES_THAT_SHOW_RECYCLING;
 }
 
-void learn_count_commit(struct learn_logs *logs, const char *path,
-                        const struct learn_commit *commit)
+struct learn_log *learn_count_commit(struct learn_logs *logs, const char *path,
+                                     const struct learn_commit *commit)
 {
     struct learn_log *log;
 
     if (logs->glob != NULL && !matches(logs->glob, path)) {
         learn_count_step(&logs->cycle, NULL, &(struct learn_commit){0});
-        return;
+        return NULL;
     }
     log = log_of(logs, path);
     log->commits++;
     log->mapped += commit->mapped;
     log->whole_mappings += commit->whole_mapping;
     log->early_answers += commit->early_answers;
+    log->most_early_answers = WP_MAX(log->most_early_answers, commit->early_answers);
     log->sent_early += commit->sent_early;
     log->following_answers += commit->follows_answer;
     log->by_syncfs += commit->by_syncfs;
@@ -145,7 +146,7 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
         learn_count_step(&logs->cycle, log, commit);
     /* Where a commit jumps, nothing shows how much of it is new. */
     if (!commit->continues)
-        return;
+        return log;
     log->rank++;
     log->in_sequence++;
     log->syncs[commit->sync]++;
@@ -153,6 +154,7 @@ void learn_count_commit(struct learn_logs *logs, const char *path,
     log->open_seen += commit->open_seen;
     count_shape(log, commit, 1);
     count_place(log, commit);
+    return log;
 }
 
 static void make_it_the_log(const struct learn_step *step)
@@ -206,8 +208,6 @@ void learn_count_risks(struct learn_logs *logs, const char *path, const struct l
     log->risks.mapped_bytes = WP_MAX(log->risks.mapped_bytes, risks->mapped_bytes);
     log->risks.unsynced_writes += risks->unsynced_writes;
     log->risks.missed_commits += risks->missed_commits;
-    log->risks.commits_since_creation += risks->commits_since_creation;
-    log->risks.commits_since_rename += risks->commits_since_rename;
 }
 
 const struct learn_log *learn_busiest_log(const struct learn_logs *logs,

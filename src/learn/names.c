@@ -10,42 +10,10 @@ struct learn_files *learn_files_new(struct learn_logs *logs)
     return files;
 }
 
-/* Writes that will never be synced are no commit in progress if their file was closed, or if the
- * log has begun another since. */
-static void report_abandoned(struct learn_files *files, struct file *file)
-{
-    struct unsynced *unsynced = &file->state.unsynced;
-    struct learn_log *log = unsynced->writes > 0 ? learn_find_log(files->logs, file->path) : NULL;
-    bool is_kept = !file->state.deleted && file->path[0] != '\0';
-
-    if (log != NULL && ((unsynced->is_closed && is_kept) || log->last_file_began > unsynced->clock))
-        log->risks.abandoned_writes += unsynced->writes;
-    *unsynced = (struct unsynced){0};
-}
-
 bool learn_is_on_disk(const struct file *file)
 {
     return file->path[0] != '\0' && !wp_starts_with(file->path, "/dev/") &&
            !wp_starts_with(file->path, "/proc/") && !wp_starts_with(file->path, "/memfd:");
-}
-
-/* Nothing more will be synced of FILE. One that is begun in the middle was only opened, not made.
- */
-void learn_report_risks(struct learn_files *files, struct file *file)
-{
-    const struct file_state *state = &file->state;
-    struct learn_risks risks = state->risks;
-    bool was_used = risks.mapped_bytes > 0 ||
-                    WP_MAX(risks.writes, state->commits_under_that_name) >= LEARN_LEAST_COMMITS;
-
-    report_abandoned(files, file);
-    risks.unsynced_writes = state->writes_in_sequence;
-    if (state->renamed)
-        risks.commits_since_rename = state->commits_under_that_name;
-    else if (state->size_known)
-        risks.commits_since_creation = state->commits_under_that_name;
-    if (was_used && learn_is_on_disk(file))
-        learn_count_risks(files->logs, file->path, &risks);
 }
 
 void learn_files_end(struct learn_files *files, bool has_exited)
@@ -167,7 +135,7 @@ void learn_note_unlink(struct learn_files *files, const char *name)
         if (rest == NULL || *rest != '\0')
             continue;
         file->state.deleted = file->state.removal_unsynced = true;
-        report_abandoned(files, file);
+        learn_report_abandoned(files, file);
     }
 }
 
@@ -177,11 +145,13 @@ void learn_note_directory_sync(struct learn_files *files, const char *directory)
     size_t length = directory != NULL ? strlen(directory) : 0;
 
     for (struct file *file = files->files; file < files->files + files->count; file++) {
-        if (directory == NULL)
-            file->state.writes_in_sequence = file->state.unsynced.writes = 0;
-        else if (strncmp(file->path, directory, length) != 0 ||
-                 strrchr(file->path, '/') != file->path + length - (length == 1))
+        if (directory == NULL) {
+            file->state.writes_in_sequence = 0;
+            learn_end_unsynced(files, &file->state);
+        } else if (strncmp(file->path, directory, length) != 0 ||
+                   strrchr(file->path, '/') != file->path + length - (length == 1)) {
             continue;
+        }
         file->state.name_unsynced = file->state.removal_unsynced = false;
         file->state.commits_under_that_name = 0;
     }

@@ -181,7 +181,47 @@ is_quiet "even if the first is synced in the middle"
 serves "$logs" "$syncs" "10:$logs_too" "$sends"
 is_quiet "a file of occasional messages"
 serves "$logs" "$syncs" 'write(4</srv/bin>, "x"..., 8192) = 8192' "$sends"
-is_quiet "a data file that grows by pages"
+says "a second log in whole pages" "'/srv/bin' is written along with the log"
+serves "$logs" "$syncs" 'write(4</srv/bin>, "\0\0"..., 8192) = 8192' "$sends"
+is_quiet "a data file that grows by pages of zeros"
+serves "$logs" "$syncs" '9 write(4</srv/bin>, "x"..., 8192) = 8192' "$sends"
+is_quiet "one that a checkpoint writes"
+
+# then_serves COUNT CALL...: adds so many rounds of those calls.
+then_serves() {
+    count=$1 && shift
+    for _ in $(seq "$count"); do printf '%s\n' "$@"; done >>made
+}
+serves "$logs" "$syncs" "2:$logs_too" "$sends" && then_serves 50 "$logs" "$sends"
+warns "a file of messages does not hide the log's own loss" "'/srv/wal' got 50 writes that were never synced"
+serves "$logs" "$syncs" "$sends" && then_serves 20 "$logs" "$sends"
+says "answers with no sync at the end" "answered or unlocked 20 times; if those were commits"
+then_serves 9 "$logs" "$syncs" "$sends"
+says "or in the middle" "answered or unlocked 20 times; if those were commits"
+serves "1 $logs" "2 $logs" "1 $sends" "1 $logs" "2 $sends" "10:$syncs"
+warns "threads that write in turn, and answer later" \
+    "'/srv/wal' is synced only now and then: 400 times the program wrote to it and then answered or unlocked, with 20 syncs in all"
+serves "$logs" "40:$syncs" "40:$sends"
+says "a group of small writes, answered after its sync" "is synced only once in 40 small writes"
+serves "$logs" "$syncs" "$sends"
+printf '%s\n' 'open("/srv/tmp", O_RDWR|O_CREAT|O_EXCL, 0600) = 5</srv/tmp>' 'unlink("/srv/tmp") = 0' >>made
+then_serves 300 'write(5</srv/tmp>(deleted), "x"..., 100) = 100'
+is_quiet "a temporary file with no name"
+echo 'open("wal", O_WRONLY|O_DSYNC) = 3</srv/wal>' >made && then_serves 5 "$logs"
+echo '9 open("wal", O_RDONLY) = 3</srv/wal>' >>made && then_serves 40 "$logs"
+says "a reader's descriptor is not the writer's" "with 45 commits"
+
+begin_log && printf '%s\n' "$last_write" 'close(3</srv/1.log>) = 0' 'rename("/srv/1.log", "/srv/old") = 0' >>made
+{ log_trace 1.log 3 && echo "$synced_directory"; } >>made
+warns "a log that is rotated by renaming" "$abandoned"
+{ log_trace wal 0 && echo 'lseek(3</srv/wal>, 0, SEEK_END) = 50000' && commits wal 5; } >made
+is_quiet "O_CREAT on a log that was there before"
+for number in $(seq 9); do log_trace "$number.mail" 1; done >made
+warns "a file for each commit" "'/srv/*.mail' was made, and its directory was never synced after that"
+: >made && then_serves 9 "$(log_trace new 1)" 'rename("/srv/new", "/srv/state") = 0'
+warns "a file that each commit replaces" "'/srv/new' was renamed, and its directory was never synced after that"
+: >made && then_serves 9 "$(log_trace new 1)" 'rename("/srv/new", "/srv/state") = 0' "$synced_directory"
+is_quiet "with a sync of its directory each time"
 
 for call in 'syncfs(3</srv/wal>) = 0' 'sync() = 0'; do
     serves 'write(5</dev/null>, "x", 1) = 1' 'write(1</srv/out>, "x", 1) = 1' "$logs" "$call"
