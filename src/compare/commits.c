@@ -27,10 +27,15 @@ static double figure_of(const struct wp_latency *latency, int figure)
     return figure < WP_COSTS ? latency->costs[figure] : others[figure - WP_COSTS];
 }
 
-static bool is_same_traffic(const struct wp_traffic *a, const struct wp_traffic *b)
+static bool is_same_traffic(const struct wp_latency *one, const struct wp_latency *other)
 {
+    const struct wp_traffic *a = &one->traffic;
+    const struct wp_traffic *b = &other->traffic;
+
     return WP_MAX(a->clients, 1) == WP_MAX(b->clients, 1) && a->rate == b->rate &&
-           a->checkpoint == b->checkpoint && a->alone == b->alone;
+           a->checkpoint == b->checkpoint && a->alone == b->alone &&
+           a->has_one_writer == b->has_one_writer &&
+           one->with_second_file == other->with_second_file;
 }
 
 static struct wp_setup setup_of(const struct wp_report *report)
@@ -45,8 +50,7 @@ static bool is_alike(const struct wp_report *a, const struct wp_report *b)
     const struct wp_setup theirs = setup_of(b);
     int sync = ours.methods[WP_SYNC];
 
-    return is_same_traffic(&a->latency.traffic, &b->latency.traffic) &&
-           sync == theirs.methods[WP_SYNC] &&
+    return is_same_traffic(&a->latency, &b->latency) && sync == theirs.methods[WP_SYNC] &&
            !wp_work_differs(&b->verdicts[sync], &a->verdicts[sync]) &&
            ours.methods[WP_PREALLOC] == theirs.methods[WP_PREALLOC] &&
            ours.methods[WP_WRITE] == theirs.methods[WP_WRITE];
@@ -166,10 +170,11 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
     after = summarise_side(new, model);
     pair.unverified = before.unverified || after.unverified;
     if (!wp_both_have(&pair, COMMITS)) {
-        wp_add_timing_gap(comparison,
-                          "costs and tails were not compared, since the sides did not commit "
-                          "alike; give both the same clients, and pin the methods with "
-                          "--sync-method and --prealloc-method");
+        wp_add_timing_gap(
+            comparison,
+            "costs and tails were not compared, since the sides did not commit "
+            "alike; give both the same clients and size of checkpoint, and pin the methods with "
+            "--sync-method and --prealloc-method");
         return;
     }
     comparison->where_method = setup_of(model).methods[WP_SYNC];
@@ -186,6 +191,9 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
         model->settings.background != 0) {
         wp_remark(&comparison->unseen,
                   "the cost of a commit, which other threads' work would hide");
+        if (comparison->noisy && !wp_latency_is_shown(model))
+            wp_add_timing_gap(comparison, "on these processors, no time can be judged beside a "
+                                          "load; leave out --background");
         return;
     }
     compare_cost_of_a_commit(pair, model, before.busy || after.busy);

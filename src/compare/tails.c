@@ -38,6 +38,17 @@ void wp_compare_tails(const struct wp_pair *pair)
     wp_add_figure(pair, LONGEST, "longest", false, "");
 }
 
+/* One stall, as any virtual machine has, can be most of a short run. */
+static double fair_throughput(const double *figures)
+{
+    double seconds = figures[COMMITS] / figures[PER_SECOND];
+    double rest = seconds - figures[LONGEST] / 1e6;
+
+    if (figures[COMMITS] > WP_SLICE_COMMITS || rest <= 0)
+        return figures[PER_SECOND];
+    return (figures[COMMITS] - 1) / rest;
+}
+
 void wp_compare_throughput(const struct wp_pair *pair)
 {
     struct wp_finding *finding;
@@ -49,7 +60,7 @@ void wp_compare_throughput(const struct wp_pair *pair)
     WP_SET(finding->after, "%s", WP_FIXED(pair->new[PER_SECOND], 0));
     finding->unverified = pair->unverified;
     finding->changed = true;
-    if (pair->new[PER_SECOND] * (1 + pair->comparison->threshold) >= pair->old[PER_SECOND])
+    if (fair_throughput(pair->new) * (1 + pair->comparison->threshold) >= pair->old[PER_SECOND])
         return;
     finding->outcome = pair->doubt != NULL ? WP_CANNOT_TELL : WP_FAILED;
     WP_SET(finding->remark, "%s", pair->doubt != NULL ? pair->doubt : "far fewer");

@@ -273,14 +273,25 @@ static enum cli_status check_room_for_checkpoint(const struct cli_arguments *arg
     struct statvfs volume;
     uint64_t free_bytes;
 
-    if (size == 0 || arguments->fits_checkpoint ||
-        statvfs(cli_probe_of(arguments).directory, &volume) < 0 || volume.f_blocks == 0)
+    /* A filesystem that did not answer the search would hang us here. */
+    if (size == 0 || arguments->fits_checkpoint || arguments->found.search.result == WP_LOG_UNKNOWN)
+        return CLI_OK;
+    if (statvfs(cli_probe_of(arguments).directory, &volume) < 0 || volume.f_blocks == 0)
         return CLI_OK;
     free_bytes = (uint64_t)volume.f_bavail * volume.f_frsize;
     if (size <= free_bytes / 4)
         return CLI_OK;
     return cli_fail(CLI_USAGE, "--checkpoint=%s is more than a quarter of the %s that is free",
                     WP_SIZE(size), WP_SIZE(free_bytes));
+}
+
+static bool waits_for_second_file(const struct cli_arguments *arguments)
+{
+    const struct wp_engine *engine = wp_engine_of_log(arguments->settings.log);
+
+    if (arguments->traffic.second_syncs > 0)
+        return true;
+    return engine != NULL && engine->second_file.syncs > 0 && engine->second_file.interval_ms == 0;
 }
 
 static enum cli_status run_with_latency(const struct cli_arguments *given)
@@ -294,6 +305,9 @@ static enum cli_status run_with_latency(const struct cli_arguments *given)
     if (has_traffic && given->settings.no_timing)
         return cli_fail(CLI_USAGE,
                         "clients and checkpoints are timed, so they cannot go with --no-timing");
+    if (traffic->alone && !traffic->has_one_writer && waits_for_second_file(given))
+        return cli_fail(CLI_USAGE, "--no-group-commit cannot time commits that sync a second file, "
+                                   "such as MySQL's binary log");
     if (check_room_for_checkpoint(given) != CLI_OK)
         return CLI_USAGE;
     if (has_traffic && given->duration == 0 && given->max_p99 == 0) {

@@ -92,6 +92,8 @@ struct wp_tally {
 void wp_tally_sync(struct wp_tally *tally, double time_us, int64_t elapsed);
 /* Adds COUNT clients that it served, each after WAIT_US. */
 void wp_tally_waits(struct wp_tally *tally, double wait_us, uint64_t count, int64_t elapsed);
+/* Adds those who still stand in the queue as a run at a fixed rate ends, after ELAPSED. */
+void wp_tally_queue(struct wp_tally *tally, int64_t elapsed);
 /* Has the tally what its purpose needs? ALLOWED is the time for WP_FOR_COSTS. */
 bool wp_tally_is_full(const struct wp_tally *tally, int64_t elapsed, int64_t allowed);
 void wp_summarise_tally(const struct wp_tally *tally, struct wp_latency *latency);

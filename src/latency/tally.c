@@ -84,6 +84,19 @@ void wp_tally_waits(struct wp_tally *tally, double wait_us, uint64_t count, int6
     tally->usual_us += weight * ((stalled ? 2 * tally->usual_us : wait_us) - tally->usual_us);
 }
 
+/* Each has waited at least since it arrived. A long queue is counted in parts. */
+void wp_tally_queue(struct wp_tally *tally, int64_t elapsed)
+{
+    enum { MOST_PARTS = 1000 };
+    double interval_us = 1e6 / (double)tally->traffic.rate;
+    uint64_t arrived = (uint64_t)((double)elapsed / 1e3 / interval_us);
+    uint64_t queued = arrived - WP_MIN(tally->commits, arrived);
+    uint64_t part = queued / MOST_PARTS + 1;
+
+    for (uint64_t place = part; place <= queued; place += part)
+        add_time(&current_slice(tally, elapsed)->waits, (double)place * interval_us, part);
+}
+
 /* Is the count of waits over the limit three standard deviations away from 1 in 100? One early
  * stall must not fail a disk, so those that it held up fail it only if no later commits could make
  * up for them. A pass must have met some checkpoints. */

@@ -45,6 +45,8 @@ static int commit_beside_the_load(struct wp_long_run *run)
     run->tally->conditions.file_bytes = run->segment.size;
     if (result == 0)
         result = syncs_in_threads(run) ? wp_commit_in_threads(run) : wp_commit_in_groups(run);
+    if (run->tally->traffic.rate > 0 && run->tally->commits > 0)
+        wp_tally_queue(run->tally, wp_clock() - run->start);
     wp_close(&run->fd);
     wp_close(&run->second.fd);
     return WP_MIN(result, 0);

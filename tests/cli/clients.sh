@@ -13,6 +13,7 @@ refuses "a rate of 0" "--rate '0'" "$walprobe" --rate=0
 refuses "a background of 0" "background" "$walprobe" --background=0
 refuses "a checkpoint that is no size" "--checkpoint 'big'" "$walprobe" --checkpoint=big
 refuses "clients with no timing" "--no-timing" "$walprobe" --clients=2 --no-timing
+refuses "a second file that would be left out" "binary log" "$walprobe" --no-group-commit --log=mysql
 
 # A sync is slowed, so that the other clients are sure to arrive while it lasts.
 # shellcheck disable=SC2086
@@ -46,6 +47,8 @@ commit_slowly --clients=2 --duration=0.4
 is "clients wait for the other group's sync, and then for their own" "$(json '.latency | .p50_us > 39000 or .commits < 5')" true
 commit_slowly --rate=1000 --clients=1 --duration=0.4
 is "at a rate that the log cannot keep, the time in the queue counts" "$(json '.latency | .max_us > .per_sync.max_us + 19000 or .commits < 3')" true
+commit_slowly --rate=1000 --clients=1 --duration=0.4
+is "so does that of those who are still in it at the end" "$(json '.latency | (.histogram | add) >= 390')" true
 commit_slowly --log=sqlite --clients=8 --duration=0.2
 is "SQLite's clients share no sync" "$(json '.latency | .commits == .per_sync.commits')" true
 commit_slowly --log=mysql --duration=0.2

@@ -93,6 +93,9 @@ commits_on() {
 commits_on quiet
 judges "a short file is named" . 0 "files larger than 256 KiB, though a segment has 16 MiB"
 judges "a quiet machine answers for its times" held_up 1 "Regression"
+judges "but not for one stall in a short run" '.latency += {commits_per_s: 1000, max_us: 80000}' 0 "No regression"
+judges "only for many" '.latency += {commits_per_s: 1000, max_us: 8000}' 1 "Regression: commits a second"
+judges "a second file on one side" '.latency += {commits_per_s: 1000, second_file: true}' 3 "did not commit alike"
 judges "a contended one does not" 'held_up | quickest(250) | .latency.processors = "contended"' 0 \
     "since the processors were contended"
 judges "nor one whose own processor is" 'held_up | cost.queued_us = 5000' 0 "since the processors were contended"
@@ -102,6 +105,9 @@ judges "direct writes that no side tried" '.choices.write_method = {value: "dire
     | .settings.write_methods = ["direct"]' 3 "whether direct writes go through the page cache"
 
 commits_on contended
+edit '.settings.background = "1048576"' >loaded.json
+run "$walprobe" compare loaded.json loaded.json
+has "contended: beside a load no time can be judged" "$status $out" "3 Cannot tell: on these processors"
 judges "contended: a new sleep" 'quickest(210) | cost.waits = 3' 1 "Regression: quickest commit"
 judges "a short one that two figures show" 'quickest(130) | cost |= (.waits = 3 | .above_device_us = 60)' 1 "libc sleeps"
 judges "but not one figure alone" 'quickest(190) | cost.waits = 3' 0 "No regression"
