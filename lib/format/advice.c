@@ -119,6 +119,11 @@ static const char *why_sync_is_held(const struct wp_report *report, const struct
     return "";
 }
 
+static void hold_back(struct wp_advice *advice, const char *condition)
+{
+    WP_ADD(advice->held_back, "%s%s", advice->held_back[0] != '\0' ? ", and " : "", condition);
+}
+
 unsigned wp_gather_advice(const struct wp_report *report, struct wp_advice *advice)
 {
     unsigned count = 0;
@@ -131,10 +136,12 @@ unsigned wp_gather_advice(const struct wp_report *report, struct wp_advice *advi
         hold_for_release(report, &advice[count++]);
     }
     held = why_sync_is_held(report, advice, count);
-    for (unsigned i = 0; held[0] != '\0' && i < count; i++)
-        if (advice[i].setting->choice == WALPROBE_CHOICE_SYNC)
-            WP_ADD(advice[i].held_back, "%s%s", advice[i].held_back[0] != '\0' ? ", and " : "",
-                   held);
+    for (unsigned i = 0; i < count; i++) {
+        if (held[0] != '\0' && advice[i].setting->choice == WALPROBE_CHOICE_SYNC)
+            hold_back(&advice[i], held);
+        if (report->log_search.result == WP_LOG_ELSEWHERE)
+            hold_back(&advice[i], "only if the log is on the disk that was probed");
+    }
     return count;
 }
 

@@ -60,8 +60,19 @@ static enum wp_outcome say_unsafe(const struct wp_report *report, char *line)
     return WP_FAILED;
 }
 
+/* Why a sync that is real here may not be what the user's commits rest on; or NULL. */
+static const char *doubt_about_log(const struct wp_log_search *search)
+{
+    if (search->result == WP_LOG_ELSEWHERE)
+        return "a log is kept somewhere else";
+    if (search->result == WP_LOG_UNKNOWN)
+        return "the search for the log did not end";
+    return search->has_rollback_journal ? "this database is not in WAL mode" : NULL;
+}
+
 enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line)
 {
+    const char *doubt = doubt_about_log(&report->log_search);
     int method = wp_judged_sync_method(report);
     const struct wp_verdict *sync = &report->verdicts[method];
 
@@ -81,14 +92,8 @@ enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line)
                   "Commits are NOT safe here: a power cut can lose a new log file's name.");
         return WP_FAILED;
     }
-    if (report->log_search.result == WP_LOG_ELSEWHERE) {
-        wp_format(line, WP_LINE_MAX,
-                  "Cannot tell whether commits are safe: a log is kept somewhere else.");
-        return WP_CANNOT_TELL;
-    }
-    if (report->log_search.result == WP_LOG_UNKNOWN) {
-        wp_format(line, WP_LINE_MAX,
-                  "Cannot tell whether commits are safe: the search for the log did not end.");
+    if (doubt != NULL) {
+        wp_format(line, WP_LINE_MAX, "Cannot tell whether commits are safe: %s.", doubt);
         return WP_CANNOT_TELL;
     }
     wp_format(line, WP_LINE_MAX,

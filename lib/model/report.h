@@ -87,6 +87,7 @@ enum wp_log_result { WP_LOG_FOUND = 1, WP_NO_LOG, WP_LOG_ELSEWHERE, WP_LOG_UNKNO
 struct wp_log_search {
     enum wp_log_result result;
     char elsewhere[WP_PATH_MAX]; /* a log on another filesystem, if its place is known */
+    bool has_rollback_journal;   /* a database of SQLite's that keeps no write-ahead log */
 };
 
 struct wp_report {

@@ -152,8 +152,14 @@ void wp_add_remarks(const struct wp_run *run, const struct wp_record *record,
                     struct wp_report *report)
 {
     const struct wp_system *system = &report->system;
+    const struct wp_verdict *names = &report->verdicts[WP_DIRECTORY_SYNC];
 
     add_warnings(run, record, report);
+    if (wp_does_sync(wp_default_sync_verdict(report)) && names->value == WP_UNVERIFIED &&
+        !names->fails)
+        wp_remark(&report->notes,
+                  "The sync of a directory, which keeps a new file's name, is unverified: %s.",
+                  names->reason);
     if (system->io_limit[0] != '\0')
         wp_remark(&report->notes, "A cgroup limits our writes, and the figures include that: %s.",
                   system->io_limit);

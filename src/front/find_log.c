@@ -45,7 +45,8 @@ static const struct layout {
     {"sqlite-wal", {"*-wal"}, ".", true},
 };
 
-static bool has_match(const char *directory, const char *pattern)
+/* Puts the path of an entry that matches in TO, of WP_PATH_MAX bytes. False if there is none. */
+static bool find_match(char *to, const char *directory, const char *pattern)
 {
     DIR *stream = opendir(directory);
     const struct dirent *entry;
@@ -54,7 +55,8 @@ static bool has_match(const char *directory, const char *pattern)
     if (stream == NULL)
         return false;
     while (!found && (entry = readdir(stream)) != NULL)
-        found = fnmatch(pattern, entry->d_name, 0) == 0;
+        found = fnmatch(pattern, entry->d_name, 0) == 0 &&
+                wp_format(to, WP_PATH_MAX, "%s/%s", directory, entry->d_name);
     closedir(stream);
     return found;
 }
@@ -68,7 +70,7 @@ static bool has_sign(const char *directory, const char *sign)
     if (sign == NULL)
         return true;
     if (sign[0] == '*')
-        return has_match(directory, sign);
+        return find_match(path, directory, sign);
     return WP_SET(path, "%s/%s", directory, sign) && lstat(path, &status) == 0;
 }
 
@@ -107,20 +109,6 @@ static bool is_on_device(const char *path, dev_t device)
     return stat(path, &status) == 0 && status.st_dev == device;
 }
 
-/* MySQL commits to its binary log too, which stays in the data directory when the redo log moves.
- * The directory "mysql" is on that filesystem, and is not followed. */
-static void look_for_binary_log(const char *data, struct cli_found_log *found)
-{
-    struct stat log;
-
-    if (found->log != wp_word_value(WP_LOGS, "mysql") || !has_match(data, "*bin*.index"))
-        return;
-    if (stat(found->directory, &log) < 0 || is_on_device(data, log.st_dev))
-        return;
-    found->search.result = WP_LOG_ELSEWHERE;
-    WP_SET(found->search.elsewhere, "%s/mysql", data);
-}
-
 /* On an overlay a file's device number may differ from its directory's, but the ID does not. */
 static bool is_on_other_volume(const char *path, const char *directory)
 {
@@ -154,6 +142,41 @@ static void look_for_moved_file(const char *pattern, struct cli_found_log *found
             found->search.elsewhere[0] = '\0';
     }
     closedir(stream);
+}
+
+/* The last file that the INDEX of a binary log lists, in TO of WP_PATH_MAX bytes. */
+static void read_newest_binary_log(char *to, const char *index)
+{
+    FILE *file = fopen(index, "r");
+
+    to[0] = '\0';
+    if (file == NULL)
+        return;
+    while (fgets(to, WP_PATH_MAX, file) != NULL)
+        to[strcspn(to, "\r\n")] = '\0';
+    fclose(file);
+}
+
+/* MySQL commits to its binary log too. That stays in the data directory when the redo log moves,
+ * unless it is moved itself. The directory "mysql" is beside it there, and is not followed. */
+static void look_for_binary_log(const char *data, struct cli_found_log *found)
+{
+    char index[WP_PATH_MAX];
+    char newest[WP_PATH_MAX];
+
+    if (found->log != wp_word_value(WP_LOGS, "mysql"))
+        return;
+    if (!find_match(index, data, "*bin*.index")) {
+        found->lacks_binary_log = true;
+        return;
+    }
+    read_newest_binary_log(newest, index);
+    if (newest[0] != '/')
+        WP_SET(newest, "%s/mysql", data);
+    if (!is_on_other_volume(newest, found->directory))
+        return;
+    found->search.result = WP_LOG_ELSEWHERE;
+    resolve_to_directory(found->search.elsewhere, newest);
 }
 
 /* Where the log has a directory of its own, all the files in it are its. */
@@ -307,7 +330,7 @@ static void search_beside(const char *file, int log, struct cli_found_log *found
     if (log == sqlite || (log == 0 && is_sqlite)) {
         found->search.result = WP_LOG_FOUND;
         found->log = sqlite;
-        found->has_rollback_journal = is_sqlite && header.write_version == 1;
+        found->search.has_rollback_journal = is_sqlite && header.write_version == 1;
         WP_SET(found->directory, "%s", directory);
         look_for_moved_file("*-wal", found);
         return;

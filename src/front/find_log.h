@@ -12,7 +12,7 @@ struct cli_found_log {
     char aside[WP_PATH_MAX];     /* to work in, if a new directory there would disturb; or empty */
     char followed_from[WP_PATH_MAX]; /* the data directory, if that is another */
     bool is_unknown_file;            /* the path is a file of no engine that we know */
-    bool has_rollback_journal;       /* a database of SQLite's that keeps no write-ahead log */
+    bool lacks_binary_log;           /* the directory is MySQL's, and has no index of one */
 };
 
 /* Looks at PATH and two levels under it, and opens nothing for writing. NAMED_LOG is that of

@@ -60,7 +60,11 @@ void cli_note_log(const struct cli_arguments *arguments, struct wp_report *repor
         WP_SET(report->system.directory, "%s", found->directory);
     if (found->followed_from[0] != '\0')
         WP_SET(report->system.followed_from, "%s", found->followed_from);
-    if (found->has_rollback_journal)
+    if (found->lacks_binary_log)
+        wp_remark(&report->warnings,
+                  "No binary log was found here. Unless log_bin is off, commits need it too, so "
+                  "probe its directory.");
+    if (found->search.has_rollback_journal)
         wp_remark(&report->warnings,
                   "This database is not in WAL mode. It is several times slower than that, and "
                   "can lose its last commit unless PRAGMA synchronous is EXTRA.");

@@ -57,6 +57,8 @@ is "nor does the JSON" "$("$walprobe" show edited.json --format=json | jq .advic
 is "nor the conf" "$("$walprobe" show edited.json --format=conf 2>/dev/null | grep -c wal_sync_method)" 0
 told ".settings.log = \"postgresql\" | .verdicts.fsync += $fake | $replaced | .choices.sync_method.origin = \"pinned\"" --format=conf >/dev/null
 is "a fake pin is not put in force" "$(grep wal_sync_method stdout)" "#wal_sync_method = fsync"
+told ".settings.log = \"postgresql\" | $replaced | .log_search.result = \"elsewhere\"" --format=conf >/dev/null
+is "nor is what won on another disk than the log's" "$(grep wal_sync_method stdout)" "#wal_sync_method = fsync"
 
 # finds NAME WANTED ARGUMENT...: the result of the search, the engine, and the directory that was probed.
 finds() {
@@ -65,7 +67,7 @@ finds() {
     run "$walprobe" --no-timing --format=json "$@"
     is "$name" "$(json '"\(.log_search.result) \(.settings.log) \(.system.directory)"' | sed "s| $(pwd -P)/| |")" "$wanted"
 }
-mkdir -p empty wal pg/18/main 'mysql/#innodb_redo' maria redis/appendonlydir etcd/member/wal rocks lite moved
+mkdir -p empty wal pg/18/main 'mysql/#innodb_redo' mysql/mysql maria redis/appendonlydir etcd/member/wal rocks lite moved
 ln -s ../../../wal pg/18/main/pg_wal
 touch wal/ib_logfile0 rocks/IDENTITY rocks/CURRENT rocks/000004.log moved/ibdata1
 ln -s ../wal/ib_logfile0 maria/ib_logfile0
@@ -73,6 +75,7 @@ printf 'SQLite format 3\000' >lite/a.db
 finds "PostgreSQL, with no --log" "found postgresql wal" pg/18/main
 finds "its parent, with --log" "found postgresql wal" pg --log=postgresql
 finds "MySQL's redo directory" "found mysql mysql/#innodb_redo" mysql
+has "its binary log is missed" "$(json '.warnings[]')" "No binary log was found here"
 finds "MySQL, taken for MariaDB" "found innodb mysql/#innodb_redo" mysql --log=innodb
 has "is told apart" "$(json '.warnings[]')" "Give --log=mysql"
 finds "MariaDB" "found innodb wal" maria
@@ -86,6 +89,8 @@ finds "a database file of SQLite" "found sqlite-wal lite" lite/a.db
 printf 'SQLite format 3\000\020\000\001' >lite/rollback.db
 run "$walprobe" lite/rollback.db --no-timing --format=json
 has "one with a rollback journal is told apart" "$(json '.warnings[]')" "not in WAL mode"
+is "and is not called safe" "$(told ".log_search = $(json .log_search)")" \
+    "3 Cannot tell whether commits are safe: this database is not in WAL mode."
 touch empty/x.mdb
 refuses "a file of an unknown engine" "name the one that holds the log" "$walprobe" empty/x.mdb
 refuses "MySQL gets no conf of PostgreSQL's" "give --log=mysql" "$walprobe" mysql --format=conf --segment-size=4M
@@ -104,7 +109,10 @@ if ! builds_in_memory && other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/
     has "and is named" "$(echo "$out" | "$walprobe" show -)" "$other"
     run "$walprobe" pg/18/second --no-timing --expect=safe
     has "a log in memory is not safe" "$status $out" "1 Commits are NOT safe"
-    rmdir 'mysql/#innodb_redo' && ln -s "$other" 'mysql/#innodb_redo' && touch mysql/binlog.index
+    touch "$other/binlog.000002" && printf '%s\n' ./binlog.000001 "$other/binlog.000002" >mysql/binlog.index
+    finds "MySQL's binary log has moved" "elsewhere mysql mysql/#innodb_redo" mysql
+    is "to where its index says" "$(json .log_search.elsewhere)" "$other"
+    rmdir 'mysql/#innodb_redo' && ln -s "$other" 'mysql/#innodb_redo' && echo ./binlog.000001 >mysql/binlog.index
     run "$walprobe" mysql --no-timing --format=json
     has "MySQL's binary log, apart from its redo log, is named" "$(json .log_search.elsewhere)" /mysql/mysql
     touch "$other/log" && ln -s "$other/log" lite/a.db-wal && ln -s "$other/log" rocks/000005.log

@@ -53,12 +53,12 @@ static void warnings(void **state)
     ROW("another stands in", make_fake(WP_FDATASYNC), "warning: *fsync is used instead");
     ROW("a stub", (make_unverified(WP_FDATASYNC), hide_flush(WP_FDATASYNC), seen->is_stub = true), "warning: *fsync works here");
     ROW("unverified", make_unverified(WP_FDATASYNC), "warning: fdatasync is unverified*settle");
-    ROW("a fake that is not the default", make_fake(WP_FSYNC), "none");
-    ROW("but is pinned", make_fake(pin(WP_FSYNC)), "warning: the pinned");
+    ROW("a fake that is not the default", make_fake(WP_OPEN_SYNC), "none");
+    ROW("but is pinned", make_fake(pin(WP_OPEN_SYNC)), "warning: the pinned");
     ROW("but won its race",
-        (let_win(WP_FSYNC), make_fake(WP_FSYNC)),
-        "warning: fsync won its race but is fake");
-    ROW("a call fails", make_fail(WP_FSYNC), "warning: fsync fails here");
+        (let_win(WP_OPEN_SYNC), make_fake(WP_OPEN_SYNC)),
+        "warning: open_sync won its race but is fake");
+    ROW("a call fails", make_fail(WP_OPEN_SYNC), "warning: open_sync fails here");
     ROW("the run hung", run->obstacle = -WP_EHUNG, "warning: the run did not finish: the filesystem did not");
     ROW("directories are refused", make_unsupported(WP_DIRECTORY_SYNC), "warning: directories cannot");
     ROW("as is any fsync", (make_unsupported(WP_DIRECTORY_SYNC), make_unsupported(WP_FSYNC)), "none");
@@ -82,6 +82,7 @@ static void notes(void **state)
 {
     (void)state;
     table(NULL, remarks);
+    ROW("a directory's sync was not seen to work", make_unverified(WP_FSYNC), "note: The sync of a directory");
     ROW("copy-on-write", mount_as("bcachefs"), "note: *copy-on-write");
     ROW("a busy disk", (disturb_races(), commits_take(100)), "note: Other programs");
     ROW("with nothing timed", disturb_races(), "none");
