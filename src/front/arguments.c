@@ -199,6 +199,26 @@ static enum cli_status take_operand(const struct cli_command *command, const cha
     return CLI_OK;
 }
 
+static enum cli_status complete_and_run(const struct cli_command *command,
+                                        struct cli_arguments *arguments)
+{
+    enum cli_status status = CLI_OK;
+
+    cli_warn_of_unused_pins(arguments);
+    if ((command->options & CLI_FINDS_LOG) && !arguments->no_probe)
+        status = cli_follow_to_log(arguments, command->options & (CLI_REPORT | CLI_ENGINE));
+    if (status == CLI_OK)
+        status = cli_check_release(arguments, arguments->settings.log);
+    if (status != CLI_OK)
+        return status;
+    cli_take_defaults_of_release(&arguments->settings);
+    if (arguments->no_probe)
+        return cli_report_defaults(arguments);
+    if (arguments->unused_choices != 0 && cli_pin_unused_choices(arguments) != CLI_OK)
+        return CLI_USAGE;
+    return command->run(arguments);
+}
+
 /* The first of the COUNT WORDS is the program or the subcommand. */
 static enum cli_status parse_and_run(const struct cli_command *const *commands,
                                      const struct cli_command *command, int count, char **words)
@@ -232,19 +252,7 @@ static enum cli_status parse_and_run(const struct cli_command *const *commands,
     if (!has_format(command, arguments.format))
         return cli_fail(CLI_USAGE, "invalid --format '%s': expected one of %s", arguments.format,
                         cli_format_names(names, command));
-    if (arguments.no_probe)
-        return cli_report_defaults(&arguments);
-    if (command->options & CLI_FINDS_LOG)
-        status = cli_follow_to_log(&arguments, command->options & (CLI_REPORT | CLI_ENGINE));
-    if (status != CLI_OK)
-        return status;
-    if (arguments.unused_choices != 0 && cli_pin_unused_choices(&arguments) != CLI_OK)
-        return CLI_USAGE;
-    status = cli_check_release(&arguments, arguments.settings.log);
-    if (status != CLI_OK)
-        return status;
-    cli_take_defaults_of_release(&arguments.settings);
-    return command->run(&arguments);
+    return complete_and_run(command, &arguments);
 }
 
 static bool has_word(char **words, const char *wanted)

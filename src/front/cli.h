@@ -136,6 +136,7 @@ void cli_note_log(const struct cli_arguments *arguments, struct wp_report *repor
 enum cli_status cli_take_choices(struct cli_arguments *arguments, const char *value);
 /* Pins each choice that the host does not use to its default, so that it is not timed. */
 enum cli_status cli_pin_unused_choices(struct cli_arguments *arguments);
+void cli_warn_of_unused_pins(const struct cli_arguments *arguments);
 /* Delivers the pins and the defaults, and touches no disk. */
 enum cli_status cli_report_defaults(const struct cli_arguments *arguments);
 

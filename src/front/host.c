@@ -33,6 +33,19 @@ static enum cli_status complete(struct wp_settings *settings)
     return CLI_OK;
 }
 
+void cli_warn_of_unused_pins(const struct cli_arguments *arguments)
+{
+    if (strcmp(arguments->format, "header") != 0)
+        return;
+    for (int choice = 1; choice <= WP_CHOICES; choice++)
+        if ((arguments->unused_choices & 1U << choice) != 0 &&
+            arguments->settings.preferences[choice].pinned != 0)
+            cli_fail(
+                CLI_OK,
+                "warning: %s is pinned, but is not among --choices, so the header does not have it",
+                wp_choice(choice)->name);
+}
+
 enum cli_status cli_pin_unused_choices(struct cli_arguments *arguments)
 {
     struct wp_settings completed = arguments->settings;

@@ -24,6 +24,9 @@ run "$walprobe" --no-probe --expect=safe
 is "it cannot tell whether commits are safe" "$status" 3
 refuses "it times nothing" "--no-probe" "$walprobe" --no-probe --max-p99=1ms
 refuses "an unknown choice" "invalid --choices 'sync,colour'" "$walprobe" --choices=sync,colour
+run "$walprobe" --no-probe --format=header --choices=sync --prealloc-method=sparse
+has "a pin that the header cannot hold is named" "$err" "prealloc_method is pinned, but is not among --choices"
+has "the defaults are those of the engine's release" "$("$walprobe" --no-probe --log=mysql --engine-version=8.0.36)" " fsync (default)"
 run "$walprobe" --choices=prealloc --default-sync-method=fsync --no-timing --format=configure
 has "a choice that is not used keeps its default" "$out" "answer sync_method fsync pinned"
 run "$walprobe" --choices=prealloc --no-timing --format=site
