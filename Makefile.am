@@ -80,6 +80,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/cut/outcome.c src/cut/place.c src/cut/place.h src/cut/plan.c src/cut/volume.c \
 	src/cut/calls.c src/cut/calls.h src/cut/control.c src/cut/control.h src/cut/queue.c \
 	src/cut/queue.h src/cut/sequence.c src/cut/space.c src/cut/space.h \
+	src/cut/two_syncs.c src/cut/two_syncs.h \
 	src/crash/command.c src/crash/command.h src/crash/crash.h \
 	src/cut/receipts.c src/cut/write.c src/cut/write_command.c \
 	src/cut/writers.c src/latency/side_writers.c \

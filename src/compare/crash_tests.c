@@ -137,7 +137,8 @@ static void compare_outcomes(struct wp_comparison *comparison, const json_t *old
  * changed. */
 static bool has_steady_counts(const char *name)
 {
-    return strstr(name, "datasync.") != NULL && strstr(name, "_writers") == NULL;
+    return strstr(name, "datasync.") != NULL && strstr(name, "_writers") == NULL &&
+           strstr(name, "two_syncs") == NULL;
 }
 
 /* A disk without FUA gets a flush in its place. */

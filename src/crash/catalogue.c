@@ -57,6 +57,7 @@ static const char *const usual_tests[] = {
     "fsync.buffered.pwrite.hole.create",
     "f*sync.buffered.pwrite.ahead.create",
     "fdatasync.*.pwrite.zero_range.create",
+    "f*sync.buffered.pwrite.reserved_twice.create",
     "open_*.buffered.pwrite.reserved_by_flag.create",
     "*datasync.direct.write.zeros.create",
     "open_datasync.*.write.end.create",
@@ -76,6 +77,8 @@ static const char *const usual_tests[] = {
     "*.msync.hole.create",
     "*.msync.reserved.create",
     "fdatasync.*.mmap.hole.create",
+    "*.buffered.two_syncs.end.create",
+    "*.direct.two_syncs.zeros.create",
     "*datasync.*.pwrite.zeros.syncfs",
     "fdatasync.buffered.pwrite.end.syncfs",
     "fdatasync.*.pwrite.reserved.syncfs",
@@ -87,19 +90,22 @@ static const char *const usual_tests[] = {
     "fdatasync.buffered.pwrite.reserved.rename",
     "fsync.buffered.pwrite.end.rename_fsync",
     "fsync.buffered.pwrite.end.link",
+    "fdatasync.buffered.append.end.rotate",
     "fdatasync.buffered.pwrite.zeros.create.3_writers",
     "fdatasync.buffered.append.end.create.3_writers",
     "fsync.buffered.pwrite.end.create.3_writers",
     "open_datasync.direct.pwrite.reserved.create.3_writers",
     "*datasync.buffered.pwrite.end.create.beside_files",
     "open_datasync.direct.pwrite.reserved.create.beside_files",
+    "fsync.buffered.pwrite.end.create_fsync.among_files",
 };
 
-/* What else happens on the filesystem, and how a test's name then ends. */
-static const struct company {
-    const char *suffix;
-    unsigned writers, new_files;
-} companies[] = {{"", 1, 0}, {".3_writers", CRASH_MOST_WRITERS, 0}, {".beside_files", 1, 48}};
+static const struct crash_company companies[] = {
+    {.suffix = "", .writers = 1},
+    {.suffix = ".3_writers", .writers = CRASH_MOST_WRITERS},
+    {.suffix = ".beside_files", .writers = 1, .new_files = 48},
+    {.suffix = ".among_files", .writers = 1, .earlier_files = 48},
+};
 
 const struct crash_filesystem *crash_filesystem(size_t index)
 {
@@ -118,7 +124,9 @@ static bool is_promised(const struct crash_filesystem *filesystem, const struct 
 {
     if (plan->space == CUT_RESERVED_BY_FLAG)
         return filesystem->syncs_reservation_by_flag;
-    return plan->naming != CUT_RENAME_FSYNC || filesystem->fsync_keeps_new_name;
+    if (plan->naming == CUT_RENAME_FSYNC || plan->naming == CUT_ROTATE)
+        return filesystem->fsync_keeps_new_name;
+    return true;
 }
 
 static bool is_usual(const struct crash_filesystem *filesystem, const char *name)
@@ -146,7 +154,8 @@ static bool is_wanted(const struct crash_filesystem *filesystem, const char *nam
     return false;
 }
 
-static void add_tests(struct crash_run *run, const char *patterns, const struct company *company)
+static void add_tests(struct crash_run *run, const char *patterns,
+                      const struct crash_company *company)
 {
     struct cut_plan plan = {0};
     char name[WP_NAME_MAX];
@@ -160,8 +169,7 @@ static void add_tests(struct crash_run *run, const char *patterns, const struct 
             continue;
         WP_SET(test->name, "%s", name);
         WP_SET(test->found, "it was not run");
-        test->writers = company->writers;
-        test->new_files = company->new_files;
+        test->company = company;
         test->plan = plan;
         cut_plan_sequence(&test->plan, CUT_SECTOR_BYTES);
         test->plan.run = cut_checksum(name, strlen(name));

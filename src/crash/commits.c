@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#define OTHERS CRASH_MOUNT_POINT "/others"
 enum { FINISHED = 1, LONGEST_PAUSE_US = 2000 };
 
 struct session {
@@ -40,8 +41,10 @@ const char *crash_directory_of(char *to, unsigned writer)
 /* A segment is recycled only once the log has as many as it keeps. */
 static uint64_t commits_of(const struct crash_test *test)
 {
-    uint64_t segments = test->writers > 1 ? 2 : 1;
+    uint64_t segments = 1;
 
+    if (test->company->writers > 1 || test->plan.naming == CUT_ROTATE)
+        segments = 2;
     if (test->plan.naming == CUT_RECYCLE)
         segments = test->plan.live_segments + 1;
     return segments * CUT_SEQUENCE_COMMITS;
@@ -57,15 +60,15 @@ static void wait_for_tick(void)
     nanosleep(&tick, NULL);
 }
 
-/* A journal has to carry these along with the commit. */
-static int make_other_files(unsigned count, unsigned step)
+/* Makes COUNT empty files in DIR, whose names begin with PREFIX. */
+static int make_other_files(int dir, const char *prefix, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
-        char path[WP_NAME_MAX];
+        char path[WP_LINE_MAX];
         int fd;
 
-        WP_SET(path, CRASH_MOUNT_POINT "/others/%u-%u", step, i);
-        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        WP_SET(path, "%s-%u", prefix, i);
+        fd = openat(dir, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd < 0)
             return -errno;
         close(fd);
@@ -78,6 +81,8 @@ static int note_step(void *data, const struct cut_step *step)
     struct writer *writer = data;
     struct session *session = writer->session;
     struct crash_history *history = session->history;
+    const struct crash_company *company = session->test->company;
+    char prefix[WP_NAME_MAX];
     unsigned number;
 
     pthread_mutex_lock(&session->lock);
@@ -87,18 +92,26 @@ static int note_step(void *data, const struct cut_step *step)
     pthread_mutex_unlock(&session->lock);
     if (step->total == commits_of(session->test))
         return FINISHED;
-    if (session->test->writers > 1 && wp_random_below(&writer->random, 2) == 0)
+    if (company->writers > 1 && wp_random_below(&writer->random, 2) == 0)
         usleep(wp_random_below(&writer->random, LONGEST_PAUSE_US));
-    if (session->test->writers == 1 && cut_syncs_data_only(&writer->plan))
+    if (company->writers == 1 && cut_syncs_data_only(&writer->plan))
         wait_for_tick();
-    return make_other_files(session->test->new_files, number);
+    /* A journal has to carry these along with the commit. */
+    WP_SET(prefix, OTHERS "/%u", number);
+    return make_other_files(writer->dir, prefix, company->new_files);
 }
 
 static void *keep_log(void *data)
 {
     struct writer *writer = data;
+    char long_prefix[WP_LINE_MAX];
 
-    writer->result = cut_keep_log(writer->dir, &writer->plan, note_step, writer);
+    /* These make the directory grow, so the log's first name goes into a block that is new. */
+    WP_SET(long_prefix, "%0120d", 0);
+    writer->result =
+        make_other_files(writer->dir, long_prefix, writer->session->test->company->earlier_files);
+    if (writer->result == 0)
+        writer->result = cut_keep_log(writer->dir, &writer->plan, note_step, writer);
     return NULL;
 }
 
@@ -162,7 +175,7 @@ int crash_commit(const struct crash_rig *rig, struct crash_test *test,
     int result = 0;
 
     history->count = 0;
-    while (result == 0 && count < test->writers) {
+    while (result == 0 && count < test->company->writers) {
         struct writer *writer = &writers[count];
 
         *writer = (struct writer){
@@ -171,7 +184,7 @@ int crash_commit(const struct crash_rig *rig, struct crash_test *test,
         result = make_directory(writer);
         count += result == 0;
     }
-    if (result == 0 && test->new_files > 0 && mkdir(CRASH_MOUNT_POINT "/others", 0700) < 0)
+    if (result == 0 && test->company->new_files > 0 && mkdir(OTHERS, 0700) < 0)
         result = -errno;
     if (result == 0 && syncfs(writers[0].dir) < 0)
         result = -errno;

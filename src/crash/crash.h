@@ -48,11 +48,18 @@ struct crash_counts {
     uint64_t commits, flushes, requests, bytes;
 };
 
+/* What else happens on the filesystem during a test. */
+struct crash_company {
+    const char *suffix;     /* of the test's name */
+    unsigned writers;       /* each with a log of its own */
+    unsigned new_files;     /* that are made elsewhere before each commit, and never synced */
+    unsigned earlier_files; /* the same in the log's own directory, before it begins */
+};
+
 struct crash_test {
     char name[WP_NAME_MAX]; /* without the filesystem's */
     struct cut_plan plan;
-    unsigned writers;
-    unsigned new_files; /* that are made elsewhere before each commit, and never synced */
+    const struct crash_company *company;
     enum crash_outcome outcome;
     unsigned cuts;
     struct crash_counts counts;

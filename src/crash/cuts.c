@@ -19,6 +19,9 @@ static const char *promise_of(const struct cut_plan *plan, const struct cut_faul
         return "Linux's custom: fsync of a new file keeps its name";
     if (fault->is_of_name && plan->naming == CUT_RENAME_FSYNC)
         return "Linux's custom: fsync of a renamed file keeps its new name";
+    if (fault->is_of_name && plan->naming == CUT_ROTATE)
+        return "Linux's custom: fsync of a new file keeps its name, and the file that had it "
+               "before";
     if (fault->is_of_name)
         return "Linux's custom: fsync of a directory keeps the names in it";
     if (fault->is_of_space && plan->space == CUT_RESERVED_BY_FLAG)
@@ -70,7 +73,7 @@ static enum crash_outcome judge_writer(const struct trial *trial, unsigned write
     if (cut_found_fault(&findings)) {
         test->promise = promise_of(&test->plan, &findings.first_fault);
         WP_SET(test->acknowledged, "%s", findings.first_fault.acknowledged);
-        if (test->writers > 1)
+        if (test->company->writers > 1)
             WP_ADD(test->acknowledged, ", to writer %u", writer + 1);
         WP_SET(test->found, "%s", findings.first_fault.found);
         return CRASH_FAILED;
@@ -93,7 +96,8 @@ static enum crash_outcome mount_and_judge(const struct trial *trial)
     if (result < 0)
         return fail_to_come_back(trial->test, "a filesystem that does not mount", result);
     crash_enter_stage(trial->rig, "reading after the cut");
-    for (unsigned writer = 0; outcome == CRASH_PASSED && writer < trial->test->writers; writer++)
+    for (unsigned writer = 0; outcome == CRASH_PASSED && writer < trial->test->company->writers;
+         writer++)
         outcome = judge_writer(trial, writer);
     crash_enter_stage(trial->rig, "unmounting after the cut");
     result = crash_unmount();

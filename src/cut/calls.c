@@ -59,7 +59,7 @@ static bool is_mapped(const struct cut_plan *plan)
 
 int cut_begin_calls(struct cut_file *file, const struct cut_plan *plan)
 {
-    *file = (struct cut_file){.plan = plan, .fd = -1};
+    *file = (struct cut_file){.plan = plan, .fd = -1, .syncs = CUT_NO_SYNCS};
     if (plan->call == CUT_IO_SUBMIT || plan->call == CUT_IO_URING)
         return cut_open_queue(plan->call, &file->queue);
     return 0;
@@ -67,6 +67,7 @@ int cut_begin_calls(struct cut_file *file, const struct cut_plan *plan)
 
 static void close_file(struct cut_file *file)
 {
+    cut_end_syncs(&file->syncs);
     if (file->map != NULL)
         munmap(file->map, (size_t)file->plan->segment_size);
     file->map = NULL;
@@ -146,9 +147,6 @@ static int write_to_map(struct cut_file *file, const char *data, size_t size, ui
 
 static ssize_t write_some(struct cut_file *file, char *data, size_t size, uint64_t at)
 {
-    if (file->queue != NULL)
-        return cut_submit(file->queue,
-                          &(struct cut_request){CUT_DO_WRITE, file->fd, data, size, at});
     if (file->plan->call == CUT_PWRITEV2)
         return write_with_flag(file, (struct iovec){data, size}, at);
     /* As in a log that was opened again, the position is not where the data will land. */
@@ -157,12 +155,22 @@ static ssize_t write_some(struct cut_file *file, char *data, size_t size, uint64
     return write_at_position(file, data, size, at);
 }
 
+int cut_begin_commit(struct cut_file *file, const struct cut_commit *commit)
+{
+    if (file->plan->call != CUT_TWO_SYNCS)
+        return 0;
+    return cut_begin_syncs(&file->syncs, file->fd, file->plan->sync, commit);
+}
+
 int cut_write_file(struct cut_file *file, char *data, size_t size, uint64_t at)
 {
-    if (file->plan->call == CUT_PWRITE)
+    if (file->plan->call == CUT_PWRITE || file->plan->call == CUT_TWO_SYNCS)
         return cut_write_at(file->fd, data, size, at);
     if (is_mapped(file->plan))
         return write_to_map(file, data, size, at);
+    if (file->queue != NULL)
+        return cut_submit(file->queue,
+                          &(struct cut_request){CUT_DO_WRITE, file->fd, data, size, at});
     for (size_t done = 0; done < size;) {
         ssize_t count = write_some(file, data + done, size - done, at + done);
 
@@ -187,6 +195,20 @@ static int sync_ranges(const struct cut_file *file, const struct cut_commit *com
     return 0;
 }
 
+/* A sync covers only the writes that were done before it began. */
+static int sync_in_queue(const struct cut_file *file)
+{
+    struct cut_request sync = {.operation = CUT_DO_FSYNC, .fd = file->fd};
+    int result = cut_drain(file->queue);
+
+    if (result < 0 || cut_syncs_by_flag(file->plan))
+        return result;
+    if (cut_syncs_data_only(file->plan))
+        sync.operation = CUT_DO_FDATASYNC;
+    result = cut_submit(file->queue, &sync);
+    return result < 0 ? result : cut_drain(file->queue);
+}
+
 int cut_sync_file(struct cut_file *file, const struct cut_commit *commit)
 {
     const struct cut_plan *plan = file->plan;
@@ -195,12 +217,9 @@ int cut_sync_file(struct cut_file *file, const struct cut_commit *commit)
         return 0;
     if (plan->call == CUT_MSYNC)
         return sync_ranges(file, commit);
-    if (file->queue != NULL && !cut_syncs_by_flag(plan)) {
-        struct cut_request sync = {.operation = CUT_DO_FSYNC, .fd = file->fd};
-
-        if (cut_syncs_data_only(plan))
-            sync.operation = CUT_DO_FDATASYNC;
-        return (int)cut_submit(file->queue, &sync);
-    }
+    if (plan->call == CUT_TWO_SYNCS)
+        return cut_await_sync(&file->syncs);
+    if (file->queue != NULL)
+        return sync_in_queue(file);
     return walprobe_sync(file->fd, plan->sync);
 }

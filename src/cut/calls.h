@@ -2,7 +2,7 @@
 #ifndef WP_CUT_CALLS_H
 #define WP_CUT_CALLS_H
 
-#include "cut.h"
+#include "two_syncs.h"
 
 struct cut_file {
     const struct cut_plan *plan;
@@ -10,6 +10,7 @@ struct cut_file {
     uint64_t position;       /* where write() should have left it */
     char *map;               /* of the whole segment, from its first commit */
     struct cut_queue *queue; /* for the asynchronous calls */
+    struct cut_two_syncs syncs;
 };
 
 /* Fails with -ENOSYS if this system or this build lacks the plan's call. Whatever the result, the
@@ -19,6 +20,9 @@ void cut_end_calls(struct cut_file *file);
 
 /* Opens NAME in DIR, with FLAGS and those of the plan, in place of any file that was open. */
 int cut_open_file(struct cut_file *file, int dir, const char *name, int flags);
+/* Comes before the writes of each commit. */
+int cut_begin_commit(struct cut_file *file, const struct cut_commit *commit);
+/* An asynchronous write stays in flight until the sync, and needs DATA for so long. */
 int cut_write_file(struct cut_file *file, char *data, size_t size, uint64_t at);
 /* Makes COMMIT durable, once it is written. */
 int cut_sync_file(struct cut_file *file, const struct cut_commit *commit);

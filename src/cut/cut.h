@@ -43,8 +43,9 @@ enum cut_call {
     CUT_PWRITEV2, /* with RWF_DSYNC or RWF_SYNC in place of the open flag */
     CUT_IO_SUBMIT,
     CUT_IO_URING,
-    CUT_MMAP,  /* and the sync method */
-    CUT_MSYNC, /* of each write's pages alone, once all are written */
+    CUT_MMAP,      /* and the sync method */
+    CUT_MSYNC,     /* of each write's pages alone, once all are written */
+    CUT_TWO_SYNCS, /* pwrite, and the sync method in two threads */
     CUT_CALLS
 };
 enum cut_space {
@@ -55,7 +56,8 @@ enum cut_space {
     CUT_ZERO_RANGE,
     CUT_RESERVED_BY_FLAG, /* with no sync but the open flag's */
     CUT_KEEP_SIZE,
-    CUT_AHEAD, /* the same, a little more with each commit */
+    CUT_AHEAD,          /* the same, a little more with each commit */
+    CUT_RESERVED_TWICE, /* without its size, and after a sync with it */
     CUT_SPACES
 };
 enum cut_naming {
@@ -67,6 +69,7 @@ enum cut_naming {
     CUT_RENAME,       /* after the first commit, and sync the directory */
     CUT_RENAME_FSYNC, /* the same, but sync only the file */
     CUT_LINK,         /* after the first commit, and sync the directory */
+    CUT_ROTATE, /* the current segment is the draft; syncfs, rename it, and create_fsync the next */
     CUT_NAMINGS
 };
 

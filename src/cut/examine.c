@@ -211,10 +211,16 @@ static int load(struct examination *exam, const char *name, size_t size)
     return result;
 }
 
+/* In a log that rotates, the last segment is the draft until it has its number. */
 static int load_segment(struct examination *exam, uint64_t segment)
 {
+    bool may_be_draft = exam->plan->naming == CUT_ROTATE && segment == exam->receipts->last.segment;
+
     exam->segment = segment;
-    return load(exam, cut_segment_name(exam->name, segment), (size_t)exam->plan->segment_size);
+    cut_segment_name(exam->name, segment);
+    if (may_be_draft && faccessat(exam->dir, exam->name, F_OK, 0) < 0)
+        WP_SET(exam->name, CUT_DRAFT_FILE);
+    return load(exam, exam->name, (size_t)exam->plan->segment_size);
 }
 
 static int examine_segment(struct examination *exam, uint64_t segment)

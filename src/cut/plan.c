@@ -67,14 +67,15 @@ struct cut_plan cut_make_plan(const struct wp_settings *settings)
     return plan;
 }
 
-/* The commits begin a block, stay within it, run on from it into the next, and span many. The last
- * direct one has whole blocks, since only those take a filesystem's quickest path. */
+/* The commits begin a block, stay within it, run on from it into the next, and span many. The two
+ * direct writes of the third meet within a new block. The last direct commit has whole blocks,
+ * since only those take a filesystem's quickest path. */
 void cut_plan_sequence(struct cut_plan *plan, uint64_t sector)
 {
     static const struct wp_commit buffered[] = {
         {100, 1, 1}, {300, 1, 1}, {4096, 1, 1}, {48 * WP_KIB, 2, 1}};
     static const struct wp_commit direct[] = {
-        {512, 1, 1}, {1024, 1, 1}, {6656, 1, 1}, {48 * WP_KIB, 2, 1}};
+        {512, 1, 1}, {512, 1, 1}, {7168, 2, 1}, {48 * WP_KIB, 2, 1}};
     bool is_direct = plan->write == WALPROBE_WRITE_DIRECT;
 
     plan->run = new_run();

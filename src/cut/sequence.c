@@ -8,7 +8,7 @@ enum { WORDS = 5, SYNC_METHODS = 4, WRITE_METHODS = 2 };
 static const char *const call_names[CUT_CALLS] = {
     [CUT_PWRITE] = "pwrite",     [CUT_WRITE] = "write",         [CUT_APPEND] = "append",
     [CUT_PWRITEV2] = "pwritev2", [CUT_IO_SUBMIT] = "io_submit", [CUT_IO_URING] = "io_uring",
-    [CUT_MMAP] = "mmap",         [CUT_MSYNC] = "msync"};
+    [CUT_MMAP] = "mmap",         [CUT_MSYNC] = "msync",         [CUT_TWO_SYNCS] = "two_syncs"};
 
 static const char *const space_names[CUT_SPACES] = {[CUT_ZEROS] = "zeros",
                                                     [CUT_END] = "end",
@@ -17,13 +17,14 @@ static const char *const space_names[CUT_SPACES] = {[CUT_ZEROS] = "zeros",
                                                     [CUT_ZERO_RANGE] = "zero_range",
                                                     [CUT_RESERVED_BY_FLAG] = "reserved_by_flag",
                                                     [CUT_KEEP_SIZE] = "keep_size",
-                                                    [CUT_AHEAD] = "ahead"};
+                                                    [CUT_AHEAD] = "ahead",
+                                                    [CUT_RESERVED_TWICE] = "reserved_twice"};
 
 static const char *const naming_names[CUT_NAMINGS] = {
     [CUT_CREATE] = "create",   [CUT_SYNCFS] = "syncfs",
     [CUT_RECYCLE] = "recycle", [CUT_CREATE_FSYNC] = "create_fsync",
     [CUT_RENAME] = "rename",   [CUT_RENAME_FSYNC] = "rename_fsync",
-    [CUT_LINK] = "link"};
+    [CUT_LINK] = "link",       [CUT_ROTATE] = "rotate"};
 
 bool cut_is_sequence(const struct cut_plan *plan)
 {
@@ -56,6 +57,8 @@ static bool call_fits(const struct cut_plan *plan)
         return cut_grows_by_commits(plan) && plan->naming != CUT_RECYCLE;
     case CUT_PWRITEV2:
         return cut_syncs_by_flag(plan);
+    case CUT_TWO_SYNCS:
+        return !cut_syncs_by_flag(plan);
     case CUT_MMAP:
         return can_map && !cut_syncs_by_flag(plan);
     case CUT_MSYNC:

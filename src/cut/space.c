@@ -40,6 +40,15 @@ static int reserve(int fd, enum cut_space space, uint64_t size)
     return (uint64_t)status.st_blocks * CUT_SECTOR_BYTES < size ? -EOPNOTSUPP : 0;
 }
 
+static int reserve_twice(int fd, uint64_t size)
+{
+    int result = reserve(fd, CUT_KEEP_SIZE, size);
+
+    if (result == 0)
+        result = cut_sync_fully(fd);
+    return result < 0 ? result : reserve(fd, CUT_RESERVED, size);
+}
+
 int cut_make_space(int fd, const struct cut_plan *plan, const char *zeros)
 {
     switch (plan->space) {
@@ -50,6 +59,8 @@ int cut_make_space(int fd, const struct cut_plan *plan, const char *zeros)
         return cut_write_at(fd, zeros, (size_t)plan->segment_size, 0);
     case CUT_HOLE:
         return ftruncate(fd, (off_t)plan->segment_size) < 0 ? -errno : 0;
+    case CUT_RESERVED_TWICE:
+        return reserve_twice(fd, plan->segment_size);
     default:
         return reserve(fd, plan->space, plan->segment_size);
     }

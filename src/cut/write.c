@@ -10,9 +10,8 @@ struct log_keeper {
     const struct cut_plan *plan;
     int dir;
     struct cut_file file;
-    char name[WP_NAME_MAX];   /* of the segment */
-    char oldest[WP_NAME_MAX]; /* of the one that it replaces */
-    char *buffer;             /* of a segment's size */
+    char name[WP_NAME_MAX]; /* of the segment */
+    char *buffer;           /* of a segment's size */
     struct cut_step step;
     uint64_t start_ms;
     cut_witness *witness;
@@ -46,20 +45,25 @@ static bool is_named_late(const struct cut_plan *plan)
     return begins_as_draft(plan) || plan->naming == CUT_CREATE_FSYNC;
 }
 
-/* The oldest segment goes only once the new one has its name, so the newest name on the disk says
+/* The oldest segment goes only once the NEWEST has its name, so the newest name on the disk says
  * which others must be there. */
-static int retire_oldest(const struct log_keeper *keeper)
+static int retire_oldest(const struct log_keeper *keeper, uint64_t newest)
 {
-    if (keeper->step.segment <= keeper->plan->live_segments)
+    char oldest[WP_NAME_MAX];
+
+    if (newest <= keeper->plan->live_segments)
         return 0;
-    return unlinkat(keeper->dir, keeper->oldest, 0) < 0 ? -errno : 0;
+    cut_segment_name(oldest, newest - keeper->plan->live_segments);
+    return unlinkat(keeper->dir, oldest, 0) < 0 ? -errno : 0;
 }
 
 static int recycle_oldest(struct log_keeper *keeper)
 {
+    char oldest[WP_NAME_MAX];
     int result;
 
-    if (renameat(keeper->dir, keeper->oldest, keeper->dir, keeper->name) < 0)
+    cut_segment_name(oldest, keeper->step.segment - keeper->plan->live_segments);
+    if (renameat(keeper->dir, oldest, keeper->dir, keeper->name) < 0)
         return -errno;
     result = cut_sync_directory(keeper->dir, ".");
     return result < 0 ? result : cut_open_file(&keeper->file, keeper->dir, keeper->name, 0);
@@ -130,28 +134,63 @@ static int name_late(const struct log_keeper *keeper)
         result = cut_sync_directory(dir, ".");
     if (result == 0 && naming == CUT_LINK && unlinkat(dir, CUT_DRAFT_FILE, 0) < 0)
         return -errno;
-    return result < 0 ? result : retire_oldest(keeper);
+    return result < 0 ? result : retire_oldest(keeper, keeper->step.segment);
+}
+
+/* The full segment gets its number. After the syncfs, only the next draft's sync records that. */
+static int number_draft(const struct log_keeper *keeper, uint64_t segment)
+{
+    char name[WP_NAME_MAX];
+    int result = sync_filesystem(keeper->dir);
+
+    if (result < 0)
+        return result;
+    cut_segment_name(name, segment);
+    return renameat(keeper->dir, CUT_DRAFT_FILE, keeper->dir, name) < 0 ? -errno : 0;
+}
+
+/* The draft has no number to say which segments must be there, so it counts as none of them. */
+static int rotate(struct log_keeper *keeper)
+{
+    uint64_t full = keeper->step.segment - 1;
+    int result = full > 0 ? number_draft(keeper, full) : 0;
+
+    if (result == 0)
+        result = cut_open_file(&keeper->file, keeper->dir, CUT_DRAFT_FILE, O_CREAT | O_EXCL);
+    if (result == 0)
+        result = cut_make_space(keeper->file.fd, keeper->plan, keeper->buffer);
+    if (result == 0)
+        result = cut_sync_fully(keeper->file.fd);
+    return result < 0 ? result : retire_oldest(keeper, full);
+}
+
+static int make_segment(struct log_keeper *keeper)
+{
+    const struct cut_plan *plan = keeper->plan;
+    int result;
+
+    if (cut_is_recycled(plan, keeper->step.segment))
+        return recycle_oldest(keeper);
+    if (plan->naming == CUT_ROTATE)
+        return rotate(keeper);
+    result = cut_is_sequence(plan) ? create_in_place(keeper) : create_by_library(keeper);
+    if (result < 0 || is_named_late(plan))
+        return result;
+    return retire_oldest(keeper, keeper->step.segment);
 }
 
 static int begin_segment(struct log_keeper *keeper)
 {
-    const struct cut_plan *plan = keeper->plan;
     int result;
 
     keeper->step.segment++;
     keeper->step.commit = 0;
     cut_segment_name(keeper->name, keeper->step.segment);
-    cut_segment_name(keeper->oldest, keeper->step.segment - plan->live_segments);
-    memset(keeper->buffer, 0, (size_t)plan->segment_size);
-    if (cut_is_recycled(plan, keeper->step.segment)) {
-        result = recycle_oldest(keeper);
-        return result < 0 ? result : acknowledge(keeper);
-    }
-    result = cut_is_sequence(plan) ? create_in_place(keeper) : create_by_library(keeper);
-    if (result < 0 || is_named_late(plan))
+    memset(keeper->buffer, 0, (size_t)keeper->plan->segment_size);
+    result = make_segment(keeper);
+    if (result < 0 || is_named_late(keeper->plan))
         return result;
-    result = retire_oldest(keeper);
-    return result < 0 ? result : acknowledge(keeper);
+    return acknowledge(keeper);
 }
 
 /* Each write is padded at both ends, so it takes in what older commits put in its first block. */
@@ -161,6 +200,8 @@ static int write_commit(struct log_keeper *keeper, const struct cut_commit *comm
     uint64_t at = commit->from;
     int result = cut_reserve_ahead(keeper->file.fd, keeper->plan, commit);
 
+    if (result == 0)
+        result = cut_begin_commit(&keeper->file, commit);
     for (unsigned i = 1; result == 0 && i <= commit->writes; i++) {
         uint64_t end = cut_write_start(commit, i);
         uint64_t first = at - at % align;

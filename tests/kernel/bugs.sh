@@ -55,3 +55,63 @@ prefix iocb_is_dsync '(old_bug != 16 || wait_for_completion) &&'
 # 17 (2021). Each block of a fast commit is flushed. Nothing is lost, but it takes twice the flushes.
 within fs/ext4/fast_commit.c ext4_fc_submit_bh
 line_before test_opt 'is_tail |= old_bug == 17;'
+
+# A model that had not seen crash-test chose the rest.
+
+# 30 (2012). fdatasync does not commit a new size if nothing else changed, as in an append within a block.
+within fs/ext4/inode.c ext4_do_update_inode
+prefix 'READ_ONCE(ei->i_disksize)' 'old_bug != 30 &&'
+
+# 31 (2011). If another thread has already asked for the journal commit, fsync flushes and does not wait.
+within fs/ext4/fsync.c ext4_fsync_journal
+line_before ext4_fc_commit 'if (old_bug == 31 && tid_geq(READ_ONCE(journal->j_commit_request), commit_tid)) { *needs_barrier = true; return 0; }'
+
+# 32 (2011). Direct writes in flight to parts of one unwritten block each zero the other's part.
+within fs/ext4/file.c ext4_dio_write_iter
+prefix 'ext4_unaligned_io(' '(old_bug != 32 || is_sync_kiocb(iocb)) &&'
+
+# 33 (2014). A synced, buffered O_APPEND write syncs the range at the old file position, not at the end.
+within fs/ext4/file.c ext4_buffered_write_iter
+line_before 'inode_lock(' 'loff_t asked_at = iocb->ki_pos;'
+line_before generic_write_sync 'if (old_bug == 33 && iocb_is_dsync(iocb)) return vfs_fsync_range(iocb->ki_filp, asked_at, asked_at + ret - 1, !(iocb->ki_flags & IOCB_SYNC)) ?: ret;'
+
+# 34 (2014). msync takes the address for the file offset, and so syncs a range far beyond the data.
+within mm/msync.c SYSCALL_DEFINE3
+line_before 'fend =' 'if (old_bug == 34) fstart += vma->vm_start;'
+
+# 35 (2019). A direct O_DSYNC write that grows the file within its last block relies on FUA alone,
+# and the size is lost.
+within fs/xfs/xfs_iomap.c xfs_direct_write_iomap_begin
+prefix 'offset + length > i_size_read' 'old_bug != 35 &&'
+
+# 36 (2011). With an external log, an fdatasync that needs no log write does not flush the data device.
+within fs/xfs/xfs_file.c xfs_file_fsync
+prefix 'mp->m_logdev_targp !=' 'old_bug != 36 &&'
+
+# 37 (2017). fsync counts another thread's log write as its flush, though that flush came before its data.
+within fs/xfs/xfs_log.c xlog_force_lsn
+line_before 'flags & XFS_LOG_SYNC' 'if (old_bug == 37 && log_flushed && iclog->ic_state != XLOG_STATE_ACTIVE && iclog->ic_state != XLOG_STATE_DIRTY) *log_flushed = 1;'
+
+# 38 (2018). After an fsync, log replay drops the space that is reserved beyond the end of the file.
+within fs/btrfs/tree-log.c btrfs_log_prealloc_extents
+suffix 'BTRFS_INODE_PREALLOC)' '|| old_bug == 38'
+
+# 39 (2015). fallocate over space that is already reserved grows the file in memory only, and fsync
+# sees nothing to do. The second edit takes out the later update of the times, which would hide it.
+within fs/btrfs/file.c btrfs_fallocate_update_isize
+prefix 'btrfs_update_inode(' 'old_bug == 39 ? 0 :'
+within fs/btrfs/file.c btrfs_fallocate
+prefix 'file_modified(' 'old_bug == 39 ? 0 :'
+
+# 40 (2016). Rename a file, create another under its old name and fsync that: log replay deletes the first.
+within fs/btrfs/tree-log.c copy_inode_items_to_log
+prefix btrfs_check_ref_name_override 'old_bug == 40 ? 0 :'
+
+# 41 (2022). A direct O_DSYNC write that is queued without blocking, as io_uring tries first, is not synced.
+within fs/btrfs/inode.c btrfs_dio_write
+suffix IOMAP_DIO_PARTIAL '| (old_bug == 41 && (iocb->ki_flags & IOCB_NOWAIT) ? IOMAP_DIO_NOSYNC : 0)'
+
+# 42 (2011). Without a journal, fsync of a new file writes its directory's blocks but not that
+# directory's inode, so a name in a newly added block is lost.
+within fs/ext4/fsync.c ext4_sync_parent
+prefix sync_inode_metadata 'old_bug == 42 ? 0 :'

@@ -39,7 +39,7 @@ unpack_source() {
 
 # The edits always start from Debian's own files.
 restore_originals() {
-    find fs init -name '*.original' | while read -r original; do
+    find fs init mm -name '*.original' | while read -r original; do
         cp "$original" "${original%.original}"
     done
 }

@@ -14,8 +14,10 @@ old_kernel=${OLD_KERNEL:?}/bzImage
 results=$BUILD/kernels
 mkdir -p "$results" && cd "$results" || exit
 
+# As BUG:FILESYSTEM[:DISK]. On a disk with FUA, a fault that btrfs really has would hide bug 41.
 losses='1:ext4 3:ext4 4:ext4 5:ext4 6:xfs 8:ext4-no-journal 9:ext4-no-journal 11:xfs 14:btrfs 16:ext4
-    18:ext4-no-journal'
+    18:ext4-no-journal 30:ext4 31:ext4 32:ext4 33:ext4 34:ext4 35:xfs 36:xfs-external-log 37:xfs 38:btrfs
+    39:btrfs 40:btrfs 41:btrfs:loop 42:ext4-no-journal'
 
 is_wanted() {
     case " ${BUGS:-$1} " in *" $1 "*) ;; *) return 1 ;; esac
@@ -36,15 +38,19 @@ crash_test() {
     fi
 }
 
-# outcome_of REPORT: but for two faults that btrfs really has, which would pass for any bug. On Linux 6.1 it
-# does not sync an asynchronous direct write with O_DSYNC if the disk has FUA. On 6.1 and 6.12 it can lose space
-# that was reserved just before a commit. doc/kernels.md says how each was confirmed.
-outcome_of() {
-    jq -r '.kernel as $kernel
-        | def unsynced: ($kernel | startswith("6.1.")) and (.name | test("^btrfs/open_datasync.direct.io_"));
+# judged_tests REPORT: all but those of two faults that btrfs really has, which would pass for any bug. On
+# Linux 6.1 it does not sync an asynchronous direct write with O_DSYNC if the disk has FUA. On 6.1 and 6.12 it can
+# lose space that was reserved just before a commit. doc/kernels.md says how each was confirmed.
+judged_tests() {
+    jq '.kernel as $kernel
+        | def unsynced: ($kernel | startswith("6.1.")) and .disk == "nbd" and (.name | test("^btrfs/open_datasync.direct.io_"));
         def unreserved: (.name | test("^btrfs/.*ahead")) and (.promise // "" | contains("reserved"));
-        [.tests[] | select(unsynced or unreserved | not).outcome]
-        | if index("failed") then "failed" elif index("cannot_tell") then "cannot_tell" else "passed" end' "$1"
+        .tests | map(select(unsynced or unreserved | not))' "$1"
+}
+
+outcome_of() {
+    judged_tests "$1" |
+        jq -r 'map(.outcome) | if index("failed") then "failed" elif index("cannot_tell") then "cannot_tell" else "passed" end'
 }
 
 # tally NAME OUTCOME RUNS IMAGE BUG ARGUMENT...: every run must have that outcome.
@@ -60,11 +66,17 @@ tally() {
         "$name-$runs.json"
 }
 
+# Each test has a new filesystem and a fixed seed. So after one whole run, the others need only some tests that failed.
 part_losses() {
     need_old_kernel
     for case in $losses; do
-        is_wanted "${case%:*}" || continue
-        tally "bug-${case%:*}" failed 5 "$old_kernel" "${case%:*}" --fs="${case#*:}"
+        IFS=: read -r bug type disk <<END
+$case
+END
+        is_wanted "$bug" || continue
+        RUNS=1 tally "bug-$bug-whole" failed 1 "$old_kernel" "$bug" --fs="$type" ${disk:+"--disk=$disk"}
+        failed=$(judged_tests "bug-$bug-whole-1.json" | jq -r 'map(select(.outcome == "failed").name)[:4] | join(",")')
+        tally "bug-$bug" failed 4 "$old_kernel" "$bug" --fs="$type" ${disk:+"--disk=$disk"} --test="$failed"
     done
 }
 

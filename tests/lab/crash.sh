@@ -19,7 +19,7 @@ is "each filesystem keeps its commits" "$status $(outcomes) $(json '.tests | len
 is "through cuts with the cache lost, and with a part kept" "$(json 'all(.tests[]; .cuts > 5)')" true
 crash --fs=ext4 --format=json --test='open_datasync.direct.*.zeros.create,fdatasync.buffered.m*.hole.create'
 is "by every call" "$status $(json '[.tests[] | select(.outcome == "passed")] | length >= 6')" "0 true"
-is "the four overwrites of three commits take a flush each" "$(json '.tests[0].flushes_per_commit')" 1.33
+is "the five overwrites of three commits take a flush each" "$(json '.tests[0].flushes_per_commit')" 1.67
 
 crash --test=ext4/$one --format=tap
 passing=$(echo "$out" | grep '^ok')
@@ -45,6 +45,12 @@ breaks "one that only writes the data loses a reservation" fdatasync.buffered.pw
     "Linux's custom: a sync keeps the space that was reserved" PRELOAD_SYNC=write_and_wait PRELOAD_ONLY=fdatasync
 breaks "a directory that is not synced loses a name" fdatasync.buffered.pwrite.end.rename \
     "Linux's custom: fsync of a directory" PRELOAD_DIRECTORY=ignore
+breaks "of two threads that sync at once, the first to return counts" fdatasync.buffered.two_syncs.end.create \
+    "POSIX's" PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync
+breaks "a log that rotates is found under either name" fdatasync.buffered.append.end.rotate \
+    "POSIX's: synced data can be read back; commit 1 of draft" PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync
+crash --fs=ext4 --format=json --test=fdatasync.buffered.two_syncs.reserved_twice.rotate.among_files
+is "and both pass on a sound kernel" "$status $(json '.tests[0].cuts > 10')" "0 true"
 
 breaks "of several writers" fdatasync.buffered.append.end.create.3_writers "POSIX's" PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync
 has "the one that lost is named" "$(json '.tests[0].acknowledged')" ", to writer "
