@@ -186,7 +186,7 @@ void wp_compare_latency(struct wp_comparison *comparison, const struct wp_batch 
      */
     wp_compare_tails(&pair);
     if (!comparison->noisy || wp_latency_is_shown(model))
-        wp_compare_throughput(&pair);
+        wp_compare_throughput(&pair, wp_latency_is_shown(model));
     if (model->latency.traffic.alone || model->latency.traffic.checkpoint > 0 ||
         model->settings.background != 0) {
         wp_remark(&comparison->unseen,

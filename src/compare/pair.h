@@ -33,6 +33,6 @@ void wp_compare_quickest(struct wp_pair pair, bool emulated);
 bool wp_compare_counts(const struct wp_pair *pair);
 
 void wp_compare_tails(const struct wp_pair *pair);
-void wp_compare_throughput(const struct wp_pair *pair);
+void wp_compare_throughput(const struct wp_pair *pair, bool is_long_run);
 
 #endif

@@ -38,19 +38,17 @@ void wp_compare_tails(const struct wp_pair *pair)
     wp_add_figure(pair, LONGEST, "longest", false, "");
 }
 
-/* One stall, as any virtual machine has, can be most of a short run. */
-static double fair_throughput(const double *figures)
+/* One stall, as any virtual machine has, can be most of a run that nobody asked to be long. */
+static double throughput_without_longest(const double *figures)
 {
-    double seconds = figures[COMMITS] / figures[PER_SECOND];
-    double rest = seconds - figures[LONGEST] / 1e6;
+    double rest_s = figures[COMMITS] / figures[PER_SECOND] - figures[LONGEST] / 1e6;
 
-    if (figures[COMMITS] > WP_SLICE_COMMITS || rest <= 0)
-        return figures[PER_SECOND];
-    return (figures[COMMITS] - 1) / rest;
+    return rest_s > 0 ? (figures[COMMITS] - 1) / rest_s : figures[PER_SECOND];
 }
 
-void wp_compare_throughput(const struct wp_pair *pair)
+void wp_compare_throughput(const struct wp_pair *pair, bool is_long_run)
 {
+    double judged = is_long_run ? pair->new[PER_SECOND] : throughput_without_longest(pair->new);
     struct wp_finding *finding;
 
     if (!wp_both_have(pair, PER_SECOND))
@@ -60,7 +58,7 @@ void wp_compare_throughput(const struct wp_pair *pair)
     WP_SET(finding->after, "%s", WP_FIXED(pair->new[PER_SECOND], 0));
     finding->unverified = pair->unverified;
     finding->changed = true;
-    if (fair_throughput(pair->new) * (1 + pair->comparison->threshold) >= pair->old[PER_SECOND])
+    if (judged * (1 + pair->comparison->threshold) >= pair->old[PER_SECOND])
         return;
     finding->outcome = pair->doubt != NULL ? WP_CANNOT_TELL : WP_FAILED;
     WP_SET(finding->remark, "%s", pair->doubt != NULL ? pair->doubt : "far fewer");

@@ -59,7 +59,7 @@ static bool is_mapped(const struct cut_plan *plan)
 
 int cut_begin_calls(struct cut_file *file, const struct cut_plan *plan)
 {
-    *file = (struct cut_file){.plan = plan, .fd = -1, .syncs = CUT_NO_SYNCS};
+    *file = (struct cut_file){.plan = plan, .fd = -1, .other_fd = -1, .syncs = CUT_NO_SYNCS};
     if (plan->call == CUT_IO_SUBMIT || plan->call == CUT_IO_URING)
         return cut_open_queue(plan->call, &file->queue);
     return 0;
@@ -73,6 +73,7 @@ static void close_file(struct cut_file *file)
     file->map = NULL;
     file->position = 0;
     cut_close(&file->fd);
+    cut_close(&file->other_fd);
 }
 
 void cut_end_calls(struct cut_file *file)
@@ -99,7 +100,12 @@ int cut_open_file(struct cut_file *file, int dir, const char *name, int flags)
         flags |= O_DIRECT;
     }
     file->fd = openat(dir, name, O_RDWR | O_NOFOLLOW | flags, 0644);
-    return file->fd < 0 ? -errno : 0;
+    if (file->fd < 0)
+        return -errno;
+    if (plan->call != CUT_TWO_SYNCS)
+        return 0;
+    file->other_fd = openat(dir, name, O_RDWR | O_NOFOLLOW);
+    return file->other_fd < 0 ? -errno : 0;
 }
 
 /* It seeks only where a log would have to, and so relies on the position that write() leaves. */
@@ -159,7 +165,7 @@ int cut_begin_commit(struct cut_file *file, const struct cut_commit *commit)
 {
     if (file->plan->call != CUT_TWO_SYNCS)
         return 0;
-    return cut_begin_syncs(&file->syncs, file->fd, file->plan->sync, commit);
+    return cut_begin_syncs(&file->syncs, file->fd, file->other_fd, file->plan->sync, commit);
 }
 
 int cut_write_file(struct cut_file *file, char *data, size_t size, uint64_t at)

@@ -7,6 +7,7 @@
 struct cut_file {
     const struct cut_plan *plan;
     int fd;                  /* -1 while none is open */
+    int other_fd;            /* of the same file, for the other of two syncs; or -1 */
     uint64_t position;       /* where write() should have left it */
     char *map;               /* of the whole segment, from its first commit */
     struct cut_queue *queue; /* for the asynchronous calls */

@@ -2,31 +2,38 @@
 
 #include <unistd.h>
 
-static void *sync_now(void *data)
+static void sync_and_tell(struct cut_two_syncs *syncs, int fd)
 {
-    struct cut_two_syncs *syncs = data;
     bool covers_commit;
     int result;
 
     pthread_mutex_lock(&syncs->lock);
     covers_commit = syncs->is_written;
     pthread_mutex_unlock(&syncs->lock);
-    result = walprobe_sync(syncs->fd, syncs->method);
+    result = walprobe_sync(fd, syncs->method);
     pthread_mutex_lock(&syncs->lock);
     if (result < 0)
         syncs->error = result;
     syncs->is_synced |= covers_commit;
     pthread_cond_signal(&syncs->returned);
     pthread_mutex_unlock(&syncs->lock);
-    return NULL;
 }
 
 static void *sync_after_pause(void *data)
 {
-    const struct cut_two_syncs *syncs = data;
+    struct cut_two_syncs *syncs = data;
 
     usleep(syncs->pause_us);
-    return sync_now(data);
+    sync_and_tell(syncs, syncs->fds[0]);
+    return NULL;
+}
+
+static void *sync_now(void *data)
+{
+    struct cut_two_syncs *syncs = data;
+
+    sync_and_tell(syncs, syncs->fds[1]);
+    return NULL;
 }
 
 static int start_thread(struct cut_two_syncs *syncs, void *(*body)(void *))
@@ -44,13 +51,14 @@ void cut_end_syncs(struct cut_two_syncs *syncs)
 }
 
 /* The pauses of a segment's commits span what a quick disk and a slow one take for a write. */
-int cut_begin_syncs(struct cut_two_syncs *syncs, int fd, int method,
+int cut_begin_syncs(struct cut_two_syncs *syncs, int fd, int other_fd, int method,
                     const struct cut_commit *commit)
 {
     enum { SHORTEST_PAUSE_US = 60 };
 
     cut_end_syncs(syncs);
-    syncs->fd = fd;
+    syncs->fds[0] = other_fd;
+    syncs->fds[1] = fd;
     syncs->method = method;
     syncs->pause_us = SHORTEST_PAUSE_US * commit->number * commit->number;
     syncs->is_written = false;

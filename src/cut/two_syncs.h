@@ -8,7 +8,8 @@
 #include <pthread.h>
 
 struct cut_two_syncs {
-    int fd, method;
+    int fds[2]; /* one each, since a descriptor is told of a lost write only once */
+    int method;
     unsigned pause_us; /* before the first thread's sync */
     pthread_t threads[2];
     unsigned started;
@@ -24,7 +25,7 @@ struct cut_two_syncs {
 
 /* Call it before COMMIT is written. The first sync comes a moment later, during the writes or after
  * them. */
-int cut_begin_syncs(struct cut_two_syncs *syncs, int fd, int method,
+int cut_begin_syncs(struct cut_two_syncs *syncs, int fd, int other_fd, int method,
                     const struct cut_commit *commit);
 /* Call it once the commit is written. Starts the second, and returns with the first one that covers
  * the commit. */

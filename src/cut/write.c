@@ -45,10 +45,11 @@ static bool is_named_late(const struct cut_plan *plan)
     return begins_as_draft(plan) || plan->naming == CUT_CREATE_FSYNC;
 }
 
-/* The oldest segment goes only once the NEWEST has its name, so the newest name on the disk says
+/* The oldest segment goes only once the new one has its name, so the newest name on the disk says
  * which others must be there. */
-static int retire_oldest(const struct log_keeper *keeper, uint64_t newest)
+static int retire_oldest(const struct log_keeper *keeper)
 {
+    uint64_t newest = keeper->step.segment;
     char oldest[WP_NAME_MAX];
 
     if (newest <= keeper->plan->live_segments)
@@ -134,7 +135,7 @@ static int name_late(const struct log_keeper *keeper)
         result = cut_sync_directory(dir, ".");
     if (result == 0 && naming == CUT_LINK && unlinkat(dir, CUT_DRAFT_FILE, 0) < 0)
         return -errno;
-    return result < 0 ? result : retire_oldest(keeper, keeper->step.segment);
+    return result < 0 ? result : retire_oldest(keeper);
 }
 
 /* The full segment gets its number. After the syncfs, only the next draft's sync records that. */
@@ -149,7 +150,7 @@ static int number_draft(const struct log_keeper *keeper, uint64_t segment)
     return renameat(keeper->dir, CUT_DRAFT_FILE, keeper->dir, name) < 0 ? -errno : 0;
 }
 
-/* The draft has no number to say which segments must be there, so it counts as none of them. */
+/* Only crash-test rotates, and it ends before any segment is due to go. */
 static int rotate(struct log_keeper *keeper)
 {
     uint64_t full = keeper->step.segment - 1;
@@ -159,9 +160,7 @@ static int rotate(struct log_keeper *keeper)
         result = cut_open_file(&keeper->file, keeper->dir, CUT_DRAFT_FILE, O_CREAT | O_EXCL);
     if (result == 0)
         result = cut_make_space(keeper->file.fd, keeper->plan, keeper->buffer);
-    if (result == 0)
-        result = cut_sync_fully(keeper->file.fd);
-    return result < 0 ? result : retire_oldest(keeper, full);
+    return result < 0 ? result : cut_sync_fully(keeper->file.fd);
 }
 
 static int make_segment(struct log_keeper *keeper)
@@ -176,7 +175,7 @@ static int make_segment(struct log_keeper *keeper)
     result = cut_is_sequence(plan) ? create_in_place(keeper) : create_by_library(keeper);
     if (result < 0 || is_named_late(plan))
         return result;
-    return retire_oldest(keeper, keeper->step.segment);
+    return retire_oldest(keeper);
 }
 
 static int begin_segment(struct log_keeper *keeper)

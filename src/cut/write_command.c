@@ -241,12 +241,15 @@ static enum cli_status take_sequence(struct cli_arguments *arguments, const char
     struct cut_plan plan = {0};
 
     arguments->sequence = value;
-    if (cut_parse_sequence(value, &plan))
-        return CLI_OK;
-    return cli_fail(CLI_USAGE,
-                    "invalid --sequence '%s': expected a name such as "
-                    "fdatasync.direct.io_submit.reserved.create; walprobe(1) has the words",
-                    value);
+    if (!cut_parse_sequence(value, &plan))
+        return cli_fail(CLI_USAGE,
+                        "invalid --sequence '%s': expected a name such as "
+                        "fdatasync.direct.io_submit.reserved.create; walprobe(1) has the words",
+                        value);
+    if (plan.naming == CUT_SYNCFS || plan.naming == CUT_ROTATE)
+        return cli_fail(CLI_USAGE, "that sequence is for crash-test alone: its syncfs would save "
+                                   "the unsynced data by which a real cut is known");
+    return CLI_OK;
 }
 
 static const struct cli_option write_options[] = {

@@ -45,7 +45,8 @@ static const struct layout {
     {"sqlite-wal", {"*-wal"}, ".", true},
 };
 
-/* Puts the path of an entry that matches in TO, of WP_PATH_MAX bytes. False if there is none. */
+/* Puts the path of an entry that matches in TO, of WP_PATH_MAX bytes. False if there is none. A
+ * replica of MySQL names its relay log like a binary log, and that is passed over. */
 static bool find_match(char *to, const char *directory, const char *pattern)
 {
     DIR *stream = opendir(directory);
@@ -56,6 +57,7 @@ static bool find_match(char *to, const char *directory, const char *pattern)
         return false;
     while (!found && (entry = readdir(stream)) != NULL)
         found = fnmatch(pattern, entry->d_name, 0) == 0 &&
+                strstr(entry->d_name, "relay-bin") == NULL &&
                 wp_format(to, WP_PATH_MAX, "%s/%s", directory, entry->d_name);
     closedir(stream);
     return found;

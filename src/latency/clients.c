@@ -96,10 +96,9 @@ static bool has_enough(const struct wp_long_run *run, int64_t elapsed)
     return wp_tally_is_full(tally, elapsed, run->time_for_costs);
 }
 
-int wp_is_run_over(struct wp_long_run *run)
+static int is_over_after(struct wp_long_run *run, int64_t elapsed)
 {
     struct wp_tally *tally = run->tally;
-    int64_t elapsed = wp_clock() - run->start;
     int result = tend_checkpoints(run);
 
     if (result == 0)
@@ -112,4 +111,14 @@ int wp_is_run_over(struct wp_long_run *run)
         wp_progress(run->record, "committing with the chosen methods",
                     percent_done(tally, elapsed));
     return wp_goes_on(run->work) ? 0 : run->work->error;
+}
+
+int wp_is_run_over(struct wp_long_run *run)
+{
+    int64_t elapsed = wp_clock() - run->start;
+    int result = is_over_after(run, elapsed);
+
+    if (result != 0)
+        run->length = elapsed;
+    return result;
 }

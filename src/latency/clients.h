@@ -66,6 +66,7 @@ struct wp_long_run {
     int method;
     uint64_t random; /* its own, so that two runs make the same commits whatever their races did */
     int64_t start, time_for_costs;
+    int64_t length; /* from the start until it was found to be over; 0 before that */
     struct wp_processor_times processors; /* before the first commit */
     uint64_t checkpoints_met,
         latest_met; /* by a counted commit; the latter is its number, from 1 */

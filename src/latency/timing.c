@@ -46,7 +46,7 @@ static int commit_beside_the_load(struct wp_long_run *run)
     if (result == 0)
         result = syncs_in_threads(run) ? wp_commit_in_threads(run) : wp_commit_in_groups(run);
     if (run->tally->traffic.rate > 0 && run->tally->commits > 0)
-        wp_tally_queue(run->tally, wp_clock() - run->start);
+        wp_tally_queue(run->tally, run->length);
     wp_close(&run->fd);
     wp_close(&run->second.fd);
     return WP_MIN(result, 0);

@@ -90,6 +90,9 @@ void learn_note_write(struct learn_files *files, struct file *file, const struct
     }
     if (state->pending.writes == 0)
         state->pending.follows_answer = files->answered_at > state->synced_at;
+    else
+        state->pending.spans_answer |= files->answered_at > state->written_at;
+    state->written_at = files->clock;
     learn_note_data(state, write, appends);
     state->pending.end = placed ? write.end : 0;
     state->pending.direct = flags & LEARN_DIRECT;

@@ -32,6 +32,11 @@ static bool answers_after_syncs(const struct learn_log *log)
     return log->following_answers > 1 + log->commits / MOST_SYNCS_PER_TRANSACTION;
 }
 
+static bool answers_only_after_syncs(const struct learn_log *log)
+{
+    return answers_after_syncs(log) && log->spanning_answers == 0;
+}
+
 /* A sound server may send to a replica or a reader before the sync, but it answers after it too. */
 static bool answers_only_before_syncs(const struct learn_log *log)
 {
@@ -202,7 +207,7 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
         cli_fail(CLI_OK,
                  "%s'%s' is synced only once in %" PRIu64 " small writes; if each is a commit, a "
                  "power cut loses those since the last sync",
-                 answers_after_syncs(log) ? "" : "warning: ", log->pattern, writes);
+                 answers_only_after_syncs(log) ? "" : "warning: ", log->pattern, writes);
     else if (logs->cycle.log == NULL && has_many_unanswered_writes(log))
         cli_fail(CLI_OK,
                  "%s'%s' is synced only once in %" PRIu64

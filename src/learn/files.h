@@ -40,6 +40,7 @@ struct file {
         uint64_t commits_under_that_name;
         uint64_t writes_in_sequence;     /* since the last sync */
         uint64_t synced_at, appended_at; /* the clocks of the last sync and write in sequence */
+        uint64_t written_at;             /* and that of the last write of any kind */
         struct learn_risks risks;        /* those that add up as the calls come */
         bool removal_unsynced;
         /* The writes that no sync has covered, and the descriptor and clock of the last. */

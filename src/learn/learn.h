@@ -157,6 +157,7 @@ struct learn_commit {
     uint64_t early_answers; /* its writes that their thread followed with an answer, not a sync */
     bool sent_early;        /* one of those answers went to a socket */
     bool follows_answer;    /* some thread answered between the sync before and its first write */
+    bool spans_answer;      /* or between two of its writes */
     bool starts_file, direct, open_seen, mapped;
     bool by_syncfs;     /* or by sync */
     bool whole_mapping; /* its msync named all of the mapping */
@@ -196,9 +197,10 @@ struct learn_log {
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
     uint64_t direct, open_seen, repeating, mapped, whole_mappings, by_syncfs;
-    uint64_t early_answers, sent_early, following_answers; /* these count every commit */
-    uint64_t most_early_answers;                           /* before one sync, or before the end */
-    uint64_t last_file_began;                              /* by the clock of a commit */
+    uint64_t early_answers, sent_early, following_answers,
+        spanning_answers;        /* these count every commit */
+    uint64_t most_early_answers; /* before one sync, or before the end */
+    uint64_t last_file_began;    /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];
     uint64_t reuses_in_a_row;
     bool recycled;

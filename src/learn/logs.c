@@ -140,6 +140,7 @@ struct learn_log *learn_count_commit(struct learn_logs *logs, const char *path,
     log->most_early_answers = WP_MAX(log->most_early_answers, commit->early_answers);
     log->sent_early += commit->sent_early;
     log->following_answers += commit->follows_answer;
+    log->spanning_answers += commit->spans_answer;
     log->by_syncfs += commit->by_syncfs;
     /* One syncfs commits to several files at once, which are no steps of a transaction. */
     if (!commit->by_syncfs)

@@ -97,10 +97,11 @@ void learn_report_abandoned(struct learn_files *files, struct file *file)
         log->most_early_answers = WP_MAX(log->most_early_answers, state->pending.early_answers);
 }
 
-/* A file that is begun in the middle was only opened, not made. */
+/* A file that is begun in the middle was only opened, not made. One that is soon removed was a
+ * draft, and may have been linked to a name that is synced. */
 static void report_name(const struct file_state *file)
 {
-    if (file->log == NULL)
+    if (file->log == NULL || (file->deleted && file->commits_under_that_name < LEARN_LEAST_COMMITS))
         return;
     if (file->renamed)
         file->log->risks.commits_since_rename += file->commits_under_that_name;

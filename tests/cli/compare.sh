@@ -95,6 +95,11 @@ judges "a short file is named" . 0 "files larger than 256 KiB, though a segment 
 judges "a quiet machine answers for its times" held_up 1 "Regression"
 judges "but not for one stall in a short run" '.latency += {commits_per_s: 1000, max_us: 80000}' 0 "No regression"
 judges "only for many" '.latency += {commits_per_s: 1000, max_us: 8000}' 1 "Regression: commits a second"
+edit '.latency.duration_s = 0.1' >long.json
+run "$walprobe" compare long.json - <<END
+$(jq '.latency += {commits_per_s: 1000, max_us: 80000}' long.json)
+END
+has "or in a run of a length that was asked for" "$status $out" "1 Regression: commits a second"
 judges "a second file on one side" '.latency += {commits_per_s: 1000, second_file: true}' 3 "did not commit alike"
 judges "a contended one does not" 'held_up | quickest(250) | .latency.processors = "contended"' 0 \
     "since the processors were contended"

@@ -149,6 +149,7 @@ follows "MariaDB gains no database" maria/mysql maria
 refuses "a log that is somewhere else" "was not found; name its directory" "$walprobe" cut-write moved-log
 
 refuses "a sequence that cannot be" "invalid --sequence" "$walprobe" cut-write other --sequence=fsync.direct.mmap.end.create
+refuses "one that would hide the cut" "for crash-test alone" "$walprobe" cut-write other --sequence=fsync.buffered.write.end.rotate
 start_writer --sequence=fdatasync.buffered.write.hole.rename
 kill $writer
 wait $writer 2>/dev/null

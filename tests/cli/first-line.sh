@@ -69,7 +69,7 @@ finds() {
 }
 mkdir -p empty wal pg/18/main 'mysql/#innodb_redo' mysql/mysql maria redis/appendonlydir etcd/member/wal rocks lite moved
 ln -s ../../../wal pg/18/main/pg_wal
-touch wal/ib_logfile0 rocks/IDENTITY rocks/CURRENT rocks/000004.log moved/ibdata1
+touch mysql/host-relay-bin.index wal/ib_logfile0 rocks/IDENTITY rocks/CURRENT rocks/000004.log moved/ibdata1
 ln -s ../wal/ib_logfile0 maria/ib_logfile0
 printf 'SQLite format 3\000' >lite/a.db
 finds "PostgreSQL, with no --log" "found postgresql wal" pg/18/main

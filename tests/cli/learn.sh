@@ -203,6 +203,8 @@ warns "threads that write in turn, and answer later" \
     "'/srv/wal' is synced only now and then: 400 times the program wrote to it and then answered or unlocked, with 20 syncs in all"
 serves "$logs" "40:$syncs" "40:$sends"
 says "a group of small writes, answered after its sync" "is synced only once in 40 small writes"
+serves "1 $logs" "2 $sends" "40:1 $syncs" "40:2 $sends"
+warns "but not if another thread answers meanwhile" "'/srv/wal' is synced only once in 40 small writes"
 serves "$logs" "$syncs" "$sends"
 printf '%s\n' 'open("/srv/tmp", O_RDWR|O_CREAT|O_EXCL, 0600) = 5</srv/tmp>' 'unlink("/srv/tmp") = 0' >>made
 then_serves 300 'write(5</srv/tmp>(deleted), "x"..., 100) = 100'
@@ -218,6 +220,8 @@ warns "a log that is rotated by renaming" "$abandoned"
 is_quiet "O_CREAT on a log that was there before"
 for number in $(seq 9); do log_trace "$number.mail" 1; done >made
 warns "a file for each commit" "'/srv/*.mail' was made, and its directory was never synced after that"
+for number in $(seq 9); do echo "unlink(\"/srv/$number.mail\") = 0"; done >>made
+is_quiet "but not a draft that is removed"
 : >made && then_serves 9 "$(log_trace new 1)" 'rename("/srv/new", "/srv/state") = 0'
 warns "a file that each commit replaces" "'/srv/new' was renamed, and its directory was never synced after that"
 : >made && then_serves 9 "$(log_trace new 1)" 'rename("/srv/new", "/srv/state") = 0' "$synced_directory"

@@ -45,7 +45,7 @@ breaks "one that only writes the data loses a reservation" fdatasync.buffered.pw
     "Linux's custom: a sync keeps the space that was reserved" PRELOAD_SYNC=write_and_wait PRELOAD_ONLY=fdatasync
 breaks "a directory that is not synced loses a name" fdatasync.buffered.pwrite.end.rename \
     "Linux's custom: fsync of a directory" PRELOAD_DIRECTORY=ignore
-breaks "of two threads that sync at once, the first to return counts" fdatasync.buffered.two_syncs.end.create \
+breaks "so do two such syncs at once" fdatasync.buffered.two_syncs.end.create \
     "POSIX's" PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync
 breaks "a log that rotates is found under either name" fdatasync.buffered.append.end.rotate \
     "POSIX's: synced data can be read back; commit 1 of draft" PRELOAD_SYNC=stub PRELOAD_ONLY=fdatasync
