@@ -60,19 +60,31 @@ static enum wp_outcome say_unsafe(const struct wp_report *report, char *line)
     return WP_FAILED;
 }
 
-/* Why a sync that is real here may not be what the user's commits rest on; or NULL. */
-static const char *doubt_about_log(const struct wp_log_search *search)
+/* crash-test shows it now and then, with --test=btrfs/fdatasync.buffered.two_syncs.zeros.syncfs. */
+static bool overlaps_syncs_on_btrfs(const struct wp_report *report)
 {
+    const struct wp_traffic *traffic = &report->latency.traffic;
+
+    return traffic->alone && traffic->clients > 1 && wp_is_same(report->system.filesystem, "btrfs");
+}
+
+/* Why a sync that is real here may not be all that the user's commits rest on; or NULL. */
+static const char *find_doubt(const struct wp_report *report)
+{
+    const struct wp_log_search *search = &report->log_search;
+
     if (search->result == WP_LOG_ELSEWHERE)
         return "a log is kept somewhere else";
     if (search->result == WP_LOG_UNKNOWN)
         return "the search for the log did not end";
-    return search->has_rollback_journal ? "this database is not in WAL mode" : NULL;
+    if (search->has_rollback_journal)
+        return "this database is not in WAL mode";
+    return overlaps_syncs_on_btrfs(report) ? "btrfs can lose one if two syncs overlap" : NULL;
 }
 
 enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line)
 {
-    const char *doubt = doubt_about_log(&report->log_search);
+    const char *doubt = find_doubt(report);
     int method = wp_judged_sync_method(report);
     const struct wp_verdict *sync = &report->verdicts[method];
 

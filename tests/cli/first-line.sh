@@ -42,6 +42,10 @@ limit_point() {
 is "--max-p99 follows the first line" \
     "$(limit_point .), $(limit_point ".verdicts.fdatasync += $fake | $replaced"), $(limit_point '.log_search.result = "elsewhere"')" \
     "ok, not ok, ok # SKIP cannot tell"
+apart="$quick | .latency += {clients: 8, group_commit: false}"
+is "clients that sync for themselves are doubted on btrfs, and only there" \
+    "$(told "$apart | .system.filesystem = \"btrfs\""), $(told "$apart" | cut -c 1)" \
+    "3 Cannot tell whether commits are safe: btrfs can lose one if two syncs overlap., 0"
 refuses "a mistyped expectation" "or safe" "$walprobe" --expect=save
 if [ -f "$tools/preload.so" ] && ! builds_in_memory; then
     run preloaded PRELOAD_SYNC=failing PRELOAD_ONLY=fdatasync "$walprobe" --log=postgresql --no-timing --expect=safe
