@@ -28,7 +28,7 @@ static const char *promise_of(const struct cut_plan *plan, const struct cut_faul
         return "Linux's custom: O_SYNC and O_DSYNC cover fallocate";
     if (fault->is_of_space)
         return "Linux's custom: a sync keeps the space that was reserved";
-    if (plan->call == CUT_PWRITEV2 || plan->call == CUT_IO_SUBMIT || plan->call == CUT_IO_URING)
+    if (plan->call == CUT_PWRITEV2 || cut_is_queued(plan))
         return "POSIX's, as Linux extends it to this call: synced data can be read back";
     return "POSIX's: synced data can be read back";
 }

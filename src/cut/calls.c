@@ -60,7 +60,7 @@ static bool is_mapped(const struct cut_plan *plan)
 int cut_begin_calls(struct cut_file *file, const struct cut_plan *plan)
 {
     *file = (struct cut_file){.plan = plan, .fd = -1, .other_fd = -1, .syncs = CUT_NO_SYNCS};
-    if (plan->call == CUT_IO_SUBMIT || plan->call == CUT_IO_URING)
+    if (cut_is_queued(plan))
         return cut_open_queue(plan->call, &file->queue);
     return 0;
 }

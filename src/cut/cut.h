@@ -103,6 +103,8 @@ const char *cut_sequence_name(char *to, const struct cut_plan *plan);
  * 0. */
 bool cut_parse_sequence(const char *name, struct cut_plan *plan);
 bool cut_next_sequence(unsigned *cursor, struct cut_plan *plan);
+/* Are its writes asynchronous? */
+bool cut_is_queued(const struct cut_plan *plan);
 bool cut_syncs_by_flag(const struct cut_plan *plan);
 bool cut_syncs_data_only(const struct cut_plan *plan);
 /* If not, a segment has its whole size from the start. */

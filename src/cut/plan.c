@@ -67,15 +67,16 @@ struct cut_plan cut_make_plan(const struct wp_settings *settings)
     return plan;
 }
 
-/* The commits begin a block, stay within it, run on from it into the next, and span many. The two
- * direct writes of the third meet within a new block. The last direct commit has whole blocks,
- * since only those take a filesystem's quickest path. */
+/* The commits begin a block, stay within it, run on from it into the next, and span many. The last
+ * direct one has whole blocks, since only those take a filesystem's quickest path. Where writes are
+ * in flight together, the third has two, which meet within a new block. Elsewhere the sync of a
+ * second write would make up for the first. */
 void cut_plan_sequence(struct cut_plan *plan, uint64_t sector)
 {
     static const struct wp_commit buffered[] = {
         {100, 1, 1}, {300, 1, 1}, {4096, 1, 1}, {48 * WP_KIB, 2, 1}};
     static const struct wp_commit direct[] = {
-        {512, 1, 1}, {512, 1, 1}, {7168, 2, 1}, {48 * WP_KIB, 2, 1}};
+        {512, 1, 1}, {512, 1, 1}, {7168, 1, 1}, {48 * WP_KIB, 2, 1}};
     bool is_direct = plan->write == WALPROBE_WRITE_DIRECT;
 
     plan->run = new_run();
@@ -89,6 +90,8 @@ void cut_plan_sequence(struct cut_plan *plan, uint64_t sector)
         plan->commits[i] = is_direct ? direct[i] : buffered[i];
         plan->commits[i].bytes = round_up(plan->commits[i].bytes, plan->align);
     }
+    if (cut_is_queued(plan))
+        plan->commits[2].writes = 2;
 }
 
 /* A new segment is made before the oldest goes. The directory, the plan and the control take a few

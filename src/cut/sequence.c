@@ -31,6 +31,11 @@ bool cut_is_sequence(const struct cut_plan *plan)
     return plan->naming != CUT_BY_LIBRARY;
 }
 
+bool cut_is_queued(const struct cut_plan *plan)
+{
+    return plan->call == CUT_IO_SUBMIT || plan->call == CUT_IO_URING;
+}
+
 bool cut_syncs_by_flag(const struct cut_plan *plan)
 {
     return plan->sync == WALPROBE_SYNC_OPEN_DATASYNC || plan->sync == WALPROBE_SYNC_OPEN_SYNC;

@@ -19,7 +19,7 @@ is "each filesystem keeps its commits" "$status $(outcomes) $(json '.tests | len
 is "through cuts with the cache lost, and with a part kept" "$(json 'all(.tests[]; .cuts > 5)')" true
 crash --fs=ext4 --format=json --test='open_datasync.direct.*.zeros.create,fdatasync.buffered.m*.hole.create'
 is "by every call" "$status $(json '[.tests[] | select(.outcome == "passed")] | length >= 6')" "0 true"
-is "the five overwrites of three commits take a flush each" "$(json '.tests[0].flushes_per_commit')" 1.67
+is "the four overwrites of three commits take a flush each" "$(json '.tests[0].flushes_per_commit')" 1.33
 
 crash --test=ext4/$one --format=tap
 passing=$(echo "$out" | grep '^ok')
