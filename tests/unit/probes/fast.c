@@ -77,6 +77,11 @@ static void standing(char *to)
               challenger->series[script.workload].count);
 }
 
+static void mixed_rounds(char *to)
+{
+    wp_format(to, OUTCOME_MAX, "%u.", LOG_RACE->entrants[1].series[WP_MIXED].count);
+}
+
 /* In 11 rounds of one commit. */
 static void lead_by(double total_us)
 {
@@ -155,9 +160,9 @@ static void a_winner_keeps_within_5_percent_on_the_guards(void **state)
     ROW("its best round would have done", (at(1, 104), at(20, 110)), "lost after 12.");
     ROW("the default's stalls excuse nothing there", stall_default(20, 2, 110, 1000), "open");
     ROW("a workload that does not count", (at(7, 1000), options("workload=mixed")), "won after 0.");
-    ROW("one round of single commits comes first",
-        (at(4, 200), flush(2, 1), script.workload = WP_MIXED, script.rounds = 0,
-         takes("fsync", 200)), "open after 0.");
+    table(on_commit, mixed_rounds);
+    ROW("one round of single commits comes first", (at(4, 200), flush(2, 1)), "0.");
+    ROW("and the deciding ones then go on", at(7, 100), "[1-9]");
 }
 
 static void each_pays_for_creating_its_segment(void **state)
