@@ -46,9 +46,9 @@ commit_slowly() {
 commit_slowly --clients=2 --duration=0.4
 is "clients wait for the other group's sync, and then for their own" "$(json '.latency | .p50_us > 39000 or .commits < 5')" true
 commit_slowly --rate=1000 --clients=1 --duration=0.4
-is "at a rate that the log cannot keep, the time in the queue counts" "$(json '.latency | .max_us > .per_sync.max_us + 19000 or .commits < 3')" true
-commit_slowly --rate=1000 --clients=1 --duration=0.4
-is "so does that of those who are still in it at the end" "$(json '.latency | (.histogram | add) >= 390')" true
+is "at a rate that the log cannot keep, those still in the queue at the end count" "$(json '.latency.histogram | add >= 390')" true
+commit_slowly --rate=1000 --duration=0.4
+is "and so does the wait for the sync in flight" "$(json '.latency | .max_us > .per_sync.max_us + 5000 or .per_sync.commits < 3')" true
 commit_slowly --log=sqlite --clients=8 --duration=0.2
 is "SQLite's clients share no sync" "$(json '.latency | .commits == .per_sync.commits')" true
 commit_slowly --log=mysql --duration=0.2
