@@ -43,7 +43,8 @@ static uint64_t commits_of(const struct crash_test *test)
 {
     uint64_t segments = 1;
 
-    if (test->company->writers > 1 || test->plan.naming == CUT_ROTATE)
+    if (test->company->writers > 1 || test->plan.naming == CUT_ROTATE ||
+        test->plan.call == CUT_TWO_SYNCS)
         segments = 2;
     if (test->plan.naming == CUT_RECYCLE)
         segments = test->plan.live_segments + 1;
@@ -188,6 +189,9 @@ int crash_commit(const struct crash_rig *rig, struct crash_test *test,
         result = -errno;
     if (result == 0 && syncfs(writers[0].dir) < 0)
         result = -errno;
+    /* However slow the processor is, a whole sync must be able to get under way during one write.
+     */
+    rig->recording->has_slow_writes = test->plan.call == CUT_TWO_SYNCS;
     history->start = disk_position(rig->recording);
     if (result == 0)
         result = run_writers(writers, count);

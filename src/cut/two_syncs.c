@@ -54,13 +54,13 @@ void cut_end_syncs(struct cut_two_syncs *syncs)
 int cut_begin_syncs(struct cut_two_syncs *syncs, int fd, int other_fd, int method,
                     const struct cut_commit *commit)
 {
-    enum { SHORTEST_PAUSE_US = 60 };
+    static const unsigned pauses_us[CUT_SEQUENCE_COMMITS] = {5000, 250, 3000, 60};
 
     cut_end_syncs(syncs);
     syncs->fds[0] = other_fd;
     syncs->fds[1] = fd;
     syncs->method = method;
-    syncs->pause_us = SHORTEST_PAUSE_US * commit->number * commit->number;
+    syncs->pause_us = pauses_us[commit->number - 1];
     syncs->is_written = false;
     syncs->is_synced = false;
     return start_thread(syncs, sync_after_pause);

@@ -4,7 +4,7 @@
 
 /* A flush covers only the writes that were done before it came. So where requests overlap a write
  * is the slower, and a flush that did not wait for it gets there first. */
-enum { FLUSH_US = 200, WRITE_US = 1500 };
+enum { FLUSH_US = 200, WRITE_US = 1500, SLOW_WRITE_US = 12000 };
 
 struct disk_recording *disk_new_recording(void)
 {
@@ -32,6 +32,7 @@ void disk_start_recording(struct disk_recording *recording)
     recording->cut = (struct disk_cut){0, 0};
     recording->is_on = true;
     recording->has_overflowed = false;
+    recording->has_slow_writes = false;
     recording->count = 0;
     recording->used = 0;
     pthread_mutex_unlock(&recording->lock);
@@ -151,7 +152,9 @@ static double delay(void *data, const struct disk_request *request)
         return 0;
     if (request->operation == DISK_FLUSH)
         return FLUSH_US;
-    return recorder->has_queue ? WRITE_US : 0;
+    if (!recorder->has_queue)
+        return 0;
+    return recorder->recording->has_slow_writes ? SLOW_WRITE_US : WRITE_US;
 }
 
 struct disk_model disk_recorder_model(struct disk_recorder *recorder)

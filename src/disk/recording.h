@@ -18,7 +18,7 @@ struct disk_cut {
 struct disk_recording {
     pthread_mutex_t lock;
     struct disk_cut cut; /* the one to replay */
-    bool is_on, has_overflowed;
+    bool is_on, has_overflowed, has_slow_writes;
     size_t count, used;
     struct disk_entry {
         int disk;
