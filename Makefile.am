@@ -96,7 +96,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/learn/cycle.c src/learn/doubts.c src/learn/flags.c src/learn/files.c src/learn/files.h \
 	src/learn/doubts.h src/learn/learn.h src/learn/lines.c src/learn/logs.c src/learn/refusals.c \
 	src/learn/commits.c src/learn/names.c src/learn/risks.c src/learn/sources.c src/learn/space.c \
-	src/learn/words.c \
+	src/learn/descriptors.c src/learn/words.c \
 	src/probing.h src/reports.h src/stored/batch.c \
 	src/stored/batch.h src/stored/command.c src/stored/doubt.c \
 	src/stored/json.c src/stored/load.c src/stored/parse.c \

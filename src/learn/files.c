@@ -4,28 +4,6 @@
  * which threads share descriptors, or whether the trace began after the file was opened. */
 #include "files.h"
 
-/* A descriptor whose opening was not seen is taken for a duplicate of the last one used. */
-struct descriptor *learn_descriptor_of(struct file_state *file, uint64_t fd)
-{
-    struct descriptor found = file->descriptors[0];
-    unsigned i = 0;
-
-    while (i < file->descriptor_count && file->descriptors[i].fd != fd)
-        i++;
-    if (i < file->descriptor_count)
-        found = file->descriptors[i];
-    else if (i < MAX_DESCRIPTORS)
-        file->descriptor_count++;
-    else
-        i--;
-    memmove(file->descriptors + 1, file->descriptors, i * sizeof found);
-    /* LMDB syncs one descriptor of its file, and has O_DSYNC on another. */
-    found.was_synced &= found.fd == fd;
-    found.fd = fd;
-    file->descriptors[0] = found;
-    return file->descriptors;
-}
-
 static void note_open(struct file_state *file, const struct learn_call *call)
 {
     bool is_first = file->descriptor_count == 0 || file->deleted;

@@ -69,13 +69,12 @@ struct learn_files {
     struct file files[MAX_FILES];
 };
 
-/* files.c */
+/* descriptors.c */
 struct descriptor *learn_descriptor_of(struct file_state *file, uint64_t fd);
 
 /* names.c */
 struct file *learn_find_file(struct learn_files *files, const char *path);
 struct file *learn_add_file(struct learn_files *files, const char *path);
-bool learn_is_on_disk(const struct file *file);
 void learn_note_rename(struct learn_files *files, const char *from, const char *to);
 void learn_note_unlink(struct learn_files *files, const char *name);
 void learn_note_directory_sync(struct learn_files *files, const char *directory);
@@ -104,6 +103,7 @@ void learn_note_append(const struct learn_files *files, struct file_state *file,
                        const struct learn_call *call, struct extent write);
 void learn_count_removal(struct learn_files *files, const struct file *file);
 void learn_report_abandoned(struct learn_files *files, struct file *file);
+bool learn_is_on_disk(const struct file *file);
 /* Nothing more will be synced of FILE. */
 void learn_report_risks(struct learn_files *files, struct file *file);
 

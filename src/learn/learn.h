@@ -5,7 +5,8 @@
  *   batch.c   one io_submit to the plain calls that it stands for
  *   calls.c   a line to a call
  *   flags.c   a call's flags, by name or by number
- *   files.c   calls to their files and descriptors
+ *   files.c   calls to their files
+ *   descriptors.c  the descriptors of one file
  *   names.c   the table of those files
  *   commits.c writes and syncs to commits: what one file got between two syncs
  *   space.c   where a write lands, and how that space was made

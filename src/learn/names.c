@@ -10,12 +10,6 @@ struct learn_files *learn_files_new(struct learn_logs *logs)
     return files;
 }
 
-bool learn_is_on_disk(const struct file *file)
-{
-    return file->path[0] != '\0' && !wp_starts_with(file->path, "/dev/") &&
-           !wp_starts_with(file->path, "/proc/") && !wp_starts_with(file->path, "/memfd:");
-}
-
 void learn_files_end(struct learn_files *files, bool has_exited)
 {
     for (unsigned i = 0; i < files->count; i++) {

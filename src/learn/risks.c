@@ -109,6 +109,12 @@ static void report_name(const struct file_state *file)
         file->log->risks.commits_since_creation += file->commits_under_that_name;
 }
 
+bool learn_is_on_disk(const struct file *file)
+{
+    return file->path[0] != '\0' && !wp_starts_with(file->path, "/dev/") &&
+           !wp_starts_with(file->path, "/proc/") && !wp_starts_with(file->path, "/memfd:");
+}
+
 void learn_report_risks(struct learn_files *files, struct file *file)
 {
     struct learn_risks risks = file->state.risks;
