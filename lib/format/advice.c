@@ -196,13 +196,13 @@ static void tell_what_is_lacking(const struct wp_report *report, const struct wp
             report->choices[choice].value != preference->default_method)
             wp_remark(sentences, "%s%s has no safe setting for %s.",
                       report->settings.engine_version != 0 ? "This release of " : "",
-                      wp_engine_name(wp_engine_of(report)), wp_chosen_name(report, choice));
+                      wp_engine_of(report)->name, wp_chosen_name(report, choice));
     }
 }
 
 void wp_tell_advice(const struct wp_report *report, struct wp_remarks *sentences)
 {
-    const char *engine = wp_engine_name(wp_engine_of(report));
+    const char *engine = wp_engine_of(report)->name;
     struct wp_advice advice[WP_MOST_ADVICE];
     unsigned count = wp_gather_advice(report, advice);
     double gain = wp_expected_gain(report);

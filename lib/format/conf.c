@@ -38,7 +38,7 @@ void wp_write_conf(struct wp_text *out, const struct wp_report *report,
     WP_SET(comment, "%s ", engine->comment);
     if (!wp_begin_advice(out, report, comment))
         return;
-    wp_put_wrapped(out, comment, comment, "%s skips syncs with %s.", wp_engine_name(engine),
+    wp_put_wrapped(out, comment, comment, "%s skips syncs with %s.", engine->name,
                    engine->syncing_off);
     if (count == 0)
         wp_put_wrapped(out, comment, comment, "It has no setting for these methods.");

@@ -4,6 +4,7 @@
 #define R(major, minor) WP_RELEASE(major, minor, 0)
 static const struct wp_engine engine_table[] = {
     {.log = "postgresql",
+     .name = "PostgreSQL",
      .other_names = "postgres,pgsql,pg",
      .never = {{R(0, 0), R(6, 0)}, {R(9, 7), R(10, 0)}},
      .comment = "#",
@@ -11,6 +12,7 @@ static const struct wp_engine engine_table[] = {
      .oldest = R(13, 0),
      .macos_sync_method = WALPROBE_SYNC_OPEN_DATASYNC},
     {.log = "innodb",
+     .name = "MariaDB's InnoDB",
      .other_names = "mariadb",
      .never = {{R(0, 0), R(5, 1)}, {R(5, 6), R(10, 0)}, {R(10, 12), R(11, 0)}},
      .comment = "#",
@@ -19,6 +21,7 @@ static const struct wp_engine engine_table[] = {
      .oldest = R(10, 6),
      .macos_sync_method = WALPROBE_SYNC_FSYNC},
     {.log = "mysql",
+     .name = "MySQL",
      .other_names = "mysqld",
      .never = {{R(5, 8), R(8, 0)}, {R(8, 5), R(9, 0)}, {R(10, 4), R(13, 0)}},
      .comment = "#",
@@ -29,6 +32,7 @@ static const struct wp_engine engine_table[] = {
      .macos_sync_method = WALPROBE_SYNC_FSYNC,
      .second_file = {.bytes = 374, .syncs = 1, .grows = true}}, /* the binary log */
     {.log = "sqlite-wal",
+     .name = "SQLite",
      .other_names = "sqlite,sqlite3",
      .never = {{R(0, 0), R(2, 0)}, {R(4, 0), R(1000, 0)}},
      .comment = "--",
@@ -37,6 +41,7 @@ static const struct wp_engine engine_table[] = {
      .macos_sync_method = WALPROBE_SYNC_FSYNC,
      .has_one_writer = true},
     {.log = "rocksdb",
+     .name = "RocksDB",
      .other_names = "rocks",
      .comment = "#",
      .section = "[DBOptions]",
@@ -44,12 +49,14 @@ static const struct wp_engine engine_table[] = {
      .syncing_off = "disableWAL, and by default unless a write asks for sync=true",
      .oldest = R(7, 0)},
     {.log = "redis-aof",
+     .name = "Redis",
      .other_names = "redis,valkey",
      .comment = "#",
      .syncing_off = "anything but appendonly yes, appendfsync always and "
                     "no-appendfsync-on-rewrite no",
      .oldest = R(6, 0)},
     {.log = "etcd",
+     .name = "etcd",
      .never = {{R(5, 0), R(1000, 0)}},
      .comment = "#",
      .syncing_off = "--unsafe-no-fsync",
@@ -253,11 +260,6 @@ const struct wp_engine *wp_engine_of(const struct wp_report *report)
     const struct wp_engine *engine = wp_engine_of_log(report->settings.log);
 
     return engine != NULL ? engine : &engine_table[0];
-}
-
-const char *wp_engine_name(const struct wp_engine *engine)
-{
-    return wp_log_engine(wp_word_value(WP_LOGS, engine->log));
 }
 
 const struct wp_setting *wp_engine_settings(void)

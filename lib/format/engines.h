@@ -20,6 +20,7 @@ struct wp_second_file {
 
 struct wp_engine {
     const char *log;
+    const char *name;
     const char *other_names;     /* that people give it, as "a,b" */
     struct wp_releases never[3]; /* that it has not had */
     const char *comment;         /* what begins one in its file */
@@ -61,7 +62,6 @@ const struct wp_engine *wp_engine_of(const struct wp_report *report);
 const struct wp_engine *wp_engine_at(size_t index);
 /* NULL if LOG is 0. */
 const struct wp_engine *wp_engine_of_log(int log);
-const char *wp_engine_name(const struct wp_engine *engine);
 /* Fills ADVICE for the choices of REPORT, and returns how many there are. */
 unsigned wp_gather_advice(const struct wp_report *report, struct wp_advice *advice);
 /* The changes as sentences, with their cautions and their gain. */

@@ -268,7 +268,7 @@ static void say_changes(struct screen *screen, const struct wp_report *report)
     for (unsigned i = 0; i < advice.count; i++)
         say(screen, HEADED(i == 0 ? "Change:  " : "         "), "%s", advice.lines[i]);
     say(screen, HEADED("Check:   "), "%s skips syncs with %s. We do not read its settings.",
-        wp_engine_name(engine), engine->syncing_off);
+        engine->name, engine->syncing_off);
 }
 
 /* Unless they are pinned, cut-write tests the defaults. */

@@ -35,15 +35,6 @@ const char *wp_words(char *to, int list)
     return to;
 }
 
-const char *wp_log_engine(int log)
-{
-    /* In the order of WP_LOGS. */
-    static const char *const engines[] = {
-        "PostgreSQL", "MariaDB's InnoDB", "SQLite", "RocksDB", "Redis", "etcd", "MySQL"};
-
-    return engines[log - 1];
-}
-
 const char *wp_workload_name(const struct wp_settings *settings)
 {
     return settings->workload == WP_ANY_WORKLOAD ? "any"

@@ -17,8 +17,6 @@ bool wp_is_method(int choice, int method);
 #define wp_check_name(check) wp_word(WP_CHECKS, check)
 /* "a, b, c", in TO of WP_NAME_MAX bytes. */
 const char *wp_words(char *to, int list);
-/* The engine whose LOG that is. */
-const char *wp_log_engine(int log);
 /* "any" if none is named. */
 const char *wp_workload_name(const struct wp_settings *settings);
 /* As --commits takes them, in TO of WP_LINE_MAX bytes. */

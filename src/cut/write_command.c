@@ -86,12 +86,13 @@ static const char *describe_method(char *to, const struct wp_settings *settings,
                                    int method)
 {
     const struct wp_preference *preference = &settings->preferences[choice];
+    const struct wp_engine *engine = wp_engine_of_log(settings->log);
     const char *name = walprobe_method_name(choice, method);
 
     if (preference->pinned != 0)
         wp_format(to, WP_NAME_MAX, "%s (as you asked)", name);
-    else if (settings->log != 0 && method == preference->engine_default)
-        wp_format(to, WP_NAME_MAX, "%s (the default of %s)", name, wp_log_engine(settings->log));
+    else if (engine != NULL && method == preference->engine_default)
+        wp_format(to, WP_NAME_MAX, "%s (the default of %s)", name, engine->name);
     else
         wp_format(to, WP_NAME_MAX, "%s (the default)", name);
     return to;

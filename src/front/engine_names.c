@@ -121,7 +121,7 @@ enum cli_status cli_check_release(const struct cli_arguments *arguments, int log
         return cli_fail(CLI_USAGE, "that is a release of MariaDB; give --log=mariadb");
     if (has_had(engine, release))
         return CLI_OK;
-    return cli_fail(CLI_USAGE, "%s has no release %s%s", wp_engine_name(engine),
+    return cli_fail(CLI_USAGE, "%s has no release %s%s", engine->name,
                     wp_release_name(name, release), kin_of(engine));
 }
 

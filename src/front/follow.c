@@ -27,7 +27,7 @@ enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engin
     const char *path = arguments->operand_count > 0 ? arguments->operands[0] : ".";
     uint64_t half_the_time = (settings->max_time != 0 ? settings->max_time : USUAL_TIME_LIMIT) / 2;
     char error[WP_LINE_MAX];
-    const char *log;
+    const struct wp_engine *engine;
 
     if (!cli_find_log(path, settings->log, (int64_t)half_the_time, &arguments->found)) {
         arguments->found.search.result = WP_LOG_UNKNOWN;
@@ -36,16 +36,16 @@ enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engin
     if (arguments->found.is_unknown_file)
         return cli_fail(CLI_USAGE, "cannot probe '%s': %s; name the one that holds the log", path,
                         wp_error_text(-ENOTDIR));
-    if (!as_engine || arguments->found.log == 0 || settings->log != 0)
+    engine = wp_engine_of_log(arguments->found.log);
+    if (!as_engine || engine == NULL || settings->log != 0)
         return CLI_OK;
-    log = wp_word(WP_LOGS, arguments->found.log);
     if (!describes_a_workload(settings) && !is_for_a_build(arguments->format))
-        (void)wp_settings_set(settings, "log", log, error);
-    else if (wp_is_same(arguments->format, "conf") && !wp_is_same(log, "postgresql"))
+        (void)wp_settings_set(settings, "log", engine->log, error);
+    else if (wp_is_same(arguments->format, "conf") && !wp_is_same(engine->log, "postgresql"))
         return cli_fail(
             CLI_USAGE,
             "these are the files of %s, and the conf would be PostgreSQL's; give --log=%s",
-            wp_log_engine(arguments->found.log), log);
+            engine->name, engine->log);
     return CLI_OK;
 }
 

@@ -1,6 +1,7 @@
 /* The core's lists of names agree with the rows that the build script reads, and with walprobe.h.
  */
 #include "../unit.h"
+#include "../../../lib/format/engines.h"
 #include "../../../lib/model/names.h"
 
 static int length_of(int list)
@@ -108,7 +109,8 @@ static void each_log_has_rows_a_place_and_an_engine(void **state)
     assert_false(has_row[0]);
     for (int log = 1; log <= length_of(WP_LOGS); log++) {
         assert_true(has_row[log]);
-        assert_true(strlen(wp_log_engine(log)) > 0);
+        assert_non_null(wp_engine_of_log(log));
+        assert_non_null(wp_engine_of_log(log)->name);
     }
     assert_int_equal(length_of(WP_LOG_PLACES), length_of(WP_LOGS));
 }
