@@ -37,6 +37,8 @@ commits aio_bare 20 'got 20 writes that were never synced'
 commits close 2 'had 2 unsynced writes when it was closed'
 commits move 2 'had 2 unsynced writes when it was closed or the log moved on'
 commits rename 20 'was renamed, and its directory was never synced'
+commits replace 0 ''
+commits replace_bare 1 'was renamed, and its directory was never synced'
 
 # inserts JOURNAL SYNCHRONOUS COUNT ROWS-EACH LOST WARNING [PRAGMAS]: the power goes before SQLite closes.
 inserts() {

@@ -78,6 +78,33 @@ static void renaming(void)
     commit(fd, RECORDS, 0);
 }
 
+/* Each commit writes all the records so far to a new file, which takes the place of the last. */
+static void replace(bool syncs_directory)
+{
+    int directory = must(open(".", O_RDONLY));
+
+    for (int count = 1; count <= RECORDS; count++) {
+        int fd = must(open("draft", O_WRONLY | O_CREAT | O_EXCL, 0600));
+
+        commit(fd, count, count);
+        must(fsync(fd));
+        must(close(fd));
+        must(rename("draft", names[0]));
+        if (syncs_directory)
+            must(fsync(directory));
+    }
+}
+
+static void replacing(void)
+{
+    replace(true);
+}
+
+static void replacing_hastily(void)
+{
+    replace(false);
+}
+
 static void through_mapping(bool writes, int how)
 {
     int fd = make_segment(names[0], 0);
@@ -155,6 +182,8 @@ int main(int argc, char **argv)
                 {"close", closing_early},
                 {"move", moving_on_early},
                 {"rename", renaming},
+                {"replace", replacing},
+                {"replace_bare", replacing_hastily},
                 {"store", by_store},
                 {"msync", by_msync},
                 {"async", by_async_msync},
