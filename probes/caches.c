@@ -25,10 +25,9 @@ void wp_judge_growth(struct wp_storage *storage, int small_directory)
     storage->growth_is_unsafe = (wp_file_flags(small_directory) & INLINE_DATA) != 0;
     for (int index = 0; index < storage->count; index++) {
         const struct wp_disk *disk = &storage->disks[index];
-        const char *journal = WP_TEXT("/sys/fs/ext4/", disk->volume, "/journal_task");
 
         /* --test=ext4-no-journal/fsync.buffered.pwrite.ahead.create */
-        storage->growth_is_unsafe |= !disk->under_loop && wp_is_same(journal, "<none>");
+        storage->growth_is_unsafe |= !disk->under_loop && wp_lacks_journal(disk->volume);
     }
 }
 

@@ -91,5 +91,6 @@ bool wp_next_disk(FILE **table, char *name, struct wp_disk_counts *counts);
 struct wp_activity wp_poll(struct wp_storage *storage);
 #define wp_counts_flushes(storage, activity)                                                       \
     ((activity).is_counted && ((storage)->cached | (storage)->uncached) != 0)
+#define wp_lacks_journal(ext4) wp_is_same(WP_TEXT("/sys/fs/ext4/", ext4, "/journal_task"), "<none>")
 
 #endif

@@ -71,6 +71,8 @@
 #include "../src/front/fail.c"
 #include "../src/front/probing_options.c"
 #include "../src/front/engine_names.c"
+#include "../src/front/found_log.c"
+#include "../src/front/find_sqlite.c"
 #include "../src/front/find_log.c"
 #include "../src/front/follow.c"
 #include "../src/front/host.c"

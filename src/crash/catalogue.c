@@ -4,6 +4,9 @@
 #include <fnmatch.h>
 #include <sys/mman.h>
 
+/* A loss that comes in one try of four is then missed once in 300 runs. */
+enum { TRIES_WITH_THREADS = 20 };
+
 /* As on a large disk, but with nothing left for the kernel to write in the background. */
 #define MKFS_EXT4 "mkfs.ext4 -q -F -T default -b 4096 -E lazy_itable_init=0,lazy_journal_init=0"
 
@@ -105,6 +108,7 @@ static const struct crash_company companies[] = {
     {.suffix = ".3_writers", .writers = CRASH_MOST_WRITERS},
     {.suffix = ".beside_files", .writers = 1, .new_files = 48},
     {.suffix = ".among_files", .writers = 1, .earlier_files = 48},
+    {.suffix = ".as_files_arrive", .writers = 1, .later_files = 16},
 };
 
 const struct crash_filesystem *crash_filesystem(size_t index)
@@ -154,6 +158,16 @@ static bool is_wanted(const struct crash_filesystem *filesystem, const char *nam
     return false;
 }
 
+/* What threads lose depends on how they happen to meet. Whoever names such a test in full is
+ * repeating a failure, or bisecting, and one lucky try would mislead them. */
+static unsigned count_tries(const struct crash_test *test, const char *patterns)
+{
+    bool has_threads = test->company->writers > 1 || test->plan.call == CUT_TWO_SYNCS;
+    bool is_named = patterns != NULL && strpbrk(patterns, "*?[") == NULL;
+
+    return has_threads && is_named ? TRIES_WITH_THREADS : 1;
+}
+
 static void add_tests(struct crash_run *run, const char *patterns,
                       const struct crash_company *company)
 {
@@ -174,6 +188,7 @@ static void add_tests(struct crash_run *run, const char *patterns,
         cut_plan_sequence(&test->plan, CUT_SECTOR_BYTES);
         test->plan.run = cut_checksum(name, strlen(name));
         test->plan.live_segments = 2;
+        test->tries = count_tries(test, patterns);
         run->count++;
     }
 }

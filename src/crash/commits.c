@@ -77,6 +77,15 @@ static int make_other_files(int dir, const char *prefix, unsigned count)
     return 0;
 }
 
+/* Long names make a directory grow soon. */
+static int fill_directory(int dir, unsigned batch, unsigned count)
+{
+    char long_prefix[WP_LINE_MAX];
+
+    WP_SET(long_prefix, "%0120u", batch);
+    return make_other_files(dir, long_prefix, count);
+}
+
 static int note_step(void *data, const struct cut_step *step)
 {
     struct writer *writer = data;
@@ -85,6 +94,7 @@ static int note_step(void *data, const struct cut_step *step)
     const struct crash_company *company = session->test->company;
     char prefix[WP_NAME_MAX];
     unsigned number;
+    int result;
 
     pthread_mutex_lock(&session->lock);
     number = history->count++;
@@ -97,6 +107,10 @@ static int note_step(void *data, const struct cut_step *step)
         usleep(wp_random_below(&writer->random, LONGEST_PAUSE_US));
     if (company->writers == 1 && cut_syncs_data_only(&writer->plan))
         wait_for_tick();
+    /* The filesystem may move the log's name to make room for these. */
+    result = fill_directory(writer->dir, number + 1, company->later_files);
+    if (result < 0)
+        return result;
     /* A journal has to carry these along with the commit. */
     WP_SET(prefix, OTHERS "/%u", number);
     return make_other_files(writer->dir, prefix, company->new_files);
@@ -105,12 +119,9 @@ static int note_step(void *data, const struct cut_step *step)
 static void *keep_log(void *data)
 {
     struct writer *writer = data;
-    char long_prefix[WP_LINE_MAX];
 
-    /* These make the directory grow, so the log's first name goes into a block that is new. */
-    WP_SET(long_prefix, "%0120d", 0);
-    writer->result =
-        make_other_files(writer->dir, long_prefix, writer->session->test->company->earlier_files);
+    /* After these the log's first name goes into a block that is new. */
+    writer->result = fill_directory(writer->dir, 0, writer->session->test->company->earlier_files);
     if (writer->result == 0)
         writer->result = cut_keep_log(writer->dir, &writer->plan, note_step, writer);
     return NULL;

@@ -54,12 +54,14 @@ struct crash_company {
     unsigned writers;       /* each with a log of its own */
     unsigned new_files;     /* that are made elsewhere before each commit, and never synced */
     unsigned earlier_files; /* the same in the log's own directory, before it begins */
+    unsigned later_files;   /* the same in the log's own directory, before each commit */
 };
 
 struct crash_test {
     char name[WP_NAME_MAX]; /* without the filesystem's */
     struct cut_plan plan;
     const struct crash_company *company;
+    unsigned tries; /* at most; it ends with the first that does not pass */
     enum crash_outcome outcome;
     unsigned cuts;
     struct crash_counts counts;

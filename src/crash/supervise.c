@@ -1,6 +1,7 @@
 /* The runner, which does all that a kernel could hang or kill, and its supervisor. */
 #include "rig.h"
 #include "../front/cli.h"
+#include "../probing.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -8,6 +9,14 @@
 #include <unistd.h>
 
 enum { POLL_MS = 100, PATIENCE_S = 60, TAINTED_BY_OOPS = 1 << 7 };
+
+/* Options such as "-t ext2" or noload take it away, and ext4 then promises less. */
+static bool has_lost_journal(const struct crash_rig *rig)
+{
+    const char *device = strrchr(rig->disks[0].devices[CRASH_RECORDING].path, '/') + 1;
+
+    return rig->run->filesystem->fsck == NULL && wp_lacks_journal(device);
+}
 
 static bool mount_fresh(const struct crash_rig *rig)
 {
@@ -28,7 +37,9 @@ static bool mount_fresh(const struct crash_rig *rig)
     else if (result < 0)
         WP_SET(run->trouble, "cannot mount a new filesystem: %s; the kernel's messages say why",
                wp_error_text(result));
-    return result == 0;
+    else if (has_lost_journal(rig))
+        WP_SET(run->trouble, "these options leave it without a journal; give --fs=ext4-no-journal");
+    return run->trouble[0] == '\0';
 }
 
 static void skip(struct crash_test *test, int error)
@@ -48,6 +59,7 @@ static void run_test(const struct crash_rig *rig, struct crash_test *test)
     int result;
     int unmounted;
 
+    test->outcome = CRASH_CANNOT_TELL;
     crash_enter_stage(rig, "committing");
     result = crash_commit(rig, test, &history);
     disk_stop_recording(rig->recording);
@@ -69,11 +81,13 @@ static void run_test(const struct crash_rig *rig, struct crash_test *test)
 static void run_tests(struct crash_rig *rig)
 {
     struct crash_run *run = rig->run;
+    unsigned tries = 0;
 
     while (run->done < run->count && run->trouble[0] == '\0' && mount_fresh(rig)) {
         struct crash_test *test = &run->tests[run->done];
 
         run_test(rig, test);
+        tries++;
         if (!crash_disks_are_served(rig)) {
             test->outcome = CRASH_CANNOT_TELL;
             WP_SET(test->found, "its disk was gone");
@@ -81,7 +95,10 @@ static void run_tests(struct crash_rig *rig)
         }
         if (test->outcome == CRASH_FAILED)
             crash_keep(rig, test);
+        if (test->outcome == CRASH_PASSED && tries < test->tries)
+            continue;
         run->done++;
+        tries = 0;
     }
 }
 
