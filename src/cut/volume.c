@@ -113,6 +113,9 @@ const char *cut_obstacle(const char *path, int dir)
     if (mount.journals_data)
         return "with data=journal a commit saves every file's writes" LOOKS_UNCUT
                "mount it with data=ordered for the test";
+    if (wp_is_among("notreelog", mount.options) && wp_is_among("flushoncommit", mount.options))
+        return "with notreelog and flushoncommit a commit saves every file's writes" LOOKS_UNCUT
+               "mount it without one of them for the test";
     if (ioctl(dir, FS_IOC_GETFLAGS, &attributes) == 0 &&
         (attributes & (FS_SYNC_FL | FS_JOURNAL_DATA_FL)) != 0)
         return "with the attribute S or j every write here is saved" LOOKS_UNCUT

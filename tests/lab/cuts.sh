@@ -111,6 +111,9 @@ for options in data=journal sync; do
     refuses "$options is refused before the cut" "could never pass" "$walprobe" cut-write mnt
     clear_lab
 done
+loop_mount btrfs notreelog,flushoncommit
+refuses "and btrfs whose every commit is of the whole filesystem" "flushoncommit" "$walprobe" cut-write mnt
+clear_lab
 refuses "and so is tmpfs" "kept in memory" "$walprobe" cut-write ram
 loop_mount ext4 data=journal
 for case in ram:"kept in memory" mnt:data=journal; do
