@@ -51,6 +51,11 @@ stops_at "a pin as configure holds it" 1 with_wal_sync_method=fsync
 stops_at "a command for a value" 1 "$ours=\$(touch ran)"
 echo "$ours=fsync" >server.site
 stops_at "another file of answers" 1 '. ./server.site'
+stops_at "one in braces" 1 '{ . ./server.site; }'
+stops_at "one in an else" 1 'if false; then :; else . ./server.site; fi'
+stops_at "one that is evaluated" 1 'eval "$(cat ./server.site)"'
+read_site 'find . -name source -prune'
+is "a dot that is no command draws no warning" "$status $err" "0 "
 read_site '. "$(dirname "$0")/other"'
 has "a file that cannot be found without a shell gets a warning" "$status $err" "0 WARNING: walprobe: ./site:1: "
 check "nothing was run" test ! -e ran
