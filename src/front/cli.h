@@ -54,7 +54,7 @@ struct cli_arguments {
     const char *sequence;                    /* NULL unless given */
     struct cli_crash_arguments crash;
     unsigned unused_choices; /* as a report has them */
-    bool no_probe;
+    bool no_probe, is_required;
     struct cli_found_log found;
     unsigned operand_count;
     const char *operands[CLI_MAX_OPERANDS];

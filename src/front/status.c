@@ -43,6 +43,18 @@ static enum wp_outcome hold_to_expectations(const struct wp_report *report,
     return worst;
 }
 
+static enum cli_status require_finished_races(const struct wp_report *report)
+{
+    for (int choice = 1; choice <= WP_CHOICES; choice++) {
+        const char *reason = report->choices[choice].reason;
+
+        if (wp_starts_with(reason, wp_short_words(WP_TIMING_ENDED)))
+            return cli_fail(CLI_CANNOT_TELL, "%s was not measured: %s", wp_choice(choice)->name,
+                            reason);
+    }
+    return CLI_OK;
+}
+
 enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct wp_report *report,
                                    wp_writer *write)
 {
@@ -72,5 +84,7 @@ enum cli_status cli_deliver_report(const struct cli_arguments *arguments, struct
         return cli_fail_for_default_sync(report);
     if (format != NULL && format->advises_server && !lacks_advice)
         warn_of_sync(report);
+    if (worst == WP_FINE && arguments->is_required)
+        return require_finished_races(report);
     return cli_status_of(worst);
 }

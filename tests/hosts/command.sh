@@ -31,12 +31,21 @@ run "$walprobe" --choices=prealloc --default-sync-method=fsync --no-timing --for
 has "a choice that is not used keeps its default" "$out" "answer sync_method fsync pinned"
 run "$walprobe" --choices=prealloc --no-timing --format=site
 is "and is no pin in a site file" "$(echo "$out" | grep -c 'default_sync_method=pinned')" 0
+if builds_in_memory; then
+    skip "--required" "needs a disk"
+else
+    run "$walprobe" --required --max-bytes=4M
+    is "--required cannot tell if a race ends early" "$status $(echo "$err" | grep -c 'limit on bytes')" "3 1"
+    check "but needs no race for a pin" "$walprobe" --required --choices=sync --sync-method=fsync
+fi
 
 # In place of a measurement, this finds open_sync unless there is a pin, and exits with $FINDING.
+# With $UNFINISHED, it cannot tell under --required.
 mkdir bin
 cat >bin/walprobe <<END
 #!/bin/sh
 case " \$* " in *' --no-probe '*) exec "$walprobe" "\$@" ;; esac
+case " \$* " in *' --required '*) [ -z "\$UNFINISHED" ] || exit 3 ;; esac
 for word; do
     shift
     [ "\$word" = --expect=safe ] || set -- "\$@" "\$word"
@@ -48,7 +57,7 @@ PATH=$work/bin:$PATH
 
 mkdir host
 printf '%s\n' 'AC_INIT([host], [1])' 'm4_include([m4/walprobe-command.m4])' 'kilobytes=16' \
-    'WALPROBE_COMMAND([include/wal.h], [choices=sync,extend block-size=${kilobytes}k])' AC_OUTPUT >host/configure.ac
+    'WALPROBE_COMMAND([include/wal.h], [choices=sync,extend block-size=${kilobytes}k ${more-installed}])' AC_OUTPUT >host/configure.ac
 "$BUILD/walprobize" host >/dev/null
 is "walprobize copies one file for the thin macro" "$(cd host && find . -name 'walprobe*')" ./m4/walprobe-command.m4
 check "autoconf has no complaint" in_directory host autoconf -Wall -Werror
@@ -95,10 +104,18 @@ common_cases
 gives "a cross build" fsync --host=aarch64-linux-gnu
 has "it says why" "$out" "include/wal.h.default (this is a cross build)"
 has "a checked-in header that the host's words would not give draws a warning" "$err" \
-    "run walprobe --no-probe --format=header --choices=sync,extend --block-size=16k --output=include/wal.h.default"
+    "run walprobe --no-probe --format=header --choices=sync,extend --block-size=16k --installed --output=include/wal.h.default"
 gives "--disable-wal-probe" fsync --disable-wal-probe
 gives "--enable-wal-probe measures a reproducible build" open_sync --enable-wal-probe SOURCE_DATE_EPOCH=1
 gives "a required measurement without the command" stop --enable-wal-probe=required WALPROBE=no
+gives "or without a finished race" stop --enable-wal-probe=required UNFINISHED=yes
+gives "which an ordinary build can do without" open_sync UNFINISHED=yes
+gives "a misspelt wish" stop --enable-wal-probe=off
+gives "no flag changes the header's format or place" open_sync WALPROBE_FLAGS='--format=json --output=other.h'
+gives "opt-in" fsync more=opt-in
+gives "the later word holds" open_sync more='opt-in=yes --opt-in=no'
+gives "a site file's answer" open_sync walprobe_cv_sync_method=fsync
+has "is not ignored in silence" "$err" "takes no walprobe_cv_ value"
 gives "a disk of which nothing is known is not called measured" fsync FINDING=3
 gives "a pin in two words" stop WALPROBE_FLAGS='--prealloc-method sparse'
 (export SOURCE_DATE_EPOCH=1 && build_autoconf WALPROBE=walprobe >/dev/null 2>&1)
@@ -110,6 +127,8 @@ gives "a pin that the checked-in header holds needs no command" fsync WALPROBE=n
 gives "a pin of a choice that the host does not use" stop WALPROBE_FLAGS=--prealloc-method=sparse
 gives "the server's header" open_datasync --with-wal-header="$work/the server's.h"
 has "which does not replace the host's default in silence" "$err" 'NAME "open_datasync", unlike include/wal.h.default'
+gives "with a method that the host lacks" stop --with-wal-header="$work/the server's.h" more=sync-methods=fsync,fdatasync
+gives "or lists" open_datasync --with-wal-header="$work/the server's.h" more=sync-methods=fsync,open_datasync
 awk '{ printf "%s\r\n", $0 }' host/include/wal.h.default >windows.h
 gives "one with carriage returns" fsync --with-wal-header="$work/windows.h" WALPROBE=no
 is "draws no warning" "$err" ""
@@ -158,10 +177,12 @@ for program in "$MAKE" bmake; do
     rm -rf build && mkdir build
     for method in fsync open_datasync; do
         in_directory build "$program" -f ../host/Makefile VPATH=../host WALPROBE_FLAGS=--sync-method=$method >/dev/null 2>&1
-        touch -t 200001010000 build/walprobe_config.h host/walprobe_config.h.default build/walprobe.flags
     done
     is "$program: a new pin makes the header again" "$(macro build DEFAULT_SYNC_METHOD_NAME)" '"open_datasync"'
-    in_directory build "$program" -f ../host/Makefile VPATH=../host WALPROBE=no >/dev/null 2>&1
-    check "$program: the checked-in header is found outside the build" cmp "$header" host/walprobe_config.h.default
+    for setting in WALPROBE=no WAL_PROBE=OFF SOURCE_DATE_EPOCH=1; do
+        in_directory build "$program" -f ../host/Makefile VPATH=../host >/dev/null 2>&1
+        in_directory build env $setting "$program" -f ../host/Makefile VPATH=../host >/dev/null 2>&1
+        check "$program: $setting replaces a measured header by the checked-in one" cmp "$header" host/walprobe_config.h.default
+    done
 done
 finish
