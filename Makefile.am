@@ -53,7 +53,8 @@ endif
 front_sources = \
 	probes/watchdog.c src/front/probing_options.c src/front/engine_names.c \
 	src/front/arguments.c src/front/cli.h src/front/fail.c src/front/find_log.c \
-	src/front/find_log.h src/front/follow.c src/front/guess.c src/front/help.c \
+	src/front/find_log.h src/front/find_sqlite.c src/front/find_sqlite.h \
+	src/front/found_log.c src/front/found_log.h src/front/follow.c src/front/guess.c src/front/help.c \
 	src/front/host.c src/front/output.c \
 	src/front/run_command.c src/front/status.c src/front/supervise.c \
 	src/front/supervise.h

@@ -6,7 +6,7 @@ static const struct wp_engine engine_table[] = {
     {.log = "postgresql",
      .name = "PostgreSQL",
      .other_names = "postgres,pgsql,pg",
-     .never = {{R(0, 0), R(6, 0)}, {R(9, 7), R(10, 0)}},
+     .never = {{R(0, 0), R(6, 0)}, {R(8, 5), R(9, 0)}, {R(9, 7), R(10, 0)}},
      .comment = "#",
      .syncing_off = "fsync=off or synchronous_commit=off",
      .oldest = R(13, 0),

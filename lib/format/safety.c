@@ -76,9 +76,11 @@ static const char *find_doubt(const struct wp_report *report)
     if (search->result == WP_LOG_ELSEWHERE)
         return "a log is kept somewhere else";
     if (search->result == WP_LOG_UNKNOWN)
-        return "the search for the log did not end";
+        return "the search for the log is incomplete";
     if (search->has_rollback_journal)
         return "this database is not in WAL mode";
+    if (wp_engine_of(report)->second_file.grows && report->system.unsafe_growth[0] != '\0')
+        return "this ext4 can lose a binary log";
     return overlaps_syncs_on_btrfs(report) ? "btrfs can lose one if two syncs overlap" : NULL;
 }
 

@@ -137,6 +137,10 @@ static void say_what_was_found(struct screen *screen, const struct wp_report *re
         say(screen, INDENTED,
             "A database is here, but its log was not found. Probe the directory that its "
             "settings name for the log.");
+    else if (search->result == WP_LOG_UNKNOWN)
+        say(screen, INDENTED,
+            "A directory here is closed to this user, or did not answer. Name "
+            "the log's own directory, and run as the database's user.");
 }
 
 static void say_where(struct screen *screen, const struct wp_report *report)

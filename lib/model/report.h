@@ -16,14 +16,16 @@ struct wp_identity {
 };
 
 /* An empty string stands for "unknown". */
+#define WP_NO_JOURNAL "no journal"
 struct wp_system {
     struct wp_identity identity;
     char directory[WP_PATH_MAX];
     char followed_from[WP_PATH_MAX]; /* the data directory, if the log lies in another */
     char filesystem[WP_NAME_MAX], mount_options[2 * WP_LINE_MAX];
     bool compressed, copy_on_write;
-    char io_limit[WP_LINE_MAX]; /* on this process's writes to those devices */
-    bool direct_ignored;        /* O_DIRECT was accepted, but the data went to the page cache */
+    char unsafe_growth[WP_NAME_MAX]; /* what of this ext4 can lose a file that grows; or empty */
+    char io_limit[WP_LINE_MAX];      /* on this process's writes to those devices */
+    bool direct_ignored; /* O_DIRECT was accepted, but the data went to the page cache */
     char device[WP_NAME_MAX], write_cache[WP_NAME_MAX]; /* the first whose counters are watched */
     char write_units[WP_NAME_MAX]; /* what it states of its sectors and atomic writes */
     bool rotational, fua;

@@ -23,6 +23,7 @@ const struct wp_system_field *wp_system_fields(void)
         SYSTEM_STRING("mount_options", mount_options),
         SYSTEM_FLAG("compressed", compressed),
         SYSTEM_FLAG("copy_on_write", copy_on_write),
+        SYSTEM_TEXT("unsafe_growth", unsafe_growth, true),
         SYSTEM_TEXT("io_limit", io_limit, true),
         SYSTEM_FLAG("direct_ignored", direct_ignored),
         SYSTEM_STRING("device", device),

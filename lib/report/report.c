@@ -8,6 +8,16 @@ static bool is_often(unsigned disturbed, unsigned rests)
     return disturbed >= 2 && 8 * disturbed >= rests;
 }
 
+static const char *name_unsafe_growth(const struct wp_storage *storage)
+{
+    if (!storage->growth_is_unsafe)
+        return "";
+    for (int index = 0; index < storage->count; index++)
+        if (!storage->disks[index].under_loop && wp_lacks_journal(storage->disks[index].volume))
+            return WP_NO_JOURNAL;
+    return "inline_data";
+}
+
 static void describe_place(const struct wp_run *run, const struct wp_record *record,
                            struct wp_system *system)
 {
@@ -23,6 +33,7 @@ static void describe_place(const struct wp_run *run, const struct wp_record *rec
         WP_ADD(system->mount_options, "; on %s: %s", storage->mount.type, storage->mount.options);
     system->compressed = storage->compresses;
     system->copy_on_write = storage->copies_on_write;
+    WP_SET(system->unsafe_growth, "%s", name_unsafe_growth(storage));
     system->direct_ignored = run->direct_ignored;
     system->busy = is_often(record->race_disturbed, record->race_rests);
 }

@@ -1,14 +1,13 @@
 #include "find_log.h"
+#include "find_sqlite.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,12 +27,16 @@ static const struct layout {
     {"postgresql", {"PG_VERSION", "global"}, NULL, false},
     {"mysql", {"#innodb_redo"}, "#innodb_redo", false},
     {"mysql", {"*#ib_redo[0-9]*"}, ".", false},
+    /* MySQL's auto.cnf may be left from before a move to MariaDB. */
+    {"innodb", {"aria_log_control", "ib_logfile0"}, "ib_logfile0", false},
+    {"innodb", {"aria_log_control", "ibdata1"}, NULL, false},
     {"mysql", {"auto.cnf", "ib_logfile0"}, "ib_logfile0", false},
     {"mysql", {"auto.cnf", "ibdata1"}, NULL, false},
     {"mysql", {"ib_logfile1"}, ".", true},
     {"innodb", {"ib_logfile0"}, "ib_logfile0", false},
     {"innodb", {"ibdata1"}, NULL, false},
     {"redis-aof", {"appendonlydir"}, "appendonlydir", false},
+    {"redis-aof", {"*appendonly.aof"}, ".", false},
     {"redis-aof", {"*.aof"}, ".", true},
     {"etcd", {"member/wal"}, "member/wal", false},
     {"etcd", {"member/snap"}, NULL, false},
@@ -88,64 +91,6 @@ static const struct layout *recognise(const char *directory, int log)
     return NULL;
 }
 
-/* PATH without its links, or its directory if it is a file, in TO of WP_PATH_MAX bytes. What
- * cannot be resolved stays as it is, for the probe to say why. */
-static void resolve_to_directory(char *to, const char *path)
-{
-    char resolved[PATH_MAX];
-    struct stat status;
-
-    if (realpath(path, resolved) == NULL || stat(resolved, &status) < 0) {
-        wp_format(to, WP_PATH_MAX, "%s", path);
-        return;
-    }
-    if (!S_ISDIR(status.st_mode))
-        resolved[WP_MAX(strrchr(resolved, '/') - resolved, 1)] = '\0';
-    wp_format(to, WP_PATH_MAX, "%s", resolved);
-}
-
-static bool is_on_device(const char *path, dev_t device)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && status.st_dev == device;
-}
-
-/* On an overlay a file's device number may differ from its directory's, but the ID does not. */
-static bool is_on_other_volume(const char *path, const char *directory)
-{
-    struct statvfs one;
-    struct statvfs other;
-
-    if (statvfs(path, &one) < 0 || statvfs(directory, &other) < 0)
-        return false;
-    return one.f_fsid != other.f_fsid;
-}
-
-/* One of the log's files, which match PATTERN, may itself be a link or a mount. */
-static void look_for_moved_file(const char *pattern, struct cli_found_log *found)
-{
-    DIR *stream = opendir(found->directory);
-    const struct dirent *entry;
-
-    if (stream == NULL)
-        return;
-    while ((entry = readdir(stream)) != NULL) {
-        char path[WP_PATH_MAX];
-
-        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0 ||
-            !WP_SET(path, "%s/%s", found->directory, entry->d_name) ||
-            !is_on_other_volume(path, found->directory))
-            continue;
-        found->search.result = WP_LOG_ELSEWHERE;
-        resolve_to_directory(found->search.elsewhere, path);
-        /* A mount does not tell where it comes from. */
-        if (strcmp(found->search.elsewhere, found->directory) == 0)
-            found->search.elsewhere[0] = '\0';
-    }
-    closedir(stream);
-}
-
 /* The last file that the INDEX of a binary log lists, in TO of WP_PATH_MAX bytes. */
 static void read_newest_binary_log(char *to, const char *index)
 {
@@ -165,6 +110,7 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
 {
     char index[WP_PATH_MAX];
     char newest[WP_PATH_MAX];
+    char place[WP_PATH_MAX];
 
     if (found->log != wp_word_value(WP_LOGS, "mysql"))
         return;
@@ -173,12 +119,13 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
         return;
     }
     read_newest_binary_log(newest, index);
-    if (newest[0] != '/')
-        WP_SET(newest, "%s/mysql", data);
-    if (!is_on_other_volume(newest, found->directory))
-        return;
-    found->search.result = WP_LOG_ELSEWHERE;
-    resolve_to_directory(found->search.elsewhere, newest);
+    if (newest[0] == '/')
+        WP_SET(place, "%s", newest);
+    else if (strchr(newest + strspn(newest, "./"), '/') != NULL)
+        WP_SET(place, "%s/%s", data, newest);
+    else
+        WP_SET(place, "%s/mysql", data);
+    cli_note_if_moved(place, found);
 }
 
 /* Where the log has a directory of its own, all the files in it are its. */
@@ -200,7 +147,7 @@ static void step_aside(struct cli_found_log *found)
         return;
     if (stat(found->directory, &log) < 0)
         return;
-    if (WP_SET(aside, "%s/mysql", found->directory) && is_on_device(aside, log.st_dev))
+    if (WP_SET(aside, "%s/mysql", found->directory) && cli_is_on_device(aside, log.st_dev))
         WP_SET(found->aside, "%s", aside);
 }
 
@@ -209,7 +156,7 @@ static void follow(const char *directory, const struct layout *layout, struct cl
     char data[WP_PATH_MAX];
     char place[WP_PATH_MAX];
 
-    resolve_to_directory(data, directory);
+    cli_resolve_to_directory(data, directory);
     *found = (struct cli_found_log){.log = wp_word_value(WP_LOGS, layout->log)};
     if (layout->place == NULL) {
         found->search.result = WP_LOG_ELSEWHERE;
@@ -219,10 +166,10 @@ static void follow(const char *directory, const struct layout *layout, struct cl
     }
     found->search.result = WP_LOG_FOUND;
     WP_SET(place, "%s/%s", data, layout->place);
-    resolve_to_directory(found->directory, place);
+    cli_resolve_to_directory(found->directory, place);
     if (strcmp(found->directory, data) != 0)
         WP_SET(found->followed_from, "%s", data);
-    look_for_moved_file(pattern_of_log(layout), found);
+    cli_look_for_moved_file(pattern_of_log(layout), found);
     look_for_binary_log(data, found);
     step_aside(found);
 }
@@ -232,6 +179,7 @@ struct descent {
     int log;
     dev_t device; /* of the one that was named */
     unsigned searched, count;
+    bool met_closed; /* a directory that we may not read */
     struct cli_found_log latest;
     struct wp_log_search outcome; /* if none is followed */
 };
@@ -250,7 +198,7 @@ static void count_data_directory(struct descent *descent, const char *directory,
         return;
     if (found.search.result == WP_LOG_ELSEWHERE) {
         descent->outcome = found.search;
-    } else if (is_on_device(found.directory, descent->device)) {
+    } else if (cli_is_on_device(found.directory, descent->device)) {
         descent->outcome.result = WP_LOG_FOUND;
     } else {
         descent->outcome.result = WP_LOG_ELSEWHERE;
@@ -278,6 +226,8 @@ static void descend(struct descent *descent, const char *directory, int levels)
         if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
             continue;
         descent->searched++;
+        descent->met_closed |=
+            access(path, R_OK | X_OK) < 0 && !wp_is_same(entry->d_name, "lost+found");
         layout = recognise(path, descent->log);
         if (layout != NULL && !layout->only_if_named)
             count_data_directory(descent, path, layout);
@@ -298,45 +248,23 @@ static void search_below(const char *directory, dev_t device, int log, struct cl
         *found = descent.latest;
     else
         found->search = descent.outcome;
-}
-
-struct sqlite_header {
-    char magic[16], page_size[2];
-    char write_version; /* 1 with a rollback journal, and 2 with a log */
-};
-
-/* Its magic is empty if PATH cannot be read. */
-static struct sqlite_header read_sqlite_header(const char *path)
-{
-    struct sqlite_header header = {"", "", 0};
-    FILE *file = fopen(path, "rb");
-
-    if (file == NULL)
-        return header;
-    if (fread(&header, 1, sizeof header, file) < sizeof header.magic)
-        header.magic[0] = '\0';
-    fclose(file);
-    return header;
+    /* An engine's data directory is closed to other users, so the named one may be in there. */
+    if (log != 0 && descent.count == 0 && descent.met_closed)
+        found->search.result = WP_LOG_UNKNOWN;
 }
 
 /* A file stands for its directory, if it is SQLite's or lies among an engine's. */
 static void search_beside(const char *file, int log, struct cli_found_log *found)
 {
     int sqlite = wp_word_value(WP_LOGS, "sqlite-wal");
-    const struct sqlite_header header = read_sqlite_header(file);
-    bool is_sqlite = memcmp(header.magic, "SQLite format 3", sizeof header.magic) == 0;
     const struct layout *layout;
     char directory[WP_PATH_MAX];
 
-    resolve_to_directory(directory, file);
-    if (log == sqlite || (log == 0 && is_sqlite)) {
-        found->search.result = WP_LOG_FOUND;
-        found->log = sqlite;
-        found->search.has_rollback_journal = is_sqlite && header.write_version == 1;
-        WP_SET(found->directory, "%s", directory);
-        look_for_moved_file("*-wal", found);
+    if (log == sqlite || (log == 0 && cli_is_sqlite_database(file))) {
+        cli_find_sqlite_log(file, found);
         return;
     }
+    cli_resolve_to_directory(directory, file);
     layout = recognise(directory, log);
     if (layout != NULL)
         follow(directory, layout, found);
@@ -354,6 +282,8 @@ static void search(const char *path, int log, struct cli_found_log *found)
     if (S_ISREG(status.st_mode))
         search_beside(path, log, found);
     if (!S_ISDIR(status.st_mode) || access(path, R_OK | X_OK) < 0)
+        return;
+    if (log == wp_word_value(WP_LOGS, "sqlite-wal") && cli_find_sqlite_logs(path, found))
         return;
     layout = recognise(path, log);
     /* MySQL's files fit MariaDB's rows too, so the first of all the rows has its say. */

@@ -21,6 +21,21 @@ static bool is_for_a_build(const char *format)
            strcmp(format, "configure") == 0;
 }
 
+/* Whatever its workload, the engine gives its log space in its own way, which may be unsafe here.
+ */
+static void take_default_prealloc(struct wp_settings *settings, const struct wp_engine *engine)
+{
+    struct wp_preference *prealloc = &settings->preferences[WP_PREALLOC];
+    struct wp_settings its_own = WP_USUAL_SETTINGS;
+    char error[WP_LINE_MAX];
+
+    if (prealloc->offered[0] != 0 || prealloc->default_method != 0)
+        return;
+    (void)wp_settings_set(&its_own, "log", engine->log, error);
+    if (wp_settings_complete(&its_own, error) == 0)
+        prealloc->default_method = its_own.preferences[WP_PREALLOC].default_method;
+}
+
 enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engine)
 {
     struct wp_settings *settings = &arguments->settings;
@@ -37,15 +52,17 @@ enum cli_status cli_follow_to_log(struct cli_arguments *arguments, bool as_engin
         return cli_fail(CLI_USAGE, "cannot probe '%s': %s; name the one that holds the log", path,
                         wp_error_text(-ENOTDIR));
     engine = wp_engine_of_log(arguments->found.log);
-    if (!as_engine || engine == NULL || settings->log != 0)
+    if (!as_engine || engine == NULL || settings->log != 0 || is_for_a_build(arguments->format))
         return CLI_OK;
-    if (!describes_a_workload(settings) && !is_for_a_build(arguments->format))
+    if (!describes_a_workload(settings))
         (void)wp_settings_set(settings, "log", engine->log, error);
     else if (wp_is_same(arguments->format, "conf") && !wp_is_same(engine->log, "postgresql"))
         return cli_fail(
             CLI_USAGE,
             "these are the files of %s, and the conf would be PostgreSQL's; give --log=%s",
             engine->name, engine->log);
+    else
+        take_default_prealloc(settings, engine);
     return CLI_OK;
 }
 

@@ -67,7 +67,7 @@ live "PostgreSQL 17.7" "" --log=postgresql --extend-method=write_zeros --engine-
 live "MySQL" "[mysqld];innodb_use_fdatasync = OFF" --log=mysql --sync-method=fsync
 live "MySQL 8.0" "[mysqld];innodb_use_fdatasync = ON" --log=mysql --sync-method=fdatasync --engine-version=8.0.33
 live "MySQL has no O_DSYNC" "" --log=mysql --sync-method=open_datasync
-has "MySQL 8.0 is judged by its fsync" "$("$walprobe" --no-timing --log=mysql --engine-version=8.0.33 | head -n 1)" " fsync"
+has "MySQL 8.0 is judged by its fsync" "$("$walprobe" --no-probe --log=mysql --engine-version=8.0.33)" " fsync (default)"
 has "Redis's third setting is named" "$("$walprobe" --no-timing --log=redis-aof)" "no-appendfsync-on-rewrite"
 
 # understood NAME VERSION WANTED
@@ -86,7 +86,7 @@ refuses "a release of MySQL for MariaDB" "has no release 8.4; for MySQL, give --
 refuses "even where the number would do" "--log=mariadb" "$walprobe" --engine-version=10.3.39-MariaDB --log=mysql
 refuses "a mistyped engine" "did you mean postgresql?" "$walprobe" --log=postgress
 has "MySQL 5.7, as its client prints it" \
-    "$("$walprobe" --no-timing --log=mysql --engine-version='mysql  Ver 14.14 Distrib 5.7.44, for Linux' | head -n 1)" " fsync"
+    "$("$walprobe" --no-probe --log=mysql --engine-version='mysql  Ver 14.14 Distrib 5.7.44, for Linux')" " fsync (default)"
 refuses "and the other way round" "--log=mariadb" "$walprobe" --engine-version=10.11 --log=mysql
 jq '.settings.log = "sqlite-wal"' "$SRC/tests/fixtures/format-1.json" >sqlite.json
 refuses "for a stored report too" "SQLite has no release 18" "$walprobe" show sqlite.json --engine-version=18

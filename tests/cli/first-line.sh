@@ -46,6 +46,10 @@ apart="$quick | .latency += {clients: 8, group_commit: false}"
 is "clients that sync for themselves are doubted on btrfs, and only there" \
     "$(told "$apart | .system.filesystem = \"btrfs\""), $(told "$apart" | cut -c 1)" \
     "3 Cannot tell whether commits are safe: btrfs can lose one if two syncs overlap., 0"
+unsafe='.system.unsafe_growth = "inline_data"'
+is "MySQL's binary log grows, whatever its redo log does" \
+    "$(told "$unsafe | .settings.log = \"mysql\""), $(told "$unsafe | .settings.log = \"innodb\"" | cut -c 1)" \
+    "3 Cannot tell whether commits are safe: this ext4 can lose a binary log., 0"
 refuses "a mistyped expectation" "or safe" "$walprobe" --expect=save
 if [ -f "$tools/preload.so" ] && ! builds_in_memory; then
     run preloaded PRELOAD_SYNC=failing PRELOAD_ONLY=fdatasync "$walprobe" --log=postgresql --no-timing --expect=safe
@@ -87,6 +91,12 @@ mkdir -p whole/mysql && touch whole/ib_logfile0 && touch -t 200001010000 whole a
 finds "MariaDB, with its log among its databases" "found innodb whole" whole
 is "where no directory is made, since that would be a database" "$(find whole -prune -newer ancient)" ""
 finds "Redis" "found redis-aof redis/appendonlydir" redis
+finds "Redis with other sizes" "found null redis/appendonlydir" redis --segment-size=32M
+is "still appends to its log" "$(json .choices.prealloc_method.default)" none
+mkdir redis6 && touch redis6/appendonly.aof
+finds "Redis 6" "found redis-aof redis6" redis6
+touch whole/auto.cnf whole/aria_log_control
+finds "MariaDB, in a directory that was MySQL's" "found innodb whole" whole
 finds "etcd" "found etcd etcd/member/wal" etcd
 finds "RocksDB" "found rocksdb rocks" rocks
 finds "a database file of SQLite" "found sqlite-wal lite" lite/a.db
@@ -95,6 +105,9 @@ run "$walprobe" lite/rollback.db --no-timing --format=json
 has "one with a rollback journal is told apart" "$(json '.warnings[]')" "not in WAL mode"
 is "and is not called safe" "$(told ".log_search = $(json .log_search)")" \
     "3 Cannot tell whether commits are safe: this database is not in WAL mode."
+mkfifo lite/pipe
+finds "SQLite's directory" "found sqlite-wal lite" lite --log=sqlite
+is "is doubted for such a database too" "$(json .log_search.rollback_journal)" true
 touch empty/x.mdb
 refuses "a file of an unknown engine" "name the one that holds the log" "$walprobe" empty/x.mdb
 refuses "MySQL gets no conf of PostgreSQL's" "give --log=mysql" "$walprobe" mysql --format=conf --segment-size=4M
@@ -116,6 +129,10 @@ if ! builds_in_memory && other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/
     touch "$other/binlog.000002" && printf '%s\n' ./binlog.000001 "$other/binlog.000002" >mysql/binlog.index
     finds "MySQL's binary log has moved" "elsewhere mysql mysql/#innodb_redo" mysql
     is "to where its index says" "$(json .log_search.elsewhere)" "$other"
+    ln -s "$other" mysql/logs && echo ./logs/binlog.000002 >mysql/binlog.index
+    finds "or lies behind a link" "elsewhere mysql mysql/#innodb_redo" mysql
+    mkdir linked && cp lite/a.db "$other" && ln -s "$other/a.db" linked
+    finds "a database of SQLite's is a link" "elsewhere sqlite-wal linked" linked --log=sqlite
     rmdir 'mysql/#innodb_redo' && ln -s "$other" 'mysql/#innodb_redo' && echo ./binlog.000001 >mysql/binlog.index
     run "$walprobe" mysql --no-timing --format=json
     has "MySQL's binary log, apart from its redo log, is named" "$(json .log_search.elsewhere)" /mysql/mysql

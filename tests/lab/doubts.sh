@@ -63,12 +63,22 @@ for feature in ^has_journal inline_data; do
     lab_mount ext4 rw -O $feature
     probe -- mnt --no-timing --log=rocksdb
     is_doubted "$feature, a log that grows" "this log grows"
+    probe -- mnt --no-timing --log=mysql --expect=safe
+    is "$feature, MySQL's binary log" "$status $(json .system.unsafe_growth)" "3 $(echo $feature | sed 's/^^has_/no /')"
+    is "$feature, a note on directories only without a journal" \
+        "$(json 'any(.notes[]; test("large directory")) == (.system.unsafe_growth == "no journal")')" true
     probe -- mnt --effort=quick --sync-methods=fdatasync --prealloc-methods=write_zeros,none
     is "$feature, a log of zeros" "$(sync_verdicts) $(choice prealloc)" "real/seen write_zeros/measured"
     clear_lab
 done
 
 lab_mount ext4
+probe -- mnt --no-timing --log=postgresql --expect=safe
+is "lost+found hides no log" "$status $(json .log_search.result)" "0 none"
+mkdir -m 700 mnt/closed
+probe -- mnt --no-timing --log=postgresql --expect=safe
+is "another directory that is closed to the user may" "$status $(json .log_search.result)" "3 unknown"
+rmdir mnt/closed
 probe_bent PRELOAD_ONLY=fsync PRELOAD_SYNC=stub -- mnt --no-timing --log=postgresql --expect=safe
 is "a real fdatasync is not safe where names are not synced" "$status $(verdicts fdatasync directory_sync)" "1 real/seen fake"
 probe_bent PRELOAD_ONLY=fdatasync PRELOAD_DELAY=10000 -- mnt --workload=commit --effort=quick --max-p99=8ms
