@@ -1,7 +1,8 @@
 #!/bin/sh
 # What clients get on the 8 ms disk, where the log is the bottleneck: our commits a second against the
 # engines' own, and our 99th percentile during checkpoints against pgbench's. engines.sh says how to
-# install the engines; this also takes MySQL from MYSQL_BIN, and etcd with curl. ENGINES picks some.
+# install the engines; this also takes MySQL from MYSQL_BIN, etcd with curl, and LMDB from PYTHON.
+# ENGINES picks some.
 # shellcheck disable=SC2034,SC2154
 . "$SRC/tests/bench/bench.sh"
 IMAGE_SIZE=1G mount_slow_disk
@@ -10,7 +11,8 @@ rig=8ms sync=fdatasync prealloc=recycle variant=''
 
 # against ENGINE CLIENTS ITS-RATE [OPTION]: with the methods that the engine has by default.
 against() {
-    ours=$("$walprobe" mnt --log="$1" ${4:+"$4"} --sync-method=fdatasync --effort=quick --clients="$2" --duration=2 --format=json | jq .latency.commits_per_s)
+    # shellcheck disable=SC2046
+    ours=$("$walprobe" mnt $(describe_log "$1") ${4:+"$4"} --sync-method=fdatasync --effort=quick --clients="$2" --duration=2 --format=json | jq .latency.commits_per_s)
     target "$1, $2 clients: we predict $(calc "$ours") commits a second, and it makes $(calc "$3")" "($ours / $3 - 1) ^ 2 <= $margin ^ 2"
 }
 
@@ -35,6 +37,8 @@ each_crowd() {
     is_picked "$1" || return 0
     # shellcheck disable=SC2317
     make_template() { :; }
+    # shellcheck disable=SC2317
+    describe_log() { echo "--log=$1"; }
     # shellcheck source=/dev/null
     . "$SRC/tests/bench/engines/$1.sh"
     make_template
@@ -52,6 +56,7 @@ each_crowd mysql buffered
 each_crowd sqlite-wal buffered
 each_crowd redis-aof buffered
 each_crowd etcd buffered
+each_crowd lmdb buffered
 crowds='1 8 64' margin=0.2
 each_crowd postgresql buffered
 each_crowd innodb direct
