@@ -5,6 +5,7 @@
 
 void learn_note_empty_sync(struct learn_files *files)
 {
+    files->last_sync.log = NULL;
     learn_count_step(&files->logs->cycle, NULL, &(struct learn_commit){0});
 }
 
@@ -13,6 +14,32 @@ static void count_sync(struct learn_risks *risks)
 {
     if (risks->writes > 0 || risks->mapped_bytes > 0)
         risks->syncs++;
+}
+
+/* Less than a page is a pointer into the log, and a file that only grows is a second log. */
+static bool rewrites_pages(const struct learn_commit *commit)
+{
+    if (commit->written < LEARN_PAGE)
+        return false;
+    return commit->starts_file || !commit->continues || commit->added < commit->written;
+}
+
+/* A checkpoint syncs the log, and then copies what it holds to a data file. FILE has just been
+ * synced, and may be that data file. */
+static void count_checkpoint(struct learn_files *files, const struct file_state *file)
+{
+    const struct learn_commit *logged = &files->last_sync.commit;
+    struct learn_log *log = files->last_sync.log;
+
+    if (log == NULL || log == file->log || files->answered_at > logged->clock)
+        return;
+    /* One syncfs commits to both files, in no order. */
+    if (logged->by_syncfs || !logged->continues || !rewrites_pages(&file->pending))
+        return;
+    log->checkpoints.count++;
+    log->checkpoints.writes += logged->writes;
+    log->checkpoints.logged_bytes += logged->added;
+    log->checkpoints.rewritten_bytes += file->pending.written;
 }
 
 void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sync sync)
@@ -41,6 +68,9 @@ void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sy
     files->committed_at = files->clock;
     files->committed_by = files->thread;
     state->log = learn_count_commit(files->logs, file->path, &state->pending);
+    count_checkpoint(files, state);
+    files->last_sync.log = state->log;
+    files->last_sync.commit = state->pending;
     state->pending = (struct learn_commit){0};
 }
 

@@ -7,6 +7,10 @@ enum {
     SMALL_WRITE_BYTES = 1024,
     /* Few programs make every transaction this long, whatever the size of its writes. */
     MANY_WRITES_PER_SYNC = 256,
+    /* Fewer are the pieces of one record, or a journal of a page or two. */
+    LEAST_WRITES_PER_CHECKPOINT = 8,
+    /* One transaction logs each page once, and a header that may be as large. */
+    MOST_LOGGED_PER_REWRITTEN = 3,
     /* A program that prints as it works may do so once between a write and its sync. */
     LEAST_EARLY_ANSWERS_PER_SYNC = 2,
     LEAST_EARLY_ANSWERS = 8,
@@ -116,8 +120,30 @@ static bool is_written_in_pages(const struct learn_log *log)
     return true;
 }
 
+/* The log must be synced before its pages are copied, so such a sync need not end a transaction. */
+static bool syncs_only_at_checkpoints(const struct learn_log *log)
+{
+    const struct learn_checkpoints *checkpoints = &log->checkpoints;
+    double writes = mean_commit(log).writes * (double)log->in_sequence;
+
+    if (checkpoints->count == 0 || answers_after_syncs(log))
+        return false;
+    return checkpoints->writes >= LEAST_WRITES_PER_CHECKPOINT * checkpoints->count &&
+           learn_is_most((double)checkpoints->writes, writes);
+}
+
+/* Then the log had several versions of each page, as from several transactions. */
+static bool logs_pages_repeatedly(const struct learn_log *log)
+{
+    const struct learn_checkpoints *checkpoints = &log->checkpoints;
+
+    return checkpoints->logged_bytes > MOST_LOGGED_PER_REWRITTEN * checkpoints->rewritten_bytes;
+}
+
 bool learn_syncs_rarely(const struct learn_log *log)
 {
+    if (syncs_only_at_checkpoints(log) && logs_pages_repeatedly(log))
+        return true;
     return learn_answers_early(log) ||
            (has_many_unanswered_writes(log) && !is_written_in_pages(log));
 }
@@ -190,6 +216,17 @@ static void remark_on_second_logs(const struct learn_logs *logs, const struct le
                      other->pattern, other->commits, wp_plural(other->commits), log->commits);
 }
 
+/* A rollback journal is also synced before the data file, so the mere order earns only a remark. */
+static void warn_of_checkpoints(const struct learn_log *log)
+{
+    cli_fail(CLI_OK,
+             "%s'%s' is synced only before another file is rewritten, as at a checkpoint, once in "
+             "%" PRIu64 " writes; unless they are one transaction, a power cut loses the commits "
+             "since the last sync",
+             learn_syncs_rarely(log) ? "warning: " : "", log->pattern,
+             log->checkpoints.writes / log->checkpoints.count);
+}
+
 static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn_log *log)
 {
     uint64_t writes = (uint64_t)mean_commit(log).writes;
@@ -214,6 +251,8 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
                  " writes; unless they are one transaction, a "
                  "power cut loses the commits since the last sync",
                  is_written_in_pages(log) ? "" : "warning: ", log->pattern, writes);
+    else if (syncs_only_at_checkpoints(log))
+        warn_of_checkpoints(log);
     else if (log->most_early_answers >= LEAST_EARLY_ANSWERS && !ends_unsynced(log))
         cli_fail(CLI_OK,
                  "'%s' went without a sync for a while, in which the program wrote to it and then "

@@ -62,6 +62,10 @@ struct learn_files {
     uint64_t clock, thread;              /* of the current call */
     uint64_t committed_at, committed_by; /* the same of the last commit to any file */
     uint64_t answered_at;                /* the clock of the last answer by any thread */
+    struct {
+        struct learn_log *log; /* NULL if the sync committed nothing */
+        struct learn_commit commit;
+    } last_sync;
     struct answer {
         uint64_t thread, clock, socket_clock;
     } answers[MAX_THREADS]; /* each thread's last; threads that share a place displace each other */

@@ -192,6 +192,12 @@ struct learn_risks {
     bool open_seen; /* or else a descriptor may have had O_DSYNC */
 };
 
+/* The commits of a log whose sync was followed at once by the rewriting of another file. */
+struct learn_checkpoints {
+    uint64_t count, writes;
+    uint64_t logged_bytes, rewritten_bytes;
+};
+
 struct learn_log {
     char pattern[WP_PATH_MAX];
     uint64_t commits;
@@ -207,6 +213,7 @@ struct learn_log {
     bool recycled;
     uint64_t files, furthest, segment;
     struct learn_risks risks;
+    struct learn_checkpoints checkpoints;
     /* Size class 0 has the commits that added nothing, with the bytes that they wrote. */
     struct learn_class classes[LEARN_WRITE_CLASSES][LEARN_SIZE_CLASSES];
 };

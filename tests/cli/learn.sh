@@ -256,6 +256,26 @@ warns "a program that never answers" "'/srv/wal' is synced only once in 450 writ
 is_no_cycle "a program that never answers"
 checkpoints 600 2060 "" "$unlock"
 is_quiet "long transactions, each with its answer"
+at_checkpoints="'/srv/wal' is synced only before another file is rewritten, as at a checkpoint"
+for frames in 10 200; do
+    checkpoints $frames 2060 "" ""
+    warns "a checkpoint after $frames writes" "$at_checkpoints, once in $frames writes"
+    is_no_cycle "$frames writes"
+done
+head -n 812 made >short && mv short made
+warns "two checkpoints are enough" "$at_checkpoints, once in 200 writes"
+checkpoints 10 2060 "" "$unlock"
+is_quiet "an answer comes before the checkpoint"
+checkpoints 10 2060 "" "$syncs"
+is_quiet "the commit and the checkpoint each sync the log"
+checkpoints 4 4120 "" ""
+is_quiet "a record in a few pieces"
+checkpoints 10 2060 "" "" && sed 's/4096, 0) = 4096/20480, 0) = 20480/' made >large && mv large made
+says "each page is logged once, as in a rollback journal" "$at_checkpoints, once in 10 writes; unless"
+checkpoints 10 2060 "" "" && sed 's/4096, 0) = 4096/16, 0) = 16/' made >small && mv small made
+is_quiet "the other file only points into the log"
+serves "$logs" '10:pwrite64(4</srv/bin>, "x"..., 4096, 0) = 4096' '10:syncfs(3</srv/wal>) = 0'
+is_quiet "one syncfs covers both files"
 seq 1200 | awk '{ print "write(3</srv/wal>, \"x\", 8192) = 8192" } $1 % 300 == 0 { print "fsync(3</srv/wal>) = 0" }' >made
 says "whole pages may be a bulk load" "is synced only once in 300 writes; unless they are one transaction"
 

@@ -61,6 +61,7 @@ grep -v 'open\(at\)\?(' trace >attached && mv attached trace
 judge "the same, attached" some 'is synced only now and then'
 inserts wal normal 1400 1 some 'writes; unless they are one transaction' \
     'pragma locking_mode=exclusive; pragma wal_autocheckpoint=400;'
+inserts wal normal 450 1 some 'is synced only before another file is rewritten' 'pragma locking_mode=exclusive;'
 inserts wal full 20 1 none ''
 inserts wal full 6 5000 none ''
 inserts delete full 20 1 some 'is removed again and again'
