@@ -46,14 +46,15 @@ void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sy
 {
     struct file_state *state = &file->state;
 
-    state->writes_in_sequence = 0;
     state->synced_at = files->clock;
     count_sync(&state->risks);
     /* A write with O_DSYNC syncs only itself. */
-    if (sync == LEARN_BY_FSYNC || sync == LEARN_BY_FDATASYNC)
+    if (sync == LEARN_BY_FSYNC || sync == LEARN_BY_FDATASYNC) {
+        state->writes_in_sequence = 0;
         learn_end_unsynced(files, state);
-    else
+    } else {
         state->pending.is_header = false;
+    }
     if (state->pending.writes > 0)
         learn_end_zeros(state);
     if (state->pending.writes == 0) {
@@ -92,6 +93,30 @@ void learn_note_sync_of_all(struct learn_files *files)
     learn_note_directory_sync(files, NULL);
 }
 
+/* Writes with O_DSYNC that follow each other are a log themselves, which can restore the rest of
+ * its file. Rewriting a header is not that. */
+static bool continues_synced_log(const struct file_state *file, struct extent write)
+{
+    if (!learn_follows(write, file->last_synced))
+        return false;
+    return write.end > file->last_synced.end || write.end > LEARN_HEADER_BYTES;
+}
+
+/* WRITE has O_DSYNC or O_SYNC among its FLAGS, and is the last of the pending commit. */
+static void note_synced_write(struct learn_files *files, struct file *file, struct extent write,
+                              unsigned flags)
+{
+    struct file_state *state = &file->state;
+    uint64_t plain_writes = state->pending.writes - 1;
+
+    if (plain_writes == 0 || state->unsynced.writes == 0 || continues_synced_log(state, write))
+        state->writes_in_sequence = 0;
+    else
+        state->pending.is_partial = state->unsynced.writes > plain_writes;
+    state->last_synced = write;
+    learn_note_sync(files, file, flags & LEARN_SYNC ? LEARN_BY_O_SYNC : LEARN_BY_O_DSYNC);
+}
+
 void learn_note_write(struct learn_files *files, struct file *file, const struct learn_call *call)
 {
     struct file_state *state = &file->state;
@@ -128,7 +153,7 @@ void learn_note_write(struct learn_files *files, struct file *file, const struct
     state->pending.direct = flags & LEARN_DIRECT;
     state->pending.open_seen = descriptor->open_seen;
     if (flags & (LEARN_SYNC | LEARN_DSYNC))
-        learn_note_sync(files, file, flags & LEARN_SYNC ? LEARN_BY_O_SYNC : LEARN_BY_O_DSYNC);
+        note_synced_write(files, file, write, flags);
     /* A descriptor that was neither opened nor synced in the trace may have O_DSYNC. */
     else if (!state->only_zeros && (descriptor->open_seen || descriptor->was_synced))
         learn_note_unsynced(files, state, call);

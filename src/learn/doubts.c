@@ -227,12 +227,32 @@ static void warn_of_checkpoints(const struct learn_log *log)
              log->checkpoints.writes / log->checkpoints.count);
 }
 
+static bool syncs_only_part(const struct learn_log *log)
+{
+    return log->partial >= WP_MAX(LEARN_LEAST_COMMITS, log->commits / MOST_SYNCS_PER_TRANSACTION);
+}
+
+/* With no answers between them, the plain writes may be one batch that fdatasync ends. */
+static void warn_of_partial_syncs(const struct learn_log *log)
+{
+    bool is_answered = log->early_answers >= LEAST_EARLY_ANSWERS ||
+                       learn_is_most((double)log->following_answers, (double)log->commits);
+
+    cli_fail(CLI_OK,
+             "%s'%s' is synced only in part, in %" PRIu64 " of %" PRIu64
+             " commits; a write with O_DSYNC or O_SYNC syncs only itself, so a power cut can lose "
+             "the plain writes since the last fsync or fdatasync",
+             is_answered ? "warning: " : "", log->pattern, log->partial, log->commits);
+}
+
 static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn_log *log)
 {
     uint64_t writes = (uint64_t)mean_commit(log).writes;
     char line[WP_LINE_MAX];
 
-    if (learn_answers_early(log))
+    if (syncs_only_part(log))
+        warn_of_partial_syncs(log);
+    else if (learn_answers_early(log))
         cli_fail(CLI_OK, "warning: %s", learn_describe_early_answers(line, log));
     else if (answers_only_before_syncs(log))
         cli_fail(CLI_OK,

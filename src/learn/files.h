@@ -29,6 +29,7 @@ struct file {
         unsigned descriptor_count;
         /* The last write, and the last one elsewhere: a log may stop to update its header. */
         struct extent last, elsewhere;
+        struct extent last_synced; /* the last write with O_DSYNC or O_SYNC */
         struct learn_commit pending;
         struct learn_log *log; /* that its last commit was counted in, or NULL */
         uint64_t data_end;     /* how far commits have ever reached */

@@ -125,6 +125,7 @@ enum learn_answer learn_answer_of(const char *text);
 const char *learn_next_request(const char *text, struct learn_line *call);
 
 #define LEARN_PAGE (4 * WP_KIB)
+#define LEARN_HEADER_BYTES (2 * LEARN_PAGE)
 
 /* How the space that a commit went to was made. */
 enum learn_space {
@@ -162,6 +163,7 @@ struct learn_commit {
     bool starts_file, direct, open_seen, mapped;
     bool by_syncfs;     /* or by sync */
     bool whole_mapping; /* its msync named all of the mapping */
+    bool is_partial;    /* it is by O_DSYNC, as was the last, and both left plain writes unsynced */
     enum learn_space space;
     enum learn_sync sync;
 };
@@ -203,7 +205,7 @@ struct learn_log {
     uint64_t commits;
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
-    uint64_t direct, open_seen, repeating, mapped, whole_mappings, by_syncfs;
+    uint64_t direct, open_seen, repeating, mapped, whole_mappings, by_syncfs, partial;
     uint64_t early_answers, sent_early, following_answers,
         spanning_answers;        /* these count every commit */
     uint64_t most_early_answers; /* before one sync, or before the end */

@@ -142,6 +142,7 @@ struct learn_log *learn_count_commit(struct learn_logs *logs, const char *path,
     log->following_answers += commit->follows_answer;
     log->spanning_answers += commit->spans_answer;
     log->by_syncfs += commit->by_syncfs;
+    log->partial += commit->is_partial;
     /* One syncfs commits to several files at once, which are no steps of a transaction. */
     if (!commit->by_syncfs)
         learn_count_step(&logs->cycle, log, commit);

@@ -79,7 +79,7 @@ void learn_note_data(struct file_state *file, struct extent write, bool appends)
 
     if (commit->writes == 0)
         commit->at_head = write.start <= LEAST_SEGMENT && write.end <= file->data_end;
-    commit->is_header = commit->writes == 0 && write.end <= 2 * LEARN_PAGE;
+    commit->is_header = commit->writes == 0 && write.end <= LEARN_HEADER_BYTES;
     if (!learn_follows(write, file->last)) {
         file->elsewhere = file->last;
         file->last = other;

@@ -279,6 +279,32 @@ is_quiet "one syncfs covers both files"
 seq 1200 | awk '{ print "write(3</srv/wal>, \"x\", 8192) = 8192" } $1 % 300 == 0 { print "fsync(3</srv/wal>) = 0" }' >made
 says "whole pages may be a bulk load" "is synced only once in 300 writes; unless they are one transaction"
 
+# with_flag CALL...: as serves, and descriptor 5 is the log's too, with O_DSYNC. AT moves on by 4096.
+with_flag() {
+    serves "$@"
+    awk 'NR == 1 { print "open(\"wal\", O_WRONLY|O_DSYNC) = 5</srv/wal>" }
+        /AT/ { sub(/AT/, 8192 + 4096 * blocks++) } 1' made >flagged && mv flagged made
+}
+record='pwrite64(3</srv/wal>, "x"..., 4096, AT) = 4096' header='pwrite64(5</srv/wal>, "x", 8, 0) = 8'
+synced_record='pwrite64(5</srv/wal>, "x"..., 4096, AT) = 4096'
+in_part="'/srv/wal' is synced only in part, in 199 of 200 commits"
+with_flag "$record" "$header" "$sends"
+warns "only the header has O_DSYNC" "$in_part"
+with_flag "$record" "$header" "9 $sends"
+warns "and another thread answers" "$in_part"
+with_flag "$record" "$header"
+says "or none does" "$in_part"
+with_flag "$record" "$synced_record" "$sends"
+has "only the last record of a commit has it" "$("$walprobe" learn made 2>&1)" "warning: $in_part"
+with_flag "$record" "50:$header"
+has "a header now and then syncs no record" "$("$walprobe" learn made 2>&1)" "writes that were never synced"
+with_flag "$record" "$syncs" "$header" "$sends"
+is_quiet "the records are synced before the header"
+with_flag "$record" "$header" "$syncs" "$sends"
+is_quiet "or after it"
+with_flag "$synced_record" 'pwrite64(3</srv/wal>, "x"..., 4096, 9994240) = 4096'
+is_quiet "a log with O_DSYNC, in one file with the pages that it can restore"
+
 lmdb=$traces/lmdb.trace
 serves "$logs" "$syncs" 'write(5</srv/wal>, "x"..., 100) = 100' "$sends"
 grep -v open made >attached && mv attached made

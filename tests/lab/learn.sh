@@ -19,7 +19,7 @@ judge() {
 # commits WAY LOST WARNING
 commits() {
     mkdir "mnt/$1" && sync -f mnt
-    in_directory "mnt/$1" strace -f -y -X "$style" -o "$work/trace" "$built/committer" "$1"
+    in_directory "mnt/$1" strace -f -y -X "$style" -o "$work/trace" "$built/committer" "$1" >/dev/null
     keep_survivor cut && mount_survivor cut ext4
     lost=$((20 - $(find "survivor/$1" -name "$1-*" -exec cat {} + | tr -cd x | wc -c) / 4096))
     umount survivor
@@ -37,6 +37,7 @@ commits aio_bare 20 'got 20 writes that were never synced'
 commits close 2 'had 2 unsynced writes when it was closed'
 commits move 2 'had 2 unsynced writes when it was closed or the log moved on'
 commits rename 20 'was renamed, and its directory was never synced'
+commits header 20 'is synced only in part'
 commits replace 0 ''
 commits replace_bare 1 'was renamed, and its directory was never synced'
 

@@ -70,6 +70,19 @@ static void moving_on_early(void)
     commit(second, RECORDS / 2, 0);
 }
 
+/* The header is far from the records, so that no large page of the cache holds both. */
+static void syncing_only_a_header(void)
+{
+    int fd = make_segment(names[0], 0);
+    int header = must(open(names[0], O_WRONLY | O_DSYNC));
+
+    for (int i = 0; i < RECORDS; i++) {
+        must(pwrite(fd, record, RECORD, 32 * SEGMENT + (off_t)i * RECORD));
+        must(pwrite(header, "head", 4, 0));
+        must(write(STDOUT_FILENO, "\n", 1));
+    }
+}
+
 static void renaming(void)
 {
     int fd = make_segment("draft", 0);
@@ -181,6 +194,7 @@ int main(int argc, char **argv)
                 {"flag", by_flag},
                 {"close", closing_early},
                 {"move", moving_on_early},
+                {"header", syncing_only_a_header},
                 {"rename", renaming},
                 {"replace", replacing},
                 {"replace_bare", replacing_hastily},
