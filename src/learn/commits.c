@@ -175,6 +175,7 @@ void learn_note_msync(struct learn_files *files, struct file *file, const struct
         learn_note_data(state, range, false);
         state->pending.end = range.end;
         state->pending.open_seen = true;
+        state->pending.by_stores = true;
         state->pending.whole_mapping = call->size >= mapping->size;
     }
     state->pending.mapped = true;

@@ -245,6 +245,36 @@ static void warn_of_partial_syncs(const struct learn_log *log)
              is_answered ? "warning: " : "", log->pattern, log->partial, log->commits);
 }
 
+/* Only the first commit added anything to the range that is synced. */
+static bool syncs_one_range(const struct learn_log *log)
+{
+    return log->whole_mappings == 0 && log->classes[0][0].count + 1 >= (double)log->commits;
+}
+
+/* No warning, since stores are no calls. The answers may be to reads, or to a group that one msync
+ * committed, and the rest of the mapping may be unused. */
+static void remark_on_mapping(const struct learn_logs *logs, const struct learn_log *log)
+{
+    uint64_t answers = logs->answers - log->earlier_answers;
+
+    if (syncs_one_range(log) && log->furthest < log->risks.mapped_bytes)
+        cli_fail(CLI_OK,
+                 "'%s' is mapped for writing, but every msync covers the same part of it; if the "
+                 "program stores commits in the rest, a power cut can lose them",
+                 log->pattern);
+    if (answers >= WP_MAX(LEAST_EARLY_ANSWERS, LEAST_EARLY_ANSWERS_PER_SYNC * log->commits))
+        cli_fail(CLI_OK,
+                 "'%s' got %" PRIu64 " msyncs while the program answered or unlocked %" PRIu64
+                 " times; unless each commit waits for an msync, a power cut loses those since "
+                 "the last one",
+                 log->pattern, log->mapped, answers);
+    else if (logs->cycle.log == NULL && 2 * log->whole_mappings > log->commits)
+        cli_fail(CLI_OK,
+                 "'%s' is synced as a whole mapping, so the trace cannot show how many commits one "
+                 "msync covers; if more than one, a power cut loses those since the last msync",
+                 log->pattern);
+}
+
 static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn_log *log)
 {
     uint64_t writes = (uint64_t)mean_commit(log).writes;
@@ -279,11 +309,8 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
                  "answered or unlocked %" PRIu64
                  " times; if those were commits, a power cut could have lost them",
                  log->pattern, log->most_early_answers);
-    else if (logs->cycle.log == NULL && 2 * log->whole_mappings > log->commits)
-        cli_fail(CLI_OK,
-                 "'%s' is synced as a whole mapping, so the trace cannot show how many commits one "
-                 "msync covers; if more than one, a power cut loses those since the last msync",
-                 log->pattern);
+    else if (2 * log->by_stores > log->commits)
+        remark_on_mapping(logs, log);
 }
 
 void learn_warn(const struct learn_logs *logs, const struct learn_log *log,

@@ -162,6 +162,7 @@ struct learn_commit {
     bool spans_answer;      /* or between two of its writes */
     bool starts_file, direct, open_seen, mapped;
     bool by_syncfs;     /* or by sync */
+    bool by_stores;     /* no write came before its msync */
     bool whole_mapping; /* its msync named all of the mapping */
     bool is_partial;    /* it is by O_DSYNC, as was the last, and both left plain writes unsynced */
     enum learn_space space;
@@ -206,9 +207,11 @@ struct learn_log {
     uint64_t in_sequence; /* those that continue the log; all that follows counts only them */
     uint64_t rank;        /* the log with the lowest gives way when the table is full */
     uint64_t direct, open_seen, repeating, mapped, whole_mappings, by_syncfs, partial;
+    uint64_t by_stores;
     uint64_t early_answers, sent_early, following_answers,
         spanning_answers;        /* these count every commit */
     uint64_t most_early_answers; /* before one sync, or before the end */
+    uint64_t earlier_answers;    /* all that came before its first commit */
     uint64_t last_file_began;    /* by the clock of a commit */
     uint64_t syncs[LEARN_SYNCS], spaces[LEARN_SPACES], alignments[LEARN_ALIGNMENTS];
     uint64_t reuses_in_a_row;
@@ -250,6 +253,7 @@ struct learn_logs {
     const char *glob; /* if given, the files that match it are the only log */
     unsigned count;
     bool overflowed;
+    uint64_t answers; /* by any thread, so far */
     struct learn_log logs[LEARN_MAX_LOGS];
 };
 

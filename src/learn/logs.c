@@ -133,8 +133,11 @@ struct learn_log *learn_count_commit(struct learn_logs *logs, const char *path,
         return NULL;
     }
     log = log_of(logs, path);
+    if (log->commits == 0)
+        log->earlier_answers = logs->answers;
     log->commits++;
     log->mapped += commit->mapped;
+    log->by_stores += commit->by_stores;
     log->whole_mappings += commit->whole_mapping;
     log->early_answers += commit->early_answers;
     log->most_early_answers = WP_MAX(log->most_early_answers, commit->early_answers);

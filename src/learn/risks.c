@@ -6,6 +6,7 @@ void learn_note_answer(struct learn_files *files, uint64_t thread, enum learn_an
     struct answer *answer = &files->answers[thread % MAX_THREADS];
 
     files->answered_at = ++files->clock;
+    files->logs->answers++;
     if (answer->thread != thread)
         *answer = (struct answer){.thread = thread};
     answer->clock = files->clock;

@@ -321,6 +321,27 @@ echo "$map" | sed 's/|PROT_WRITE//' >bad
 refuses "one that is only read" "no file gets fsync" "$walprobe" learn bad
 { echo "$map" && seq 4 | sed 's/.*/msync(0x700000, 1048576, MS_SYNC) = 0/'; } >made
 says "one that is synced whole" "the trace cannot show how many commits one msync covers"
+# stores STEP ANSWERS: 20 msyncs of a page, STEP bytes apart, each followed by so many answers.
+stores() {
+    echo "$map" >made
+    for number in $(seq 0 19); do
+        printf 'msync(0x%x, 4096, MS_SYNC) = 0\n' $((0x700000 + number * $1 / 4096 * 4096)) >>made
+        then_serves "$2" "$sends"
+    done
+}
+stores 0 1
+says "msync of the first page alone" "every msync covers the same part of it"
+stores 4096 5
+says "many answers to each msync" "got 20 msyncs while the program answered or unlocked 100 times"
+stores 4096 1
+is_quiet "one answer to each"
+{ yes "$sends" | head -n 50 && cat made; } >late && mv late made
+is_quiet "answers before the log began"
+stores 500 1
+is_quiet "small records share a page"
+stores 4096 5
+awk '/^msync/ { printf "pwrite64(4</srv/db>, \"x\", 4096, %d) = 4096\n", 4096 * pages++ } 1' made >written && mv written made
+is_quiet "writes show that the other answers are no commits"
 
 # transacts TRACE SYNCS OPTIONS
 transacts() {
