@@ -44,6 +44,8 @@ static const struct call_form {
     {"renameat2", LEARN_RENAME, ""},
     {"unlink", LEARN_UNLINK, ""},
     {"unlinkat", LEARN_UNLINK, ""},
+    {"link", LEARN_LINK, ""},
+    {"linkat", LEARN_LINK, ""},
     {"syncfs", LEARN_SYNC_ALL, ""},
     {"sync", LEARN_SYNC_ALL, ""},
     {"io_uring_enter", LEARN_SUBMIT, ""},
@@ -157,8 +159,12 @@ static bool read_descriptor(const char **text, struct learn_call *call)
     if (call->lacks_path || !read_path(text, "<>", call->path))
         return false;
     length = strlen(call->path);
-    if (length > strlen(deleted) && strcmp(call->path + length - strlen(deleted), deleted) == 0)
+    call->is_deleted = wp_starts_with(*text, "(deleted)");
+    /* Older versions of strace put the mark inside the brackets. */
+    if (length > strlen(deleted) && strcmp(call->path + length - strlen(deleted), deleted) == 0) {
         call->path[length - strlen(deleted)] = '\0';
+        call->is_deleted = true;
+    }
     return call->path[0] == '/';
 }
 
@@ -342,7 +348,7 @@ void learn_parse_call(const char *text, struct learn_call *call)
         understood = read_open(text, arguments, end, result, call);
     else if (form->kind == LEARN_RENAME)
         understood = read_name(&arguments, call->path) && read_name(&arguments, call->new_path);
-    else if (form->kind == LEARN_UNLINK)
+    else if (form->kind == LEARN_UNLINK || form->kind == LEARN_LINK)
         understood = read_name(&arguments, call->path);
     else if (form->kind == LEARN_MAP)
         understood = read_map(arguments, result, call);

@@ -69,6 +69,7 @@ void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sy
     files->committed_at = files->clock;
     files->committed_by = files->thread;
     state->log = learn_count_commit(files->logs, file->path, &state->pending);
+    learn_count_lost_commit(file);
     count_checkpoint(files, state);
     files->last_sync.log = state->log;
     files->last_sync.commit = state->pending;
@@ -150,6 +151,7 @@ void learn_note_write(struct learn_files *files, struct file *file, const struct
     state->written_at = files->clock;
     learn_note_data(state, write, appends);
     state->pending.end = placed ? write.end : 0;
+    state->pending.is_deleted = call->is_deleted;
     state->pending.direct = flags & LEARN_DIRECT;
     state->pending.open_seen = descriptor->open_seen;
     if (flags & (LEARN_SYNC | LEARN_DSYNC))
@@ -174,6 +176,7 @@ void learn_note_msync(struct learn_files *files, struct file *file, const struct
     if (state->pending.writes == 0 && call->size > 0) {
         learn_note_data(state, range, false);
         state->pending.end = range.end;
+        state->pending.is_deleted = state->deleted;
         state->pending.open_seen = true;
         state->pending.by_stores = true;
         state->pending.whole_mapping = call->size >= mapping->size;

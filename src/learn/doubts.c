@@ -160,6 +160,11 @@ static void warn_of_names(const struct learn_logs *logs, const struct learn_log 
             "can lose that name, and every commit under it",
             log->pattern, was_renamed ? "renamed" : "made",
             was_renamed ? "" : "unless it was there before, ");
+    if (risks->commits_since_removal >= LEARN_LEAST_COMMITS)
+        cli_fail(CLI_OK,
+                 "warning: '%s' got %" PRIu64 " commits after it was removed; unless it has "
+                 "another name, a power cut or a restart loses them all",
+                 log->pattern, risks->commits_since_removal);
     for (const struct learn_log *journal = logs->logs; journal < logs->logs + logs->count;
          journal++)
         if (journal->risks.removals >= LEARN_LEAST_COMMITS)

@@ -142,6 +142,8 @@ bool learn_follow(struct learn_files *files, const struct learn_call *call)
         learn_note_rename(files, call->path, call->new_path);
     } else if (call->kind == LEARN_UNLINK) {
         learn_note_unlink(files, call->path);
+    } else if (call->kind == LEARN_LINK) {
+        learn_note_link(files, call->path);
     } else if (call->kind == LEARN_SYNC_ALL) {
         learn_note_sync_of_all(files);
     } else if ((file = file_of(files, call)) != NULL) {

@@ -36,9 +36,9 @@ struct file {
         uint64_t made_size;    /* how much space there was ahead of them */
         enum learn_space made;
         bool size_known; /* the trace shows the file being made, or measured */
-        bool only_zeros, committed, renamed, deleted;
+        bool only_zeros, committed, renamed, deleted, linked;
         bool name_unsynced;
-        uint64_t commits_under_that_name;
+        uint64_t commits_under_that_name, commits_since_removal;
         uint64_t writes_in_sequence;     /* since the last sync */
         uint64_t synced_at, appended_at; /* the clocks of the last sync and write in sequence */
         uint64_t written_at;             /* and that of the last write of any kind */
@@ -82,6 +82,7 @@ struct file *learn_find_file(struct learn_files *files, const char *path);
 struct file *learn_add_file(struct learn_files *files, const char *path);
 void learn_note_rename(struct learn_files *files, const char *from, const char *to);
 void learn_note_unlink(struct learn_files *files, const char *name);
+void learn_note_link(struct learn_files *files, const char *name);
 void learn_note_directory_sync(struct learn_files *files, const char *directory);
 
 /* commits.c */
@@ -107,6 +108,7 @@ void learn_end_unsynced(const struct learn_files *files, struct file_state *file
 void learn_note_append(const struct learn_files *files, struct file_state *file,
                        const struct learn_call *call, struct extent write);
 void learn_count_removal(struct learn_files *files, const struct file *file);
+void learn_count_lost_commit(struct file *file);
 void learn_report_abandoned(struct learn_files *files, struct file *file);
 bool learn_is_on_disk(const struct file *file);
 /* Nothing more will be synced of FILE. */

@@ -60,6 +60,7 @@ enum learn_call_kind {
     LEARN_TRUNCATE,
     LEARN_RENAME,
     LEARN_UNLINK,
+    LEARN_LINK,
     LEARN_SYNC_ALL,
     LEARN_CLOSE,
     LEARN_MAP,   /* a shared mapping of a file */
@@ -75,8 +76,9 @@ struct learn_call {
     uint64_t offset, size; /* of a seek, OFFSET is where it ended */
     bool has_offset;
     bool zeros;             /* no byte that the trace shows of a write is other than zero */
+    bool is_deleted;        /* strace marks its descriptor so */
     bool lacks_path;        /* it has a descriptor, and strace did not say of what */
-    char path[WP_PATH_MAX]; /* relative only in a rename or an unlink */
+    char path[WP_PATH_MAX]; /* relative only in a rename, a link or an unlink */
     char new_path[WP_PATH_MAX];
 };
 
@@ -164,6 +166,7 @@ struct learn_commit {
     bool by_syncfs;     /* or by sync */
     bool by_stores;     /* no write came before its msync */
     bool whole_mapping; /* its msync named all of the mapping */
+    bool is_deleted;    /* its file had been removed */
     bool is_partial;    /* it is by O_DSYNC, as was the last, and both left plain writes unsynced */
     enum learn_space space;
     enum learn_sync sync;
@@ -191,6 +194,7 @@ struct learn_risks {
     uint64_t abandoned_writes; /* unsynced when their file was closed, or the log moved on */
     uint64_t missed_commits; /* of other files, while this one had unsynced records and got more */
     uint64_t removals;       /* after which the name came back with no sync of the directory */
+    uint64_t commits_since_removal;                        /* the most that one file got */
     uint64_t commits_since_creation, commits_since_rename; /* with no sync of the directory */
     bool open_seen; /* or else a descriptor may have had O_DSYNC */
 };

@@ -26,6 +26,11 @@ static bool is_sync(enum learn_call_kind kind)
     return kind == LEARN_FSYNC || kind == LEARN_FDATASYNC;
 }
 
+static bool takes_names(enum learn_call_kind kind)
+{
+    return kind == LEARN_RENAME || kind == LEARN_UNLINK || kind == LEARN_LINK;
+}
+
 static void follow_call(struct reader *reader)
 {
     struct learn_call *call = &reader->call;
@@ -34,8 +39,7 @@ static void follow_call(struct reader *reader)
     if (call->kind == LEARN_OTHER)
         return;
     call->thread = reader->thread;
-    reader->survey->with_path +=
-        call->path[0] != '\0' && call->kind != LEARN_RENAME && call->kind != LEARN_UNLINK;
+    reader->survey->with_path += call->path[0] != '\0' && !takes_names(call->kind);
     reader->survey->submissions += call->kind == LEARN_SUBMIT;
     reader->survey->syncs += is_sync(call->kind);
     if (!learn_follow(reader->files, call))

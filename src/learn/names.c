@@ -133,6 +133,12 @@ void learn_note_unlink(struct learn_files *files, const char *name)
     }
 }
 
+void learn_note_link(struct learn_files *files, const char *name)
+{
+    for (struct file *file = files->files; file < files->files + files->count; file++)
+        file->state.linked |= end_of_name(file->path, name) != NULL;
+}
+
 /* A DIRECTORY of NULL stands for a sync of everything. */
 void learn_note_directory_sync(struct learn_files *files, const char *directory)
 {

@@ -76,6 +76,27 @@ void learn_count_removal(struct learn_files *files, const struct file *file)
         log->risks.removals++;
 }
 
+/* A file made with O_TMPFILE is shown as "#INODE", and as deleted even after it gets a name. */
+static bool may_have_another_name(const struct file *file)
+{
+    return file->state.linked || strstr(file->path, "/#") != NULL;
+}
+
+/* Is told of every commit. One to a file that has no name is lost, however well it is synced. */
+void learn_count_lost_commit(struct file *file)
+{
+    struct file_state *state = &file->state;
+    struct learn_log *log = state->log;
+
+    if (log == NULL || !state->pending.is_deleted || may_have_another_name(file)) {
+        state->commits_since_removal = 0;
+        return;
+    }
+    state->commits_since_removal++;
+    log->risks.commits_since_removal =
+        WP_MAX(log->risks.commits_since_removal, state->commits_since_removal);
+}
+
 /* A file stays part of the log that it last committed to, whatever it has been renamed to. */
 static struct learn_log *log_of(struct learn_files *files, const struct file *file)
 {

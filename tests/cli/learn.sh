@@ -305,6 +305,24 @@ is_quiet "or after it"
 with_flag "$synced_record" 'pwrite64(3</srv/wal>, "x"..., 4096, 9994240) = 4096'
 is_quiet "a log with O_DSYNC, in one file with the pages that it can restore"
 
+# removed CALL MARKED-NAME: the log goes on after that call.
+removed() {
+    serves "$logs" "$syncs" && echo "$1" >>made
+    then_serves 9 "write(3</srv/$2, \"x\"..., 100) = 100" "fdatasync(3</srv/$2) = 0"
+}
+after_removal="'/srv/wal' got 9 commits after it was removed"
+removed 'unlink("wal") = 0' 'wal>(deleted)'
+warns "commits to a log that was removed" "$after_removal"
+removed '' 'wal (deleted)>'
+warns "or that another program removed" "$after_removal"
+removed 'link("wal", "kept") = 0
+unlink("wal") = 0' 'wal>(deleted)'
+is_quiet "but not if it was linked to another name"
+sed 's|/wal|/#12|; /link/d' made >unnamed && mv unnamed made
+is_quiet "as a file made with O_TMPFILE may be"
+removed 'unlinkat(AT_FDCWD</tmp>, "wal", 0) = 0' 'wal>'
+is_quiet "nor if another file of that name was removed"
+
 lmdb=$traces/lmdb.trace
 serves "$logs" "$syncs" 'write(5</srv/wal>, "x"..., 100) = 100' "$sends"
 grep -v open made >attached && mv attached made

@@ -38,6 +38,7 @@ commits close 2 'had 2 unsynced writes when it was closed'
 commits move 2 'had 2 unsynced writes when it was closed or the log moved on'
 commits rename 20 'was renamed, and its directory was never synced'
 commits header 20 'is synced only in part'
+commits remove 20 'got 20 commits after it was removed'
 commits replace 0 ''
 commits replace_bare 1 'was renamed, and its directory was never synced'
 

@@ -83,6 +83,15 @@ static void syncing_only_a_header(void)
     }
 }
 
+static void removing(void)
+{
+    int fd = make_segment(names[0], 0);
+
+    must(unlink(names[0]));
+    must(fsync(must(open(".", O_RDONLY))));
+    commit(fd, RECORDS, 0);
+}
+
 static void renaming(void)
 {
     int fd = make_segment("draft", 0);
@@ -195,6 +204,7 @@ int main(int argc, char **argv)
                 {"close", closing_early},
                 {"move", moving_on_early},
                 {"header", syncing_only_a_header},
+                {"remove", removing},
                 {"rename", renaming},
                 {"replace", replacing},
                 {"replace_bare", replacing_hastily},
