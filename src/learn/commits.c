@@ -66,6 +66,7 @@ void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sy
     state->pending.starts_file = state->pending.continues && !state->committed;
     state->committed |= state->pending.continues;
     state->commits_under_that_name += state->name_unsynced && state->pending.continues;
+    state->committed_at = files->clock;
     files->committed_at = files->clock;
     files->committed_by = files->thread;
     state->log = learn_count_commit(files->logs, file->path, &state->pending);
@@ -132,6 +133,7 @@ void learn_note_write(struct learn_files *files, struct file *file, const struct
 
     if (!call->has_offset)
         descriptor->position = write.end;
+    learn_count_truncation(state);
     if (learn_note_zeros(state, write, call->zeros))
         return;
     /* A file from before the trace, renamed and then written from its start, is an old segment. */

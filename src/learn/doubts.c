@@ -148,7 +148,7 @@ bool learn_syncs_rarely(const struct learn_log *log)
            (has_many_unanswered_writes(log) && !is_written_in_pages(log));
 }
 
-static void warn_of_names(const struct learn_logs *logs, const struct learn_log *log)
+static void warn_of_names(const struct learn_log *log)
 {
     const struct learn_risks *risks = &log->risks;
     bool was_renamed = risks->commits_since_rename > 0;
@@ -165,13 +165,24 @@ static void warn_of_names(const struct learn_logs *logs, const struct learn_log 
                  "warning: '%s' got %" PRIu64 " commits after it was removed; unless it has "
                  "another name, a power cut or a restart loses them all",
                  log->pattern, risks->commits_since_removal);
-    for (const struct learn_log *journal = logs->logs; journal < logs->logs + logs->count;
-         journal++)
-        if (journal->risks.removals >= LEARN_LEAST_COMMITS)
-            cli_fail(CLI_OK,
-                     "warning: '%s' is removed again and again with no sync of its directory; if "
-                     "that ends a transaction, a power cut can bring the file back and undo it",
-                     journal->pattern);
+}
+
+static void warn_of_journal(const struct learn_log *journal)
+{
+    /* A log that is emptied only once in many commits is emptied by a checkpoint. */
+    uint64_t least_truncations =
+        WP_MAX(LEARN_LEAST_COMMITS, journal->commits / MOST_SYNCS_PER_TRANSACTION);
+
+    if (journal->risks.removals >= LEARN_LEAST_COMMITS)
+        cli_fail(CLI_OK,
+                 "warning: '%s' is removed again and again with no sync of its directory; if "
+                 "that ends a transaction, a power cut can bring the file back and undo it",
+                 journal->pattern);
+    if (journal->risks.truncations >= least_truncations)
+        cli_fail(CLI_OK,
+                 "warning: '%s' is truncated again and again with no sync after that; if that "
+                 "ends a transaction, a power cut can bring the contents back and undo it",
+                 journal->pattern);
 }
 
 static void warn_of_unsynced(const struct learn_log *log)
@@ -321,7 +332,9 @@ static void warn_of_late_syncs(const struct learn_logs *logs, const struct learn
 void learn_warn(const struct learn_logs *logs, const struct learn_log *log,
                 const struct learn_survey *survey)
 {
-    warn_of_names(logs, log);
+    warn_of_names(log);
+    for (unsigned i = 0; i < logs->count; i++)
+        warn_of_journal(&logs->logs[i]);
     if (!learn_shows_every_sync(survey)) {
         cli_fail(
             CLI_OK, "the program also uses %s, so the trace cannot tell which writes stay unsynced",

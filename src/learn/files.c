@@ -95,6 +95,8 @@ static void note_call(struct learn_files *files, struct file *file, const struct
         break;
     case LEARN_TRUNCATE:
         learn_note_truncate(state, call->size);
+        if (call->size == 0)
+            learn_note_emptied(files, state);
         break;
     default:
         break;

@@ -42,12 +42,14 @@ struct file {
         uint64_t writes_in_sequence;     /* since the last sync */
         uint64_t synced_at, appended_at; /* the clocks of the last sync and write in sequence */
         uint64_t written_at;             /* and that of the last write of any kind */
+        uint64_t committed_at;           /* and of the last sync that covered a write */
         struct learn_risks risks;        /* those that add up as the calls come */
         bool removal_unsynced;
         /* The writes that no sync has covered, and the descriptor and clock of the last. */
         struct unsynced {
             uint64_t writes, fd, clock;
             bool is_closed;
+            bool ends_journal; /* a truncation that may have ended a transaction */
             struct unsynced_write {
                 uint64_t thread, clock;
             } latest[MAX_WRITERS]; /* of each thread, placed as its answers are */
@@ -107,6 +109,8 @@ void learn_note_unsynced(const struct learn_files *files, struct file_state *fil
 void learn_end_unsynced(const struct learn_files *files, struct file_state *file);
 void learn_note_append(const struct learn_files *files, struct file_state *file,
                        const struct learn_call *call, struct extent write);
+void learn_note_emptied(const struct learn_files *files, struct file_state *file);
+void learn_count_truncation(struct file_state *file);
 void learn_count_removal(struct learn_files *files, const struct file *file);
 void learn_count_lost_commit(struct file *file);
 void learn_report_abandoned(struct learn_files *files, struct file *file);

@@ -194,6 +194,7 @@ struct learn_risks {
     uint64_t abandoned_writes; /* unsynced when their file was closed, or the log moved on */
     uint64_t missed_commits; /* of other files, while this one had unsynced records and got more */
     uint64_t removals;       /* after which the name came back with no sync of the directory */
+    uint64_t truncations;    /* to nothing, after which it was written again with no sync */
     uint64_t commits_since_removal;                        /* the most that one file got */
     uint64_t commits_since_creation, commits_since_rename; /* with no sync of the directory */
     bool open_seen; /* or else a descriptor may have had O_DSYNC */

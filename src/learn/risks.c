@@ -67,6 +67,27 @@ void learn_note_append(const struct learn_files *files, struct file_state *file,
     file->appended_at = files->clock;
 }
 
+/* A rollback journal is emptied once the data file is synced, and before the answer. A log holds
+ * finished transactions, and may safely come back: it is emptied after the answer, or by a
+ * checkpoint that has synced it once more. */
+void learn_note_emptied(const struct learn_files *files, struct file_state *file)
+{
+    const struct answer *answer = &files->answers[files->thread % MAX_THREADS];
+    bool has_answered = answer->thread == files->thread && answer->clock > file->written_at;
+
+    if (has_answered || file->synced_at > file->committed_at)
+        return;
+    file->unsynced.ends_journal = files->committed_at > file->committed_at;
+}
+
+/* Is told of every write. */
+void learn_count_truncation(struct file_state *file)
+{
+    if (file->log != NULL && file->unsynced.ends_journal)
+        file->log->risks.truncations++;
+    file->unsynced.ends_journal = false;
+}
+
 /* The name of a journal that was committed to and removed has come back. */
 void learn_count_removal(struct learn_files *files, const struct file *file)
 {

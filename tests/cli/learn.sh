@@ -323,6 +323,20 @@ is_quiet "as a file made with O_TMPFILE may be"
 removed 'unlinkat(AT_FDCWD</tmp>, "wal", 0) = 0' 'wal>'
 is_quiet "nor if another file of that name was removed"
 
+rewrites='pwrite64(4</srv/bin>, "x"..., 4096, 0) = 4096' empties='ftruncate(3</srv/wal>, 0) = 0'
+serves "$logs" "$syncs" "$rewrites" "$syncs_too" "$empties" "$unlock"
+warns "a journal whose truncation is not synced" "'/srv/wal' is truncated again and again with no sync after that"
+serves "$logs" "$syncs" "$rewrites" "$syncs_too" "$empties" "$syncs" "$unlock"
+is_quiet "and one whose truncation is"
+serves "$logs" "$syncs" "$unlock" "$rewrites" "$syncs_too" "$empties"
+is_quiet "a log that is emptied after the answer"
+serves "$logs" "$syncs" "20:$rewrites" "20:$syncs_too" "20:$empties"
+is_quiet "or at a checkpoint"
+serves "$logs" "$syncs" "$syncs" "$rewrites" "$syncs_too" "$empties"
+is_quiet "even if one follows every commit"
+serves "$empties" "$logs" "$syncs"
+is_quiet "a file that each commit writes anew"
+
 lmdb=$traces/lmdb.trace
 serves "$logs" "$syncs" 'write(5</srv/wal>, "x"..., 100) = 100' "$sends"
 grep -v open made >attached && mv attached made

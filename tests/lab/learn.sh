@@ -69,4 +69,5 @@ inserts wal full 6 5000 none ''
 inserts delete full 20 1 some 'is removed again and again'
 inserts delete extra 20 1 none ''
 inserts truncate full 20 1 none ''
+inserts truncate normal 20 1 some 'is truncated again and again'
 finish
