@@ -58,6 +58,7 @@ void learn_note_sync(struct learn_files *files, struct file *file, enum learn_sy
     if (state->pending.writes > 0)
         learn_end_zeros(state);
     if (state->pending.writes == 0) {
+        state->risks.empty_syncs++;
         learn_note_empty_sync(files);
         return;
     }

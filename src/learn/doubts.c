@@ -15,6 +15,8 @@ enum {
     LEAST_EARLY_ANSWERS_PER_SYNC = 2,
     LEAST_EARLY_ANSWERS = 8,
     LEAST_MISSED_COMMITS = 8,
+    /* A program may sync each write twice, and a few more times as it starts and stops. */
+    LEAST_SPARE_SYNCS = 8,
     /* A transaction that ends in a checkpoint syncs its log several times. */
     MOST_SYNCS_PER_TRANSACTION = 4
 };
@@ -232,6 +234,20 @@ static void remark_on_second_logs(const struct learn_logs *logs, const struct le
                      other->pattern, other->commits, wp_plural(other->commits), log->commits);
 }
 
+/* No warning, since a sound program may sync after a read too, or by the clock. The syncs of a
+ * mapped file cover stores, which are no calls. */
+static void remark_on_empty_syncs(const struct learn_log *log)
+{
+    const struct learn_risks *risks = &log->risks;
+
+    if (risks->mapped_bytes == 0 && risks->empty_syncs >= risks->writes + LEAST_SPARE_SYNCS)
+        cli_fail(CLI_OK,
+                 "'%s' was synced %" PRIu64 " times with nothing new written to it; if the program "
+                 "still had commits in a buffer, as after fwrite with no fflush, a power cut loses "
+                 "them",
+                 log->pattern, risks->empty_syncs);
+}
+
 /* A rollback journal is also synced before the data file, so the mere order earns only a remark. */
 static void warn_of_checkpoints(const struct learn_log *log)
 {
@@ -343,5 +359,6 @@ void learn_warn(const struct learn_logs *logs, const struct learn_log *log,
     }
     warn_of_writes(logs, log);
     warn_of_late_syncs(logs, log);
+    remark_on_empty_syncs(log);
     remark_on_second_logs(logs, log);
 }

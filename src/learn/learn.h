@@ -189,6 +189,7 @@ struct learn_class {
  */
 struct learn_risks {
     uint64_t writes, syncs;    /* all of them, in sequence or not */
+    uint64_t empty_syncs;      /* with nothing written since the last */
     uint64_t mapped_bytes;     /* the largest shared mapping that can be written to */
     uint64_t unsynced_writes;  /* in sequence, since the last sync */
     uint64_t abandoned_writes; /* unsynced when their file was closed, or the log moved on */

@@ -210,6 +210,7 @@ void learn_count_risks(struct learn_logs *logs, const char *path, const struct l
     log->risks.writes += risks->writes;
     log->risks.open_seen |= risks->open_seen;
     log->risks.syncs += risks->syncs;
+    log->risks.empty_syncs += risks->empty_syncs;
     log->risks.mapped_bytes = WP_MAX(log->risks.mapped_bytes, risks->mapped_bytes);
     log->risks.unsynced_writes += risks->unsynced_writes;
     log->risks.missed_commits += risks->missed_commits;

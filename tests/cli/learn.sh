@@ -337,6 +337,13 @@ is_quiet "even if one follows every commit"
 serves "$empties" "$logs" "$syncs"
 is_quiet "a file that each commit writes anew"
 
+serves "40:$logs" "$syncs" "$sends"
+says "syncs while the records are still in a buffer" "'/srv/wal' was synced 195 times with nothing new written"
+echo 'mmap(NULL, 65536, PROT_READ|PROT_WRITE, MAP_SHARED, 3</srv/wal>, 0) = 0x70000' >>made
+is_quiet "or in a mapping, which fdatasync covers"
+serves "1 $logs" "2 $logs" "3 $logs" "1 $syncs" "2 $syncs" "3 $syncs" "$sends"
+is_quiet "each thread syncs what another has synced"
+
 lmdb=$traces/lmdb.trace
 serves "$logs" "$syncs" 'write(5</srv/wal>, "x"..., 100) = 100' "$sends"
 grep -v open made >attached && mv attached made
