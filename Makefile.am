@@ -95,6 +95,7 @@ libcommand_la_SOURCES = $(front_sources) \
 	src/latency/text.c src/latency/threads.c \
 	src/latency/timing.c src/learn/batch.c src/learn/calls.c src/learn/command.c \
 	src/learn/cycle.c src/learn/doubts.c src/learn/flags.c src/learn/files.c src/learn/files.h \
+	src/learn/late_syncs.c src/learn/late_syncs.h \
 	src/learn/doubts.h src/learn/learn.h src/learn/lines.c src/learn/logs.c src/learn/refusals.c \
 	src/learn/commits.c src/learn/names.c src/learn/risks.c src/learn/sources.c src/learn/space.c \
 	src/learn/descriptors.c src/learn/words.c \
