@@ -160,7 +160,7 @@ void wp_add_remarks(const struct wp_run *run, const struct wp_record *record,
         wp_remark(&report->notes,
                   "The sync of a directory, which keeps a new file's name, is unverified: %s.",
                   names->reason);
-    /* crash-test --test='ext4-no-journal/f*sync.buffered.pwrite.zeros.recycle.as_files_arrive' */
+    /* crash-test --fs=ext4-no-journal --test='*.pwrite.zeros.create.as_files_arrive' */
     if (report->settings.log != 0 && wp_is_same(system->unsafe_growth, WP_NO_JOURNAL))
         wp_remark(&report->notes,
                   "This ext4 has no journal, so a power cut while a large directory "

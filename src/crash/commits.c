@@ -46,6 +46,9 @@ static uint64_t commits_of(const struct crash_test *test)
     if (test->company->writers > 1 || test->plan.naming == CUT_ROTATE ||
         test->plan.call == CUT_TWO_SYNCS)
         segments = 2;
+    /* The second segment syncs the directory, with all the names that have arrived. */
+    if (test->company->later_files > 0)
+        segments = 2;
     if (test->plan.naming == CUT_RECYCLE)
         segments = test->plan.live_segments + 1;
     return segments * CUT_SEQUENCE_COMMITS;

@@ -77,9 +77,8 @@ crash --test=ext4/$one.3_writers --format=json
 named=$(json '.tests[0].cuts')
 crash --test="ext4/$one.3_write*" --format=json
 is "a test of several writers is tried many times if it is named in full" "$(json "$named > 10 * .tests[0].cuts")" true
-crash --fs=ext4,ext4-no-journal --test='f*sync.buffered.pwrite.zeros.recycle.as_files_arrive' --format=json
-is "a directory that grows keeps its names, if there is a journal" \
-    "$(json '[.tests[] | select(.outcome != "passed") | .name | split("/")[0]] - ["ext4-no-journal"] | length')" 0
+crash --fs=ext4 --test=$one.as_files_arrive --format=json
+is "a directory that grows keeps its names, through a second segment" "$status $(json '.tests[0].cuts > 10')" "0 true"
 crash --fs=btrfs --test=fdatasync.buffered.pwrite.end.rename --format=json
 is "a late name is cut while it is given" "$status $(json '.tests[0].cuts > 8')" "0 true"
 
