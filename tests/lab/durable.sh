@@ -111,7 +111,9 @@ sound_mounts() { sound_tree "$1"; }
 
 do_output() { $through "$walprobe" show "$tools/format-1.json" --format=json --output="$1/old"; }
 done_output() { cmp -s report "$1/old"; }
-sound_output() { cmp -s short "$1/old" || done_output "$1"; }
+# Without a journal, the old file may be freed on the disk before its name passes to the new one.
+is_between_files() { [ -n "$repair" ] && [ "${LAB_TEAR:-0}" != 0 ] && [ ! -e "$1/old" ]; }
+sound_output() { cmp -s short "$1/old" || done_output "$1" || is_between_files "$1"; }
 
 do_repeat() { "$walprobe" ram/ --no-timing --repeat=1 --output="$1/batch"; }
 done_repeat() { [ "$(jq .format "$1/batch/report-001.json" 2>&1)" = 1 ]; }
@@ -167,6 +169,8 @@ boot() {
 # cut_jobs JOB...: does each in $top, and keeps the disk as ram/JOB.N after each flush.
 cut_jobs() {
     fallocate --dig-holes ram/platter
+    # ext4 has one checksum over the 1 KiB of its superblock. If that is torn, it mounts only after e2fsck.
+    [ "$lab_type" != ext4 ] || disk sector=1024
     for job; do
         prepare "$top/$job" "${job%%:*}"
         disk keep=100
