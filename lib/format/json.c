@@ -80,6 +80,8 @@ static void put_json_log_search(struct wp_text *out, const struct wp_log_search 
     wp_put_json_member(out, "  \"log_search\": {", "result", wp_log_result_word(search->result));
     if (search->elsewhere[0] != '\0')
         wp_put_json_member(out, ", ", "elsewhere", search->elsewhere);
+    if (search->has_binary_log)
+        wp_put(out, ", \"binary_log\": true");
     if (search->has_rollback_journal)
         wp_put(out, ", \"rollback_journal\": true");
     wp_put(out, "},\n");

@@ -68,6 +68,13 @@ static bool overlaps_syncs_on_btrfs(const struct wp_report *report)
     return traffic->alone && traffic->clients > 1 && wp_is_same(report->system.filesystem, "btrfs");
 }
 
+bool wp_may_lose_binary_log(const struct wp_report *report)
+{
+    bool has_one = wp_engine_of(report)->second_file.grows || report->log_search.has_binary_log;
+
+    return has_one && report->system.unsafe_growth[0] != '\0';
+}
+
 /* Why a sync that is real here may not be all that the user's commits rest on; or NULL. */
 static const char *find_doubt(const struct wp_report *report)
 {
@@ -76,10 +83,10 @@ static const char *find_doubt(const struct wp_report *report)
     if (search->result == WP_LOG_ELSEWHERE)
         return "a log is kept somewhere else";
     if (search->result == WP_LOG_UNKNOWN)
-        return "the search for the log is incomplete";
+        return "the search for the log did not end";
     if (search->has_rollback_journal)
         return "this database is not in WAL mode";
-    if (wp_engine_of(report)->second_file.grows && report->system.unsafe_growth[0] != '\0')
+    if (wp_may_lose_binary_log(report))
         return "this ext4 can lose a binary log";
     return overlaps_syncs_on_btrfs(report) ? "btrfs can lose one if two syncs overlap" : NULL;
 }

@@ -137,10 +137,11 @@ static void say_what_was_found(struct screen *screen, const struct wp_report *re
         say(screen, INDENTED,
             "A database is here, but its log was not found. Probe the directory that its "
             "settings name for the log.");
-    else if (search->result == WP_LOG_UNKNOWN)
+    if (wp_may_lose_binary_log(report))
         say(screen, INDENTED,
-            "A directory here is closed to this user, or did not answer. Name "
-            "the log's own directory, and run as the database's user.");
+            "This ext4 has %s, so a power cut can lose a file that grows, as a binary log does. "
+            "Keep that on another filesystem.",
+            report->system.unsafe_growth);
 }
 
 static void say_where(struct screen *screen, const struct wp_report *report)

@@ -33,6 +33,8 @@ int wp_judged_sync_method(const struct wp_report *report);
 const struct wp_verdict *wp_judged_verdict(const struct wp_report *report);
 /* The method that was chosen because it is real where that one is not; or 0. */
 int wp_safe_substitute(const struct wp_report *report);
+/* MySQL's binary log grows as it is written, whatever its redo log does. */
+bool wp_may_lose_binary_log(const struct wp_report *report);
 /* Are commits safe? LINE, of WP_LINE_MAX bytes, gets the report's first line. */
 enum wp_outcome wp_judge_safety(const struct wp_report *report, char *line);
 

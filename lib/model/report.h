@@ -23,7 +23,7 @@ struct wp_system {
     char followed_from[WP_PATH_MAX]; /* the data directory, if the log lies in another */
     char filesystem[WP_NAME_MAX], mount_options[2 * WP_LINE_MAX];
     bool compressed, copy_on_write;
-    char unsafe_growth[WP_NAME_MAX]; /* what of this ext4 can lose a file that grows; or empty */
+    char unsafe_growth[WP_NAME_MAX]; /* why a cut can lose a growing file; or empty */
     char io_limit[WP_LINE_MAX];      /* on this process's writes to those devices */
     bool direct_ignored; /* O_DIRECT was accepted, but the data went to the page cache */
     char device[WP_NAME_MAX], write_cache[WP_NAME_MAX]; /* the first whose counters are watched */
@@ -90,6 +90,7 @@ struct wp_log_search {
     enum wp_log_result result;
     char elsewhere[WP_PATH_MAX]; /* a log on another filesystem, if its place is known */
     bool has_rollback_journal;   /* a database of SQLite's that keeps no write-ahead log */
+    bool has_binary_log;         /* MySQL's */
 };
 
 struct wp_report {

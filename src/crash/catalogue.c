@@ -160,12 +160,18 @@ static bool is_wanted(const struct crash_filesystem *filesystem, const char *nam
 
 /* What threads lose depends on how they happen to meet. Whoever names such a test in full is
  * repeating a failure, or bisecting, and one lucky try would mislead them. */
-static unsigned count_tries(const struct crash_test *test, const char *patterns)
+static unsigned count_tries(const struct crash_run *run, const struct crash_test *test,
+                            const char *patterns)
 {
     bool has_threads = test->company->writers > 1 || test->plan.call == CUT_TWO_SYNCS;
-    bool is_named = patterns != NULL && strpbrk(patterns, "*?[") == NULL;
+    char whole_name[WP_LINE_MAX];
 
-    return has_threads && is_named ? TRIES_WITH_THREADS : 1;
+    if (!has_threads || patterns == NULL)
+        return 1;
+    WP_SET(whole_name, "%s/%s", run->filesystem->name, test->name);
+    return wp_is_among(test->name, patterns) || wp_is_among(whole_name, patterns)
+               ? TRIES_WITH_THREADS
+               : 1;
 }
 
 static void add_tests(struct crash_run *run, const char *patterns,
@@ -188,7 +194,7 @@ static void add_tests(struct crash_run *run, const char *patterns,
         cut_plan_sequence(&test->plan, CUT_SECTOR_BYTES);
         test->plan.run = cut_checksum(name, strlen(name));
         test->plan.live_segments = 2;
-        test->tries = count_tries(test, patterns);
+        test->tries = count_tries(run, test, patterns);
         run->count++;
     }
 }

@@ -79,6 +79,7 @@ static enum cli_status take_required(struct cli_arguments *arguments, const char
 {
     (void)value;
     arguments->is_required = true;
+    arguments->expectations.safe = true;
     return CLI_OK;
 }
 
@@ -99,7 +100,7 @@ static const struct cli_option cli_options[] = {
     {"repeat", "N", "put N JSON reports in --output=DIR", CLI_REPEAT, take_repeat},
     {"bisect", NULL, "exit with 125 for 3, and 128 for 2", CLI_OUTPUT, take_bisect},
     {"no-probe", NULL, "touch no disk; give the pins and the defaults", CLI_HOST, take_no_probe},
-    {"required", NULL, "exit 3 if a race was not finished", CLI_HOST, take_required},
+    {"required", NULL, "fail unless safe, with every race finished", CLI_HOST, take_required},
     {"choices", "A,B", "make only these choices", CLI_HOST, cli_take_choices},
     {"installed", NULL, "a word of a host's build; no effect", CLI_HOST, take_build_word},
     {"opt-in", NULL, "the same", CLI_HOST, take_build_word},

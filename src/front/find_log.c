@@ -118,6 +118,7 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
         found->lacks_binary_log = true;
         return;
     }
+    found->search.has_binary_log = true;
     read_newest_binary_log(newest, index);
     if (newest[0] == '/')
         WP_SET(place, "%s", newest);
@@ -179,7 +180,6 @@ struct descent {
     int log;
     dev_t device; /* of the one that was named */
     unsigned searched, count;
-    bool met_closed; /* a directory that we may not read */
     struct cli_found_log latest;
     struct wp_log_search outcome; /* if none is followed */
 };
@@ -226,8 +226,6 @@ static void descend(struct descent *descent, const char *directory, int levels)
         if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
             continue;
         descent->searched++;
-        descent->met_closed |=
-            access(path, R_OK | X_OK) < 0 && !wp_is_same(entry->d_name, "lost+found");
         layout = recognise(path, descent->log);
         if (layout != NULL && !layout->only_if_named)
             count_data_directory(descent, path, layout);
@@ -248,9 +246,6 @@ static void search_below(const char *directory, dev_t device, int log, struct cl
         *found = descent.latest;
     else
         found->search = descent.outcome;
-    /* An engine's data directory is closed to other users, so the named one may be in there. */
-    if (log != 0 && descent.count == 0 && descent.met_closed)
-        found->search.result = WP_LOG_UNKNOWN;
 }
 
 /* A file stands for its directory, if it is SQLite's or lies among an engine's. */

@@ -57,6 +57,7 @@ bool cli_find_sqlite_logs(const char *directory, struct cli_found_log *found)
     DIR *stream = opendir(directory);
     const struct dirent *entry;
     unsigned databases = 0;
+    bool has_log = false;
 
     if (stream == NULL)
         return false;
@@ -71,9 +72,11 @@ bool cli_find_sqlite_logs(const char *directory, struct cli_found_log *found)
         if (databases == 0)
             take_sqlite_directory(directory, found);
         databases++;
-        found->search.has_rollback_journal |= kind == SQLITE_WITH_ROLLBACK;
+        has_log |= kind == SQLITE_WITH_LOG;
         cli_note_if_moved(path, found);
     }
     closedir(stream);
+    /* Beside a database with a log, one without is often its backup. */
+    found->search.has_rollback_journal = databases > 0 && !has_log;
     return databases > 0;
 }

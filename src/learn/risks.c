@@ -80,7 +80,7 @@ void learn_note_emptied(const struct learn_files *files, struct file_state *file
     file->unsynced.ends_journal = files->committed_at > file->committed_at;
 }
 
-/* Is told of every write. */
+/* Call it before each write: a truncation that is still unsynced by then counts as a risk. */
 void learn_count_truncation(struct file_state *file)
 {
     if (file->log != NULL && file->unsynced.ends_journal)
@@ -103,7 +103,7 @@ static bool may_have_another_name(const struct file *file)
     return file->state.linked || strstr(file->path, "/#") != NULL;
 }
 
-/* Is told of every commit. One to a file that has no name is lost, however well it is synced. */
+/* Call it after each commit. One to a file that has no name is lost, however well it is synced. */
 void learn_count_lost_commit(struct file *file)
 {
     struct file_state *state = &file->state;

@@ -139,6 +139,7 @@ static void read_log_search(struct reader *reader, const json_t *root, struct wp
     if (object != NULL && search->result == 0)
         complain(reader, "result", "must be one of ", "found, none, elsewhere, unknown");
     read_string(reader, object, "elsewhere", search->elsewhere, sizeof search->elsewhere);
+    search->has_binary_log = read_flag(reader, object, "binary_log", false);
     search->has_rollback_journal = read_flag(reader, object, "rollback_journal", false);
 }
 

@@ -67,7 +67,7 @@ live "PostgreSQL 17.7" "" --log=postgresql --extend-method=write_zeros --engine-
 live "MySQL" "[mysqld];innodb_use_fdatasync = OFF" --log=mysql --sync-method=fsync
 live "MySQL 8.0" "[mysqld];innodb_use_fdatasync = ON" --log=mysql --sync-method=fdatasync --engine-version=8.0.33
 live "MySQL has no O_DSYNC" "" --log=mysql --sync-method=open_datasync
-has "MySQL 8.0 is judged by its fsync" "$("$walprobe" --no-probe --log=mysql --engine-version=8.0.33)" " fsync (default)"
+has "MySQL 8.0 defaults to fsync" "$("$walprobe" --no-probe --log=mysql --engine-version=8.0.33)" " fsync (default)"
 has "Redis's third setting is named" "$("$walprobe" --no-timing --log=redis-aof)" "no-appendfsync-on-rewrite"
 
 # understood NAME VERSION WANTED

@@ -50,6 +50,8 @@ unsafe='.system.unsafe_growth = "inline_data"'
 is "MySQL's binary log grows, whatever its redo log does" \
     "$(told "$unsafe | .settings.log = \"mysql\""), $(told "$unsafe | .settings.log = \"innodb\"" | cut -c 1)" \
     "3 Cannot tell whether commits are safe: this ext4 can lose a binary log., 0"
+has "also if it was only found" "$(told "$unsafe | .log_search = {result: \"found\", binary_log: true}")" "3 Cannot tell"
+check "and the cause is named" grep 'This ext4 has inline_data' stdout
 refuses "a mistyped expectation" "or safe" "$walprobe" --expect=save
 if [ -f "$tools/preload.so" ] && ! builds_in_memory; then
     run preloaded PRELOAD_SYNC=failing PRELOAD_ONLY=fdatasync "$walprobe" --log=postgresql --no-timing --expect=safe
@@ -107,7 +109,10 @@ is "and is not called safe" "$(told ".log_search = $(json .log_search)")" \
     "3 Cannot tell whether commits are safe: this database is not in WAL mode."
 mkfifo lite/pipe
 finds "SQLite's directory" "found sqlite-wal lite" lite --log=sqlite
-is "is doubted for such a database too" "$(json .log_search.rollback_journal)" true
+is "may hold a backup that has no log" "$(json .log_search.rollback_journal)" null
+mkdir classic && cp lite/rollback.db classic
+run "$walprobe" classic --log=sqlite --no-timing --format=json
+is "but is doubted if no database has one" "$(json .log_search.rollback_journal)" true
 touch empty/x.mdb
 refuses "a file of an unknown engine" "name the one that holds the log" "$walprobe" empty/x.mdb
 refuses "MySQL gets no conf of PostgreSQL's" "give --log=mysql" "$walprobe" mysql --format=conf --segment-size=4M
@@ -128,7 +133,7 @@ if ! builds_in_memory && other=$(mktemp -d /dev/shm/walprobe-test.XXXXXX 2>/dev/
     has "a log in memory is not safe" "$status $out" "1 Commits are NOT safe"
     touch "$other/binlog.000002" && printf '%s\n' ./binlog.000001 "$other/binlog.000002" >mysql/binlog.index
     finds "MySQL's binary log has moved" "elsewhere mysql mysql/#innodb_redo" mysql
-    is "to where its index says" "$(json .log_search.elsewhere)" "$other"
+    is "to where its index says" "$(json .log_search.elsewhere) $(json .log_search.binary_log)" "$other true"
     ln -s "$other" mysql/logs && echo ./logs/binlog.000002 >mysql/binlog.index
     finds "or lies behind a link" "elsewhere mysql mysql/#innodb_redo" mysql
     mkdir linked && cp lite/a.db "$other" && ln -s "$other/a.db" linked

@@ -31,8 +31,10 @@ run "$walprobe" --choices=prealloc --default-sync-method=fsync --no-timing --for
 has "a choice that is not used keeps its default" "$out" "answer sync_method fsync pinned"
 run "$walprobe" --choices=prealloc --no-timing --format=site
 is "and is no pin in a site file" "$(echo "$out" | grep -c 'default_sync_method=pinned')" 0
-if builds_in_memory; then
-    skip "--required" "needs a disk"
+run "$walprobe" --required --no-probe
+is "--required cannot do without the probe" "$status" 3
+if ! "$walprobe" --no-timing --expect=safe >/dev/null 2>&1; then
+    skip "--required" "needs a disk on which commits are safe"
 else
     run "$walprobe" --required --max-bytes=4M
     is "--required cannot tell if a race ends early" "$status $(echo "$err" | grep -c 'limit on bytes')" "3 1"
@@ -179,7 +181,7 @@ for program in "$MAKE" bmake; do
         in_directory build "$program" -f ../host/Makefile VPATH=../host WALPROBE_FLAGS=--sync-method=$method >/dev/null 2>&1
     done
     is "$program: a new pin makes the header again" "$(macro build DEFAULT_SYNC_METHOD_NAME)" '"open_datasync"'
-    for setting in WALPROBE=no WAL_PROBE=OFF SOURCE_DATE_EPOCH=1; do
+    for setting in WALPROBE=no CROSS_COMPILE=aarch64- SOURCE_DATE_EPOCH=1; do
         in_directory build "$program" -f ../host/Makefile VPATH=../host >/dev/null 2>&1
         in_directory build env $setting "$program" -f ../host/Makefile VPATH=../host >/dev/null 2>&1
         check "$program: $setting replaces a measured header by the checked-in one" cmp "$header" host/walprobe_config.h.default

@@ -54,8 +54,11 @@ stops_at "another file of answers" 1 '. ./server.site'
 stops_at "one in braces" 1 '{ . ./server.site; }'
 stops_at "one in an else" 1 'if false; then :; else . ./server.site; fi'
 stops_at "one that is evaluated" 1 'eval "$(cat ./server.site)"'
-read_site 'find . -name source -prune'
-is "a dot that is no command draws no warning" "$status $err" "0 "
+stops_at "one with no blank before it" 1 'true &&. ./server.site'
+read_site 'find . -name source -prune; eval "ac_cv_$v=yes"'
+is "a line that reads no file draws no warning" "$status $err" "0 "
+read_site 'test -f ./server.site || . /dev/null'
+is "only the file that is read can stop the build" "$status" 0
 read_site '. "$(dirname "$0")/other"'
 has "a file that cannot be found without a shell gets a warning" "$status $err" "0 WARNING: walprobe: ./site:1: "
 check "nothing was run" test ! -e ran

@@ -73,12 +73,6 @@ for feature in ^has_journal inline_data; do
 done
 
 lab_mount ext4
-probe -- mnt --no-timing --log=postgresql --expect=safe
-is "lost+found hides no log" "$status $(json .log_search.result)" "0 none"
-mkdir -m 700 mnt/closed
-probe -- mnt --no-timing --log=postgresql --expect=safe
-is "another directory that is closed to the user may" "$status $(json .log_search.result)" "3 unknown"
-rmdir mnt/closed
 probe_bent PRELOAD_ONLY=fsync PRELOAD_SYNC=stub -- mnt --no-timing --log=postgresql --expect=safe
 is "a real fdatasync is not safe where names are not synced" "$status $(verdicts fdatasync directory_sync)" "1 real/seen fake"
 probe_bent PRELOAD_ONLY=fdatasync PRELOAD_DELAY=10000 -- mnt --workload=commit --effort=quick --max-p99=8ms
