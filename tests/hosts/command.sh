@@ -41,16 +41,17 @@ else
     check "but needs no race for a pin" "$walprobe" --required --choices=sync --sync-method=fsync
 fi
 
-# In place of a measurement, this finds open_sync unless there is a pin, and exits with $FINDING.
+# In place of a measurement, this finds open_sync unless there is a pin, and under --expect=safe exits with $FINDING.
 # With $UNFINISHED, it cannot tell under --required.
 mkdir bin
 cat >bin/walprobe <<END
 #!/bin/sh
 case " \$* " in *' --no-probe '*) exec "$walprobe" "\$@" ;; esac
 case " \$* " in *' --required '*) [ -z "\$UNFINISHED" ] || exit 3 ;; esac
+case " \$* " in *' --expect=safe '*) ;; *) FINDING=0 ;; esac
 for word; do
     shift
-    [ "\$word" = --expect=safe ] || set -- "\$@" "\$word"
+    case \$word in --expect=safe | --required) ;; *) set -- "\$@" "\$word" ;; esac
 done
 "$walprobe" --no-probe --sync-method=open_sync "\$@" && exit "\${FINDING:-0}"
 END
@@ -111,6 +112,7 @@ gives "--disable-wal-probe" fsync --disable-wal-probe
 gives "--enable-wal-probe measures a reproducible build" open_sync --enable-wal-probe SOURCE_DATE_EPOCH=1
 gives "a required measurement without the command" stop --enable-wal-probe=required WALPROBE=no
 gives "or without a finished race" stop --enable-wal-probe=required UNFINISHED=yes
+gives "but passes with one" open_sync --enable-wal-probe=required
 gives "which an ordinary build can do without" open_sync UNFINISHED=yes
 gives "a misspelt wish" stop --enable-wal-probe=off
 gives "no flag changes the header's format or place" open_sync WALPROBE_FLAGS='--format=json --output=other.h'
