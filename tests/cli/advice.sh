@@ -67,7 +67,12 @@ live "PostgreSQL 17.7" "" --log=postgresql --extend-method=write_zeros --engine-
 live "MySQL" "[mysqld];innodb_use_fdatasync = OFF" --log=mysql --sync-method=fsync
 live "MySQL 8.0" "[mysqld];innodb_use_fdatasync = ON" --log=mysql --sync-method=fdatasync --engine-version=8.0.33
 live "MySQL has no O_DSYNC" "" --log=mysql --sync-method=open_datasync
-has "MySQL 8.0 defaults to fsync" "$("$walprobe" --no-probe --log=mysql --engine-version=8.0.33)" " fsync (default)"
+# first_line_for RELEASE: of MySQL, without any doubt that this machine's ext4 may cast on a binary log.
+first_line_for() {
+    "$walprobe" --no-timing --log=mysql --engine-version="$1" --format=json | jq 'del(.system.unsafe_growth)' |
+        "$walprobe" show - | head -n 1
+}
+has "MySQL 8.0 is judged by its fsync" "$(first_line_for 8.0.33)" " fsync"
 has "Redis's third setting is named" "$("$walprobe" --no-timing --log=redis-aof)" "no-appendfsync-on-rewrite"
 
 # understood NAME VERSION WANTED
@@ -85,8 +90,8 @@ understood etcd 'etcd Version: 3.4.23' "etcd 3.4.23"
 refuses "a release of MySQL for MariaDB" "has no release 8.4; for MySQL, give --log=mysql" "$walprobe" --log=innodb --engine-version=8.4
 refuses "even where the number would do" "--log=mariadb" "$walprobe" --engine-version=10.3.39-MariaDB --log=mysql
 refuses "a mistyped engine" "did you mean postgresql?" "$walprobe" --log=postgress
-has "MySQL 5.7, as its client prints it" \
-    "$("$walprobe" --no-probe --log=mysql --engine-version='mysql  Ver 14.14 Distrib 5.7.44, for Linux')" " fsync (default)"
+has "MySQL 5.7, as its client prints it" "$(first_line_for 'mysql  Ver 14.14 Distrib 5.7.44, for Linux')" " fsync"
+refuses "a release between two of PostgreSQL's" "has no release 8.7" "$walprobe" --log=postgresql --engine-version=8.7
 refuses "and the other way round" "--log=mariadb" "$walprobe" --engine-version=10.11 --log=mysql
 jq '.settings.log = "sqlite-wal"' "$SRC/tests/fixtures/format-1.json" >sqlite.json
 refuses "for a stored report too" "SQLite has no release 18" "$walprobe" show sqlite.json --engine-version=18

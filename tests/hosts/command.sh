@@ -112,8 +112,8 @@ gives "--disable-wal-probe" fsync --disable-wal-probe
 gives "--enable-wal-probe measures a reproducible build" open_sync --enable-wal-probe SOURCE_DATE_EPOCH=1
 gives "a required measurement without the command" stop --enable-wal-probe=required WALPROBE=no
 gives "or without a finished race" stop --enable-wal-probe=required UNFINISHED=yes
-gives "but passes with one" open_sync --enable-wal-probe=required
 gives "which an ordinary build can do without" open_sync UNFINISHED=yes
+gives "a required measurement that succeeds" open_sync --enable-wal-probe=required
 gives "a misspelt wish" stop --enable-wal-probe=off
 gives "no flag changes the header's format or place" open_sync WALPROBE_FLAGS='--format=json --output=other.h'
 gives "opt-in" fsync more=opt-in

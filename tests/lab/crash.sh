@@ -77,8 +77,9 @@ crash --test=ext4/$one.3_writers --format=json
 named=$(json '.tests[0].cuts')
 crash --test="ext4/$one.3_write*" --format=json
 is "a test of several writers is tried many times if it is named in full" "$(json "$named > 10 * .tests[0].cuts")" true
-crash --fs=ext4 --test=$one.as_files_arrive --format=json
-is "a directory that grows keeps its names, through a second segment" "$status $(json '.tests[0].cuts > 10')" "0 true"
+crash --fs=ext4 --test=$one,$one.as_files_arrive --format=json
+is "the files that arrive are written along with the commits" "$(json '.tests[1].bytes_per_commit > 1.5 * .tests[0].bytes_per_commit')" true
+is "a directory that grows keeps its names, through a second segment" "$status $(json '.tests[1].cuts > 10')" "0 true"
 crash --fs=btrfs --test=fdatasync.buffered.pwrite.end.rename --format=json
 is "a late name is cut while it is given" "$status $(json '.tests[0].cuts > 8')" "0 true"
 

@@ -27,6 +27,9 @@ has "configure carries the tree choice" "$(grep tree_sync stdout)" "(measured)"
 for sizes in "512 512" "512 1GiB" "256k 1GiB"; do
     probe -- mnt --block-size="${sizes% *}" --segment-size="${sizes#* }"
     is "block and segment of $sizes" "$status $(sync_verdicts) $(json 'any(.timings[]; .method == "fsync")')" "0 real/seen true"
+    # On a busy machine a race takes more rounds than the usual limits allow.
+    probe -- mnt --block-size="${sizes% *}" --segment-size="${sizes#* }" --max-bytes=16G --max-time=120
+    is "the race of $sizes can finish" "$status $(sync_verdicts) $(json .choices.sync_method.origin)" "0 real/seen measured"
 done
 probe -- mnt --block-size=1GiB --segment-size=1GiB
 has "a block too large for the disk gives verdicts and a reason" "$status $(sync_verdicts) $(json .choices.sync_method.reason)" "0 real/seen the timing ended early"

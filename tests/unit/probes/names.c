@@ -110,7 +110,7 @@ static void each_log_has_rows_a_place_and_an_engine(void **state)
     for (int log = 1; log <= length_of(WP_LOGS); log++) {
         assert_true(has_row[log]);
         assert_non_null(wp_engine_of_log(log));
-        assert_non_null(wp_engine_of_log(log)->name);
+        assert_true(strlen(wp_engine_of_log(log)->name) > 0);
     }
     assert_int_equal(length_of(WP_LOG_PLACES), length_of(WP_LOGS));
 }
