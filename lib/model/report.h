@@ -15,8 +15,10 @@ struct wp_identity {
     char kernel[WP_NAME_MAX], machine[WP_NAME_MAX], libc[WP_NAME_MAX], libc_built[WP_NAME_MAX];
 };
 
-/* An empty string stands for "unknown". */
+/* One value of unsafe_growth; the other is "inline_data". */
 #define WP_NO_JOURNAL "no journal"
+
+/* An empty string stands for "unknown". */
 struct wp_system {
     struct wp_identity identity;
     char directory[WP_PATH_MAX];

@@ -169,9 +169,9 @@ static unsigned count_tries(const struct crash_run *run, const struct crash_test
     if (!has_threads || patterns == NULL)
         return 1;
     WP_SET(whole_name, "%s/%s", run->filesystem->name, test->name);
-    return wp_is_among(test->name, patterns) || wp_is_among(whole_name, patterns)
-               ? TRIES_WITH_THREADS
-               : 1;
+    if (wp_is_among(test->name, patterns) || wp_is_among(whole_name, patterns))
+        return TRIES_WITH_THREADS;
+    return 1;
 }
 
 static void add_tests(struct crash_run *run, const char *patterns,

@@ -120,6 +120,7 @@ static void look_for_binary_log(const char *data, struct cli_found_log *found)
     }
     found->search.has_binary_log = true;
     read_newest_binary_log(newest, index);
+    /* An entry is an absolute path, a path through a subdirectory, or a bare "./NAME". */
     if (newest[0] == '/')
         WP_SET(place, "%s", newest);
     else if (strchr(newest + strspn(newest, "./"), '/') != NULL)

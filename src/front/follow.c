@@ -21,8 +21,7 @@ static bool is_for_a_build(const char *format)
            strcmp(format, "configure") == 0;
 }
 
-/* Whatever its workload, the engine gives its log space in its own way, which may be unsafe here.
- */
+/* Other sizes do not change how the engine preallocates, and a log that grows may be unsafe. */
 static void take_default_prealloc(struct wp_settings *settings, const struct wp_engine *engine)
 {
     struct wp_preference *prealloc = &settings->preferences[WP_PREALLOC];
